@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(arc VERSION 1.0.0 DESCRIPTION "Encrypted archive streams" LANGUAGES CXX)
+
+option(ARC_OPENMP "Work in parallel, with OpenMP" ON)
+option(ARC_POSIX_ONLY "Use the POSIX fallbacks in place of Linux-only calls" OFF)
+option(ARC_WERROR "Treat warnings in the library and the command as errors" OFF)
+option(ARC_BUILD_COMMAND "Build the arc command" ${PROJECT_IS_TOP_LEVEL})
+option(ARC_BUILD_TESTS "Build the tests" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Warnings.cmake)
+
+add_subdirectory(src)
+if(ARC_BUILD_COMMAND)
+  add_subdirectory(tools)
+endif()
+if(ARC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arc/io.hpp"
+
+namespace arc {
+namespace detail {
+class Stored;
+}
+
+/// A key slot as the header shows it.
+struct SlotInfo {
+  unsigned number = 0;  ///< stays the same while other slots come and go
+  std::string kind;     ///< a KDF's name, "key-file", "x25519", or one that this arc does not know
+  bool known = true;
+  bool passphrase = false;
+  std::string salt;  ///< in hex
+  std::optional<std::uint64_t> iterations;
+  std::optional<std::uint64_t> memory;
+};
+
+struct OpenOptions {
+  /// A saved header, or another chunk, to use in place of the archive's own header.
+  std::optional<std::string> header;
+  /// With no intact header near either end, search all of the archive before giving up.
+  bool search_everywhere = false;
+};
+
+/// An archive's stored bytes, with one intact header found. It needs no key, and nothing in it has
+/// been authenticated. Copies share the storage. One that cannot seek serves for one reading.
+class ARC_API Archive {
+ public:
+  /// A file, "-" for standard input, the OUT of OUT.000000 and its fellows, or any of these after
+  /// "rclone:REMOTE:". Several names are chunk files, in any order.
+  explicit Archive(const std::vector<std::string>& names, const OpenOptions& options = {});
+  explicit Archive(const std::string& name, const OpenOptions& options = {});
+  /// The source must outlive the archive and all that reads it.
+  explicit Archive(Source& source, const OpenOptions& options = {});
+  explicit Archive(const RandomSource& source, const OpenOptions& options = {});
+
+  /// The names of the files that hold it, in order.
+  std::vector<std::string> files() const;
+  std::vector<SlotInfo> slots() const;
+  std::uint64_t chunk_size() const;
+  /// The plaintext that a full chunk of this number holds.
+  Range chunk_range(std::uint64_t chunk) const;
+  /// Writes the header, for later use as `OpenOptions::header`.
+  void save_header(Sink& sink) const;
+
+  detail::Stored& stored() const { return *stored_; }
+
+ private:
+  std::shared_ptr<detail::Stored> stored_;
+};
+
+}  // namespace arc

@@ -1,0 +1,3 @@
+#pragma once
+
+#define ARC_API __attribute__((visibility("default")))

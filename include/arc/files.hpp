@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arc/io.hpp"
+
+namespace arc {
+namespace detail {
+class File;
+class Process;
+class Upload;
+}  // namespace detail
+
+/// A file, a device or a pipe, read from its current position. A `Writer` reads one that can seek
+/// with all of its threads.
+class ARC_API InputFile final : public Source {
+ public:
+  /// "-" is standard input.
+  explicit InputFile(const std::string& path);
+  /// Reads from a descriptor, which stays the caller's to close.
+  explicit InputFile(int descriptor);
+  ~InputFile() override;
+
+  std::size_t read(MutableBytes out) override;
+  void cancel() noexcept override;
+  /// Unknown for a pipe.
+  std::optional<std::uint64_t> size() const;
+
+  detail::File& file() const { return *file_; }
+
+ private:
+  std::unique_ptr<detail::File> file_;
+};
+
+/// What a command prints. It runs with no shell, and its output ends only once it has exited with
+/// 0: otherwise `read` throws `Code::command_failed`. The destructor ends a command that still
+/// runs.
+class ARC_API CommandOutput final : public Source {
+ public:
+  explicit CommandOutput(const std::vector<std::string>& arguments);
+  ~CommandOutput() override;
+
+  std::size_t read(MutableBytes out) override;
+  void cancel() noexcept override;
+
+ private:
+  std::unique_ptr<detail::Process> process_;
+};
+
+struct OutputOptions {
+  bool overwrite = false;   ///< replace a file that exists
+  bool owner_only = false;  ///< mode 0600, for plaintext and keys
+};
+
+/// A file that appears, whole and synced, at `commit()` and not before. Devices, FIFOs and "-"
+/// (standard output) are written directly. The name may be "rclone:REMOTE:PATH".
+class ARC_API OutputFile final : public Sink {
+ public:
+  explicit OutputFile(const std::string& name, const OutputOptions& options = {});
+  ~OutputFile() override;
+
+  void write(Bytes bytes) override;
+  void commit();
+
+ private:
+  std::unique_ptr<detail::Upload> upload_;
+};
+
+/// For a handler of fatal signals, and safe in one: removes the temporary files of outputs that
+/// were not committed, and stops the commands that the library started.
+ARC_API void abandon_unfinished_work() noexcept;
+
+}  // namespace arc

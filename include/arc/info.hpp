@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arc/archive.hpp"
+#include "arc/context.hpp"
+#include "arc/keys.hpp"
+
+namespace arc {
+
+struct Info {
+  unsigned format = 0;
+  std::string archive_id;  ///< in hex
+  Cipher cipher = Cipher::aes_256_ctr;
+  std::string mac;
+  std::uint64_t header_size = 0;
+  std::uint64_t chunk_size = 0;
+  std::uint64_t frame_size = 0;
+  Compression compression = Compression::none;
+  std::uint64_t block_size = 0;      ///< 0 without compression
+  unsigned group_data_frames = 0;    ///< 0 without parity
+  unsigned group_parity_frames = 0;  ///< 0 without parity
+  bool planned = false;              ///< its chunks were written apart, and are not linked
+  std::uint64_t generation = 0;
+  std::vector<SlotInfo> slots;
+
+  std::optional<std::uint64_t> stored_size;  ///< unknown in a pipe
+  std::optional<std::uint64_t> chunks;       ///< unknown unless the archive's end is at hand
+  /// Needs the archive's end and, with compression, a key.
+  std::optional<std::uint64_t> plaintext_size;
+  /// Runs of chunks, by number and count, known to be absent from the files given.
+  std::vector<Range> missing_chunks;
+  /// A key has checked the header, `chunks` and `plaintext_size`. The data is not checked.
+  bool authenticated = false;
+};
+
+/// Describes an archive from its header and its end. Keys are optional.
+ARC_API Info info(const Archive& archive, const Keys& keys = {}, const Context& context = {});
+
+struct ChunkFile {
+  std::uint64_t chunk = 0;
+  std::string file;      ///< the file that holds it, or the name that its file would have
+  bool present = false;  ///< whether that file is at hand
+};
+
+/// The chunks needed to read `range`. Where the archive's end is not at hand, a range with no end
+/// stops at the last chunk that is.
+ARC_API std::vector<ChunkFile> chunks_holding(const Archive& archive, Range range);
+
+}  // namespace arc

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "arc/algorithms.hpp"
+#include "arc/io.hpp"
+
+namespace arc {
+namespace detail {
+struct KeyMaterial;
+}
+
+/// Something that locks or opens an archive. Copies share one secret, which lies in locked memory
+/// and is wiped when the last copy goes. Unusable text throws `Code::usage`, with the cause.
+class ARC_API Key {
+ public:
+  enum class Kind {
+    passphrase,
+    symmetric,
+    recipient,  ///< an X25519 public key: it locks, and cannot open
+    identity,   ///< an X25519 secret key: it opens, and locks as its recipient does
+  };
+
+  /// UTF-8 text, which is normalised to NFC.
+  static Key passphrase(std::string_view text);
+  /// "age1..."
+  static Key recipient(std::string_view text);
+  static Key generate_symmetric();
+  static Key generate_identity();
+
+  /// These read files as people save them: UTF-8 or UTF-16, any line ends. `name` is for errors.
+  static Key read_passphrase(Source& file, const std::string& name);
+  static Key read_symmetric(Source& file, const std::string& name);
+  static std::vector<Key> read_recipients(Source& file, const std::string& name);
+  static std::vector<Key> read_identities(Source& file, const std::string& name);
+
+  Kind kind() const noexcept;
+  /// The "age1..." text of a recipient or an identity.
+  std::string public_key() const;
+  /// Writes the file that holds a symmetric key or an identity.
+  void save(Sink& file) const;
+  /// Compares in constant time.
+  bool operator==(const Key& other) const;
+
+  explicit Key(std::shared_ptr<const detail::KeyMaterial> material);
+  const detail::KeyMaterial& material() const { return *material_; }
+
+ private:
+  std::shared_ptr<const detail::KeyMaterial> material_;
+};
+
+using Keys = std::vector<Key>;
+
+/// How a passphrase is stretched. What is unset takes the KDF's fixed default.
+struct KdfOptions {
+  Kdf kdf = Kdf::argon2id;
+  std::optional<std::uint64_t> iterations;  ///< Argon2's passes, scrypt's p, PBKDF2's rounds
+  std::optional<std::uint64_t> memory;      ///< in bytes, for Argon2id and scrypt
+};
+
+}  // namespace arc

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "arc/archive.hpp"
+#include "arc/context.hpp"
+#include "arc/keys.hpp"
+
+namespace arc {
+
+/// What is already so is skipped, so the same changes can be asked for again after an interruption.
+struct KeyChanges {
+  std::optional<Key> replacement;  ///< takes the place of the slots that the given keys open
+  Keys add;
+  std::vector<unsigned> remove;  ///< by `SlotInfo::number`
+  /// For new passphrase slots. With no new passphrase, it applies to the slots that the given
+  /// passphrases open. Unset, a replacement keeps its slot's settings if they are not weak.
+  std::optional<KdfOptions> kdf;
+};
+
+struct RekeyReport {
+  std::vector<SlotInfo> slots;
+  std::uint64_t generation = 0;
+  std::uint64_t copies_written = 0;
+};
+
+/// Rewrites every header copy in place, and nothing else. Old copies of the archive or of its
+/// header still open with the old keys.
+ARC_API RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& changes,
+                          const Context& context = {});
+
+/// For storage that cannot be changed: writes the new header to `header` instead.
+ARC_API RekeyReport rekey_to(Sink& header, const Archive& archive, const Keys& keys,
+                             const KeyChanges& changes, const Context& context = {});
+
+}  // namespace arc

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "arc/archive.hpp"
+#include "arc/context.hpp"
+#include "arc/files.hpp"
+#include "arc/keys.hpp"
+
+namespace arc {
+
+struct WriteOptions {
+  Cipher cipher = Cipher::aes_256_ctr;
+  KdfOptions kdf;
+  std::uint64_t chunk_size = std::uint64_t{1} << 30;  ///< 1 MiB to 64 GiB
+  Compression compression = Compression::none;
+  std::optional<int> compression_level;  ///< zstd only: 1 to 22, by default 3
+  unsigned parity_percent = 0;           ///< 0 to 100
+};
+
+/// Writes one archive, with a slot for each key. After an error it stays failed.
+class ARC_API Writer {
+ public:
+  /// The sink must outlive the writer.
+  Writer(Sink& sink, const Keys& keys, const WriteOptions& options = {},
+         const Context& context = {});
+  Writer(Writer&& other) noexcept;
+  Writer& operator=(Writer&& other) noexcept;
+  ~Writer();
+
+  void write(Bytes plaintext);
+  /// Takes all of `source`. This is the fast way: reading, sealing and writing overlap.
+  void write_from(Source& source);
+  /// Seals the end. Without this call the archive reads as cut short.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+struct Destination {
+  std::string name = "-";  ///< as for `OutputFile`
+  bool overwrite = false;
+  /// One file for each chunk: NAME.000000 and so on. With `overwrite`, all of an older archive of
+  /// that name is removed once the first new chunk is written.
+  bool split = false;
+  /// With `split`: keep the chunks already there that match the input, and write the rest with
+  /// their settings. One of the keys must open them.
+  bool resume = false;
+};
+
+/// Encrypts all of `input` to named storage.
+ARC_API void encrypt(Source& input, const Destination& destination, const Keys& keys,
+                     const WriteOptions& options = {}, const Context& context = {});
+
+/// The first step in sharing one archive among many writers: writes a header that is tied to
+/// `input`, and returns the number of chunks.
+ARC_API std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
+                                  const WriteOptions& options = {}, const Context& context = {});
+
+/// Writes one chunk of a planned archive. One of the keys must open `header`.
+ARC_API void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
+                           const Destination& destination, const Keys& keys,
+                           const Context& context = {});
+
+}  // namespace arc

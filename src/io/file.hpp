@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "arc/io.hpp"
+
+namespace arc::detail {
+
+/// An open descriptor. Offsets count from where it stood when it was opened or adopted.
+class File final : public Source, public RandomSource {
+ public:
+  enum class Access { read, update };
+
+  /// "-" is standard input. A directory is an error.
+  explicit File(const std::string& path, Access access = Access::read);
+  /// Uses a duplicate of `descriptor`.
+  File(int descriptor, std::string name);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() override;
+
+  /// For messages: the path, or "standard input".
+  const std::string& name() const;
+  /// True for regular files and block devices. Only they have `read_at`, `size` and `skip`.
+  bool seekable() const;
+
+  std::size_t read(MutableBytes out) override;
+  void cancel() noexcept override;
+  /// The offset of the next `read`.
+  std::uint64_t position() const;
+  void skip(std::uint64_t count);
+
+  std::size_t read_at(std::uint64_t offset, MutableBytes out) const override;
+  /// The size now.
+  std::uint64_t size() const override;
+  /// The last change, in nanoseconds since 1970. It is 0 for devices.
+  std::uint64_t modified() const;
+  /// Whether `path` leads to this regular file or block device, by any name or link.
+  bool is(const std::string& path) const;
+
+  void write_at(std::uint64_t offset, Bytes bytes);
+  void sync();
+  /// Excludes other updaters until the file is closed. Throws at once if one is at work.
+  void lock();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Reads until `out` is full or the source ends.
+std::size_t read_fully(Source& source, MutableBytes out);
+
+}  // namespace arc::detail

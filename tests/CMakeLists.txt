@@ -1,0 +1,29 @@
+find_package(Catch2 REQUIRED)
+
+add_library(arc_test_main OBJECT unit/main.cpp)
+target_link_libraries(arc_test_main PUBLIC Catch2::Catch2)
+target_compile_definitions(arc_test_main PUBLIC ARC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_include_directories(arc_test_main PUBLIC unit)
+# The code under test is optimised; optimising the tests too would only slow the build.
+target_compile_options(arc_test_main PUBLIC -O0)
+
+# One program for each folder of unit/.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(module IN LISTS entries)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${module}/*.cpp)
+  if(sources)
+    add_executable(test_${module} ${sources})
+    target_link_libraries(test_${module} PRIVATE arc_objects arc_test_main)
+    add_test(NAME unit.${module} COMMAND test_${module})
+  endif()
+endforeach()
+
+# One test for each file of command-line scenarios. Debian's Python modules serve /usr/bin/python3.
+find_program(ARC_PYTHON python3 HINTS /usr/bin NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+file(GLOB scenarios CONFIGURE_DEPENDS cli/test_*.py)
+foreach(file IN LISTS scenarios)
+  get_filename_component(name ${file} NAME_WE)
+  string(REPLACE "test_" "cli." name ${name})
+  add_test(NAME ${name} COMMAND ${ARC_PYTHON} -m pytest -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "ARC=${PROJECT_BINARY_DIR}/arc")
+endforeach()

@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp)
+if(sources)
+  find_package(CLI11 2 REQUIRED)
+  add_executable(arc_command ${sources})
+  target_link_libraries(arc_command PRIVATE arc::arc CLI11::CLI11)
+  target_compile_definitions(arc_command PRIVATE _FILE_OFFSET_BITS=64)
+  set_target_properties(arc_command PROPERTIES
+    OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  arc_enable_warnings(arc_command)
+endif()
