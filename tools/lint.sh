@@ -1,0 +1,88 @@
+#!/bin/bash
+# Usage: tools/lint.sh [--quick] [FILE...]
+# Runs every linter on the named files, or on the whole project. --quick leaves out clang-tidy,
+# which takes nearly all of the time.
+
+# shellcheck source=tools/common.sh
+. "$(dirname "$0")/common.sh"
+
+# Each module may include only those before it.
+readonly modules=(base io kernels crypto codec format keys frame parity pipeline archive fill)
+readonly python_linters=(ruff==0.14.0 mypy==1.18.2)
+readonly venv=$ARC_CACHE/linters
+
+install_linters() {
+  need_packages clang-format shellcheck python3-{venv,cryptography,argon2,zstandard,lz4}
+  [[ $(cat "$venv/.wanted" 2>/dev/null) != "${python_linters[*]}" ]] || return 0
+  say "Installing ${python_linters[*]}"
+  quietly /usr/bin/python3 -m venv --clear --system-site-packages "$venv"
+  quietly "$venv/bin/pip" install "${python_linters[@]}"
+  echo "${python_linters[*]}" >"$venv/.wanted"
+}
+
+# Prints the includes that go the wrong way, and fails if there are any.
+check_includes() {
+  local file allowed module status=0
+  for file; do
+    allowed=arc
+    if [[ $file == src/* ]]; then
+      for module in "${modules[@]}" unlisted; do
+        allowed+="|$module"
+        [[ $file != src/$module/* ]] || break
+      done
+      [[ $module != unlisted ]] || die "$file is in none of the modules that this script lists"
+    fi
+    if grep -HnP "^\s*#\s*include\s*\"(?!($allowed)/[^.])[^\"]*/" "$file"; then
+      say "$file may include only from: ${allowed//|/ }"
+      status=1
+    fi
+  done
+  return "$status"
+}
+
+# The whole project is checked as a unity build, which parses the libraries' headers far less often.
+check_with_clang_tidy() {
+  need_build_packages
+  need_packages clang clang-tidy libomp-dev catch2
+  local folder=build-lint-files units=("$@") unity=OFF
+  if [[ $whole ]]; then folder=build-lint unity=ON; fi
+  configure "$folder" -DCMAKE_CXX_COMPILER=clang++ -DARC_BUILD_TESTS=ON -DCMAKE_UNITY_BUILD=$unity \
+    -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+  if [[ $whole ]]; then
+    mapfile -t units < <(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$folder/compile_commands.json" |
+      awk '!seen[$0]++')
+  fi
+  printf '%s\0' "${units[@]}" | xargs -0 -n1 -P"${ARC_JOBS:-$(nproc)}" clang-tidy --quiet \
+    -p "$folder" --config-file=.clang-tidy 2>&1 | sed '/^[0-9]* warnings\? generated/d'
+}
+
+# check PATTERN COMMAND...: runs the command on the files that match, if there are any.
+check() {
+  local matches
+  mapfile -t matches < <(printf '%s\n' "${files[@]}" | grep -P "$1")
+  ((${#matches[@]} == 0)) || "${@:2}" "${matches[@]}" || failed+=("${2##*/}")
+}
+
+quick='' whole='' failed=()
+if [[ ${1-} == --quick ]]; then quick=yes && shift; fi
+if (($#)); then
+  mapfile -t files < <(realpath --relative-to="$ARC_ROOT" -- "$@")
+else
+  whole=yes
+  mapfile -t files < <(git -C "$ARC_ROOT" ls-files --cached --others --exclude-standard)
+fi
+((${#files[@]})) || die "found no files to check"
+cd "$ARC_ROOT"
+install_linters
+
+check '\.[ch]pp$' clang-format --dry-run -Werror
+check '^(src|include|tools)/.*\.[ch]pp$' check_includes
+check '\.sh$|^\.ci/run$' shellcheck --external-sources
+check '\.py$' "$venv/bin/ruff" check --quiet
+check '\.py$' "$venv/bin/ruff" format --diff --quiet
+check '^(?!tests/).*\.py$' "$venv/bin/mypy" --no-error-summary
+[[ $quick ]] || check '\.cpp$' check_with_clang_tidy
+
+((${#failed[@]} == 0)) || die "findings from: ${failed[*]}"
+say "The linters found nothing."
