@@ -1,8 +1,15 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 namespace arc::detail {
 
 /// The processors that this process may keep busy, by its affinity and its CPU quota. At least 1.
 unsigned usable_processors();
+
+/// The tightest CPU quota of this process's control groups and their ancestors, in whole
+/// processors, rounded up. `root` is the folder that holds proc/ and sys/, with its last slash.
+std::optional<unsigned> processor_quota(const std::string& root);
 
 }  // namespace arc::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "arc/io.hpp"
+
+namespace arc::detail {
+
+/// Repeats a system call for as long as signals interrupt it.
+template <class Call>
+auto uninterrupted(Call call) {
+  for (;;) {
+    const auto result = call();
+    if (result >= 0 || errno != EINTR) return result;
+  }
+}
+
+/// Owns a file descriptor. It is never 0, 1 or 2, even where those were closed, so that a file
+/// cannot be taken for standard input or have messages written into it.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  /// Takes what `open` returned. After a failure it is false, and errno tells why.
+  explicit Descriptor(int opened);
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  static Descriptor duplicate(int descriptor);
+
+  explicit operator bool() const { return number_ >= 0; }
+  int get() const { return number_; }
+
+  // These throw, and call the file `name` in the message.
+  struct stat status(const std::string& name) const;
+  /// Writes everything. A pipe with no reader gives EPIPE, and never SIGPIPE.
+  void write(Bytes bytes, const std::string& name) const;
+  /// Does nothing for what cannot be synced, such as a pipe.
+  void sync(const std::string& name) const;
+  /// Some filesystems report a failed write only here.
+  void close(const std::string& name);
+
+ private:
+  int number_ = -1;
+};
+
+struct Pipe {
+  Pipe();
+  Descriptor read_end;
+  Descriptor write_end;
+};
+
+/// Lets one thread end the waiting of another.
+class Cancellation {
+ public:
+  void cancel() noexcept;
+  /// Sleeps until `descriptor` can be read. Throws ECANCELED once cancelled.
+  void await_input(int descriptor, const std::string& name) const;
+  /// Sleeps for a time, and throws likewise.
+  void pause(int milliseconds, const std::string& name) const;
+
+ private:
+  void wait(int descriptor, int milliseconds, const std::string& name) const;
+  Pipe alarm_;
+  std::atomic<bool> cancelled_ = false;
+};
+
+/// The inherited descriptor that a name such as /dev/stdout or /dev/fd/3 stands for. Opening the
+/// name instead would lose the position and the append mode, and fails for sockets. It is -1 if
+/// the process was not given that descriptor.
+std::optional<int> inherited_descriptor(const std::string& path);
+
+inline bool same_inode(const struct stat& first, const struct stat& second) {
+  return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+}  // namespace arc::detail

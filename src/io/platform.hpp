@@ -1,0 +1,39 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "arc/io.hpp"
+
+// The calls that only Linux has. Elsewhere, and under ARC_POSIX_ONLY, each falls back on POSIX,
+// does nothing, or fails with ENOTSUP. Like system calls, they return -1 and set errno.
+namespace arc::detail::platform {
+
+/// Both ends are closed on exec.
+int open_pipe(std::array<int, 2>& ends);
+/// Gives a pipe more room, so that its two sides wake each other less often.
+void enlarge_pipe(int descriptor);
+/// Reads what a pipe holds now. A result of 0 does not prove the end.
+ssize_t read_without_waiting(int descriptor, MutableBytes out);
+
+/// Opens a directory that may be searched but not listed.
+int open_unlistable_directory(const char* path);
+/// A file with no name, which even `kill -9` cannot leave behind.
+int open_unnamed_file(int directory, mode_t mode);
+/// Gives that file a name, unless the name is taken.
+int link_unnamed_file(int descriptor, int directory, const char* name);
+int rename_without_replacing(int directory, const char* from, const char* to);
+/// Gives `descriptor` the access control list of `path`, or none if that has none.
+int copy_access_list(const char* path, int descriptor);
+/// Sends written bytes on their way to the disk, without waiting for them.
+void start_write_back(int descriptor, Range range);
+/// A nameless file for a little text.
+int open_scratch_file();
+
+/// The processors that this process may run on, or 0 if that is unknown.
+unsigned allowed_processors();
+
+}  // namespace arc::detail::platform

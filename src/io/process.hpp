@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/descriptor.hpp"
+#include "io/unfinished.hpp"
+#include "io/unseekable.hpp"
+
+namespace arc::detail {
+
+/// Descriptors that a command gets in place of this process's own.
+struct Redirections {
+  std::optional<int> input;
+  std::optional<int> errors;
+};
+
+/// A running command, read as `CommandOutput` describes. Its failures are `Code::command_failed`.
+class Process final : public Source {
+ public:
+  explicit Process(const std::vector<std::string>& arguments, const Redirections& streams = {});
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() override;
+
+  std::size_t read(MutableBytes out) override;
+  void cancel() noexcept override;
+  /// Known once `read` has seen the command exit.
+  std::optional<int> exit_status() const;
+
+ private:
+  bool has_ended() noexcept;
+  void await_success();
+
+  std::string name_;
+  Pipe pipe_;
+  UnseekableReader output_;
+  Cancellation cancellation_;
+  pid_t id_ = 0;
+  std::optional<Unfinished> running_;
+  std::optional<int> wait_status_;
+};
+
+}  // namespace arc::detail

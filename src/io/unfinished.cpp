@@ -1,0 +1,81 @@
+#include "io/unfinished.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+#include "arc/files.hpp"
+
+namespace arc::detail {
+
+// A signal handler on any thread may walk the list at any moment. So there are no locks, and
+// entries are used again but never freed.
+struct UnfinishedEntry {
+  enum class State { vacant, being_filled, listed, abandoned };
+
+  bool change(State from, State to) { return state.compare_exchange_strong(from, to); }
+
+  std::atomic<State> state = State::being_filled;
+  pid_t process = 0;
+  int directory = -1;
+  std::array<char, 64> name{};
+  UnfinishedEntry* next = nullptr;
+};
+
+namespace {
+
+using EntryState = UnfinishedEntry::State;
+static_assert(std::atomic<EntryState>::is_always_lock_free);
+
+std::atomic<UnfinishedEntry*>& unfinished_entries() {
+  static constinit std::atomic<UnfinishedEntry*> first = nullptr;
+  return first;
+}
+
+UnfinishedEntry* claim_unfinished_entry() {
+  for (UnfinishedEntry* entry = unfinished_entries(); entry != nullptr; entry = entry->next) {
+    if (entry->change(EntryState::vacant, EntryState::being_filled)) return entry;
+  }
+  auto entry = std::make_unique<UnfinishedEntry>();
+  while (!unfinished_entries().compare_exchange_weak(entry->next, entry.get())) {
+  }
+  return entry.release();
+}
+
+}  // namespace
+
+Unfinished::Unfinished(int directory, const std::string& name) : entry_(claim_unfinished_entry()) {
+  entry_->process = 0;
+  entry_->directory = directory;
+  entry_->name = {};
+  name.copy(entry_->name.data(), entry_->name.size() - 1);
+  entry_->state = EntryState::listed;
+}
+
+Unfinished::Unfinished(pid_t process) : entry_(claim_unfinished_entry()) {
+  entry_->process = process;
+  entry_->state = EntryState::listed;
+}
+
+Unfinished::~Unfinished() {
+  entry_->change(EntryState::listed, EntryState::vacant);
+}
+
+}  // namespace arc::detail
+
+void arc::abandon_unfinished_work() noexcept {
+  using detail::EntryState;
+  const int interrupted_errno = errno;
+  for (auto* entry = detail::unfinished_entries().load(); entry != nullptr; entry = entry->next) {
+    if (!entry->change(EntryState::listed, EntryState::abandoned)) continue;
+    if (entry->process > 0) {
+      ::kill(entry->process, SIGTERM);
+    } else {
+      ::unlinkat(entry->directory, entry->name.data(), 0);
+    }
+  }
+  errno = interrupted_errno;
+}
