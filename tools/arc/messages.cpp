@@ -1,0 +1,93 @@
+#include "messages.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <mutex>
+#include <system_error>
+
+#include "text.hpp"
+
+namespace arc::cli {
+namespace {
+
+struct Voice {
+  std::mutex mutex;
+  std::size_t status_width = 0;
+  std::atomic<bool> notes_silenced = false;
+};
+
+Voice& voice() {
+  static Voice one;
+  return one;
+}
+
+void replace_status(const std::string& text, std::size_t status_width) {
+  const std::lock_guard lock(voice().mutex);
+  const std::size_t old_width = voice().status_width;
+  const std::string erase = old_width == 0 ? "" : concat("\r", std::string(old_width, ' '), "\r");
+  // There is nowhere to report a failure of standard error.
+  write_text(STDERR_FILENO, erase + text);
+  voice().status_width = status_width;
+}
+
+void say(std::string_view kind, std::string_view message) {
+  replace_status(concat("arc: ", kind, harmless(message), "\n"), 0);
+}
+
+}  // namespace
+
+void say_error(const Error& error) {
+  say("error: ", error.what());
+  if (const auto position = error.position()) {
+    say("", concat("the first byte not delivered is at plaintext offset ", *position));
+  }
+  if (!error.hint().empty()) say("hint: ", error.hint());
+}
+
+void say_warning(std::string_view message) {
+  say("warning: ", message);
+}
+
+void say_note(std::string_view message) {
+  if (!voice().notes_silenced) say("", message);
+}
+
+void silence_notes() {
+  voice().notes_silenced = true;
+}
+
+void show_status(std::string_view text) {
+  const std::string line = harmless(text);
+  replace_status(line, line.size());
+}
+
+void print(std::string_view text) {
+  show_status("");
+  if (!write_text(STDOUT_FILENO, text)) throw failed_call("write to standard output");
+}
+
+bool write_text(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = write(descriptor, text.data(), text.size());
+    if (count >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(count));
+    } else if (errno == EAGAIN) {
+      pollfd ready{descriptor, POLLOUT, 0};
+      poll(&ready, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Error failed_call(std::string_view action) {
+  const int number = errno;
+  const std::string cause = std::generic_category().message(number);
+  return {Code::io, concat("cannot ", action, ": ", cause), {}, {}, number};
+}
+
+}  // namespace arc::cli

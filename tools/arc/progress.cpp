@@ -1,0 +1,113 @@
+#include "progress.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "messages.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+namespace {
+
+constexpr double seconds_until_long = 1;
+constexpr double seconds_between_redraws = 0.25;
+constexpr double seconds_of_recent_rate = 3;
+constexpr unsigned most_threads = 1024;
+
+/// A log gets a line after a second, and then fewer and fewer: at last one a minute.
+double seconds_to_next_log_line(double now) {
+  return std::clamp(now / 2, 2.0, 60.0);
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+bool in_background() {
+  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  return foreground > 0 && foreground != getpgrp();
+}
+
+}  // namespace
+
+Progress::Progress(const Arguments& arguments, std::string activity)
+    : activity_(std::move(activity)),
+      on_terminal_(isatty(STDERR_FILENO) == 1),
+      enabled_(!arguments.has("--quiet") && (on_terminal_ || arguments.has("--progress"))),
+      sum_up_(enabled_ && arguments.has("--progress")),
+      next_time_(sum_up_ && on_terminal_ ? seconds_between_redraws : seconds_until_long) {}
+
+Progress::~Progress() {
+  show_status("");
+}
+
+void Progress::update(std::uint64_t done, std::optional<std::uint64_t> total) {
+  done_ = done;
+  if (!enabled_) return;
+  const double now = elapsed();
+  if (now < next_time_) return;
+
+  const double interval = now - last_time_;
+  const double rate = static_cast<double>(done - std::min(done, last_done_)) / interval;
+  const double weight = last_time_ == 0 ? 1 : 1 - std::exp(-interval / seconds_of_recent_rate);
+  recent_rate_ += weight * (rate - recent_rate_);
+  last_time_ = now;
+  last_done_ = done;
+  next_time_ = now + (on_terminal_ ? seconds_between_redraws : seconds_to_next_log_line(now));
+
+  if (on_terminal_ && in_background()) return;
+  sum_up_ = true;
+  if (on_terminal_) {
+    show_status(describe(now, total).substr(0, terminal_columns() - 1));
+  } else {
+    say_note(describe(now, total));
+  }
+}
+
+void Progress::finish() {
+  if (!sum_up_) return;
+  const double now = std::max(elapsed(), 1e-6);
+  const auto done = static_cast<double>(done_);
+  say_note(concat("finished ", activity_, ": ", short_size(done), " in ", clock_time(now), ", ",
+                  short_size(done / now), "/s"));
+}
+
+double Progress::elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+std::string Progress::describe(double now, std::optional<std::uint64_t> total) const {
+  const auto done = static_cast<double>(done_);
+  std::string line = concat(activity_, " ", short_size(done));
+  if (total && *total >= done_) {
+    line += concat(" of ", short_size(static_cast<double>(*total)));
+    if (recent_rate_ >= 1) {
+      line += concat(", ", clock_time(static_cast<double>(*total - done_) / recent_rate_), " left");
+    }
+  }
+  return concat(line, ", ", short_size(recent_rate_), "/s (average ", short_size(done / now),
+                "/s)");
+}
+
+Context context_from(const Arguments& arguments) {
+  Context context;
+  context.threads =
+      static_cast<unsigned>(arguments.number("--threads", 0, most_threads).value_or(0));
+  context.kdf_budget = arguments.number("--kdf-budget").value_or(context.kdf_budget);
+  context.on_warning = say_warning;
+  return context;
+}
+
+Context context_from(const Arguments& arguments, Progress& progress) {
+  Context context = context_from(arguments);
+  context.on_progress = [&progress](std::uint64_t done, std::optional<std::uint64_t> total) {
+    progress.update(done, total);
+  };
+  return context;
+}
+
+}  // namespace arc::cli
