@@ -1,7 +1,10 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(ARC_LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto>=3.0 libsodium libzstd liblz4 libisal libutf8proc)
+set(ARC_MODULES libcrypto libsodium libzstd liblz4 libisal libutf8proc)
+pkg_check_modules(ARC_LIBRARIES REQUIRED IMPORTED_TARGET ${ARC_MODULES})
+if(ARC_LIBRARIES_libcrypto_VERSION VERSION_LESS 3)
+  message(FATAL_ERROR "arc needs OpenSSL 3 or later")
+endif()
 set(ARC_DEPENDENCIES PkgConfig::ARC_LIBRARIES Threads::Threads)
 
 if(ARC_OPENMP)

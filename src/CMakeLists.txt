@@ -5,8 +5,7 @@ add_library(arc_objects OBJECT ${sources})
 target_include_directories(arc_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(arc_objects PUBLIC ${ARC_DEPENDENCIES})
 target_compile_definitions(arc_objects
-  PUBLIC _FILE_OFFSET_BITS=64 $<$<BOOL:${ARC_POSIX_ONLY}>:ARC_POSIX_ONLY>
-  PRIVATE ARC_VERSION="${PROJECT_VERSION}")
+  PUBLIC ${ARC_DEFINITIONS} PRIVATE ARC_VERSION="${PROJECT_VERSION}")
 set_target_properties(arc_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 arc_enable_warnings(arc_objects)
@@ -17,3 +16,7 @@ add_library(arc::arc ALIAS arc)
 target_include_directories(arc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(arc PRIVATE ${ARC_DEPENDENCIES})
 target_compile_features(arc PUBLIC cxx_std_20)
+set_target_properties(arc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(BUILD_SHARED_LIBS AND NOT APPLE)
+  target_link_options(arc PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+endif()

@@ -18,12 +18,34 @@ foreach(module IN LISTS entries)
   endif()
 endforeach()
 
-# One test for each file of command-line scenarios. Debian's Python modules serve /usr/bin/python3.
-find_program(ARC_PYTHON python3 HINTS /usr/bin NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+# One test for each file of scenarios. Debian's Python modules serve /usr/bin/python3.
+find_program(ARC_PYTHON python3 HINTS /usr/bin REQUIRED)
+function(arc_add_scenarios name file)
+  add_test(NAME ${name} COMMAND ${ARC_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+
+set(command ${PROJECT_BINARY_DIR}/arc)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  file(GENERATE OUTPUT ${command}-emulated CONTENT "#!/bin/sh\nexec '${emulator}' '${command}' \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  string(APPEND command -emulated)
+endif()
 file(GLOB scenarios CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file IN LISTS scenarios)
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "cli." name ${name})
-  add_test(NAME ${name} COMMAND ${ARC_PYTHON} -m pytest -q -rs -p no:cacheprovider ${file})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "ARC=${PROJECT_BINARY_DIR}/arc")
+  arc_add_scenarios(${name} ${file} ARC=${command})
 endforeach()
+
+if(ARC_NATIVE_COMMAND)
+  arc_add_scenarios(cross.exchange ${CMAKE_CURRENT_SOURCE_DIR}/cross/test_exchange.py
+    ARC=${command} ARC_NATIVE=${ARC_NATIVE_COMMAND})
+endif()
+if(NOT CMAKE_CROSSCOMPILING)
+  foreach(name installed embedded)
+    arc_add_scenarios(package.${name} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_${name}.py
+      ARC_BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+  endforeach()
+endif()

@@ -1,10 +1,13 @@
+find_package(CLI11 2 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp)
-if(sources)
-  find_package(CLI11 2 REQUIRED)
-  add_executable(arc_command ${sources})
-  target_link_libraries(arc_command PRIVATE arc::arc CLI11::CLI11)
-  target_compile_definitions(arc_command PRIVATE _FILE_OFFSET_BITS=64)
-  set_target_properties(arc_command PROPERTIES
-    OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  arc_enable_warnings(arc_command)
-endif()
+
+# Linked twice: as the command, and as the self-contained one in cmake/Packages.cmake.
+add_library(arc_command_objects OBJECT ${sources})
+target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11)
+target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})
+arc_enable_warnings(arc_command_objects)
+
+add_executable(arc_command $<TARGET_OBJECTS:arc_command_objects>)
+target_link_libraries(arc_command PRIVATE arc::arc)
+set_target_properties(arc_command PROPERTIES
+  OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -7,6 +7,7 @@ set -euo pipefail
 ARC_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Downloaded programs and foreign libraries stay here, and outlive any one checkout.
 ARC_CACHE=${ARC_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/arc-build}
+ARC_JOBS=${ARC_JOBS:-$(nproc)}
 
 # Standard output is left to the caller, who may be piping it.
 say() { printf '%s\n' "$*" >&2; }
@@ -26,6 +27,13 @@ quietly() {
     say "${0##*/}: failed: $*"
     return 1
   fi
+}
+
+# Moves to an empty folder, which goes when this shell or subshell ends.
+enter_scratch_folder() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  cd "$scratch"
 }
 
 as_root() {
@@ -59,7 +67,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ cmake ninja-build pkg-config libssl-dev libsodium-dev libzstd-dev liblz4-dev \
-    libisal-dev libutf8proc-dev libcli11-dev
+    libisal-dev libutf8proc-dev libcli11-dev lowdown
 }
 
 # private_apt deb|deb-src ARCHITECTURE APT_GET_ARGUMENT...: runs apt-get in the current folder, with
@@ -127,13 +135,19 @@ configure() {
   quietly cmake -S "$ARC_ROOT" -B "$folder" "${generator[@]}" "$@"
 }
 
+# configure_side_build NAME CMAKE_OPTION...: build-NAME, with tests, set up to compile quickly.
+configure_side_build() {
+  configure "$ARC_ROOT/build-$1" -DARC_BUILD_TESTS=ON -DARC_WERROR=ON -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_CXX_FLAGS_RELEASE=-O1 "${@:2}"
+}
+
 # build FOLDER [TARGET...]
 build() {
-  cmake --build "$1" --parallel "${ARC_JOBS:-$(nproc)}" ${2:+--target "${@:2}"} >&2
+  cmake --build "$1" --parallel "$ARC_JOBS" ${2:+--target "${@:2}"} >&2
 }
 
 # run_ctest FOLDER CTEST_OPTION...
 run_ctest() {
-  ctest --test-dir "$1" --parallel "${ARC_JOBS:-$(nproc)}" --output-on-failure --no-tests=error \
+  ctest --test-dir "$1" --parallel "$ARC_JOBS" --output-on-failure --no-tests=error \
     "${@:2}"
 }

@@ -53,7 +53,7 @@ check_with_clang_tidy() {
     mapfile -t units < <(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$folder/compile_commands.json" |
       awk '!seen[$0]++')
   fi
-  printf '%s\0' "${units[@]}" | xargs -0 -n1 -P"${ARC_JOBS:-$(nproc)}" clang-tidy --quiet \
+  printf '%s\0' "${units[@]}" | xargs -0 -n1 -P"$ARC_JOBS" clang-tidy --quiet \
     -p "$folder" --config-file=.clang-tidy 2>&1 | sed '/^[0-9]* warnings\? generated/d'
 }
 

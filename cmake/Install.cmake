@@ -1,0 +1,75 @@
+# Two components: "runtime" is what a user of the command needs, "development" is the rest.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+install(TARGETS arc EXPORT arc
+  LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+  ARCHIVE COMPONENT development
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/arc TYPE INCLUDE COMPONENT development)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/arc)
+install(EXPORT arc FILE arcTargets.cmake NAMESPACE arc:: DESTINATION ${package_folder}
+  COMPONENT development)
+configure_file(cmake/arcConfig.cmake.in ${generated}/arcConfig.cmake @ONLY)
+write_basic_package_version_file(${generated}/arcConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${generated}/arcConfig.cmake ${generated}/arcConfigVersion.cmake
+  DESTINATION ${package_folder} COMPONENT development)
+
+# Paths are relative to the file, so that an installation can be moved.
+file(RELATIVE_PATH pc_includedir
+  ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(NOT BUILD_SHARED_LIBS)
+  list(JOIN ARC_MODULES " " pc_requires)
+  set(pc_flags "-pthread ${OpenMP_CXX_FLAGS}")
+endif()
+configure_file(cmake/arc.pc.in ${generated}/arc.pc @ONLY)
+install(FILES ${generated}/arc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+  COMPONENT development)
+
+# Not doc/arc, which on Debian belongs to an unrelated program.
+set(ARC_PACKAGE_NAME arcstream)
+set(doc_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/${ARC_PACKAGE_NAME})
+install(DIRECTORY docs spec DESTINATION ${doc_folder} USE_SOURCE_PERMISSIONS COMPONENT runtime
+  PATTERN __pycache__ EXCLUDE)
+install(FILES README.md DESTINATION ${doc_folder} COMPONENT runtime)
+install(FILES LICENSE DESTINATION ${doc_folder} RENAME copyright COMPONENT runtime)
+
+# Installs what a command prints. The arguments after DESTINATION go to add_custom_command.
+function(arc_install_generated name destination)
+  add_custom_command(OUTPUT ${generated}/${name} ${ARGN} > ${generated}/${name}.new
+    COMMAND ${CMAKE_COMMAND} -E rename ${generated}/${name}.new ${generated}/${name} VERBATIM)
+  string(MAKE_C_IDENTIFIER "generate_${name}" target)
+  add_custom_target(${target} ALL DEPENDS ${generated}/${name})
+  install(FILES ${generated}/${name} DESTINATION ${destination} COMPONENT runtime)
+endfunction()
+
+find_program(ARC_LOWDOWN lowdown)
+if(ARC_LOWDOWN AND EXISTS ${PROJECT_SOURCE_DIR}/spec/format.md)
+  set(format ${PROJECT_SOURCE_DIR}/spec/format.md)
+  arc_install_generated(arc.5 ${CMAKE_INSTALL_MANDIR}/man5 DEPENDS ${format}
+    COMMAND ${CMAKE_COMMAND} -DLOWDOWN=${ARC_LOWDOWN} -DSPEC=${format} -DVERSION=${PROJECT_VERSION}
+      -P ${PROJECT_SOURCE_DIR}/cmake/FormatPage.cmake)
+else()
+  message(STATUS "lowdown was not found: the manual page arc(5) will be left out")
+endif()
+
+if(ARC_BUILD_COMMAND)
+  if(BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH)
+    file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(arc_command PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  endif()
+  install(TARGETS arc_command COMPONENT runtime)
+endif()
+
+# The command writes these from its own table of flags, so it has to be able to run here.
+if(ARC_BUILD_COMMAND AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+  set(generate DEPENDS arc_command COMMAND arc_command generate)
+  set(share ${CMAKE_INSTALL_DATADIR})
+  arc_install_generated(arc.1 ${CMAKE_INSTALL_MANDIR}/man1 ${generate} man)
+  arc_install_generated(arc ${share}/bash-completion/completions ${generate} bash)
+  arc_install_generated(arc.fish ${share}/fish/vendor_completions.d ${generate} fish)
+  arc_install_generated(_arc ${share}/zsh/site-functions ${generate} zsh)
+endif()

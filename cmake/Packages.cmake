@@ -1,0 +1,47 @@
+# The .deb and the self-contained tarball. tools/package.sh makes both.
+set(ARC_STATIC_ISAL "" CACHE PATH "A folder with libisal.a and its LICENSE, for the tarball")
+if(NOT ARC_BUILD_COMMAND)
+  return()
+endif()
+
+set(CPACK_GENERATOR DEB)
+if(ARC_STATIC_ISAL)
+  list(APPEND CPACK_GENERATOR TGZ)
+  add_executable(arc_standalone $<TARGET_OBJECTS:arc_command_objects> $<TARGET_OBJECTS:arc_objects>)
+  target_link_libraries(arc_standalone PRIVATE
+    -static-pie -L${ARC_STATIC_ISAL} ${ARC_LIBRARIES_STATIC_LDFLAGS} -pthread ${OpenMP_CXX_FLAGS})
+  set_target_properties(arc_standalone PROPERTIES
+    OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY standalone)
+
+  set(in_tarball COMPONENT standalone EXCLUDE_FROM_ALL)
+  install(TARGETS arc_standalone DESTINATION . ${in_tarball})
+  install(FILES README.md LICENSE DESTINATION . ${in_tarball})
+  install(DIRECTORY docs spec DESTINATION . USE_SOURCE_PERMISSIONS ${in_tarball}
+    PATTERN __pycache__ EXCLUDE)
+  install(FILES ${ARC_STATIC_ISAL}/LICENSE DESTINATION licenses RENAME libisal ${in_tarball})
+  foreach(library c6 cli11 lz4 sodium ssl utf8proc zstd)
+    file(REAL_PATH /usr/share/doc/lib${library}-dev/copyright notice)
+    install(FILES ${notice} DESTINATION licenses RENAME lib${library} ${in_tarball})
+  endforeach()
+endif()
+
+set(CPACK_PACKAGE_NAME ${ARC_PACKAGE_NAME})
+set(CPACK_PACKAGE_FILE_NAME ${ARC_PACKAGE_NAME}-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_CONTACT "The arc project")
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageContents.cmake)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS rclone)
+# That unrelated archiver also owns /usr/bin/arc.
+set(CPACK_DEBIAN_PACKAGE_CONFLICTS arc)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "arc encrypts what tar, pg_dump or zfs send write, into archives that can be
+read from any offset, and checked and repaired without the key.")
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)

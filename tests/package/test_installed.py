@@ -1,0 +1,75 @@
+"""What `cmake --install` puts in place, used from outside the checkout."""
+
+import os
+
+import pytest
+from support import BUILD, check_backup_example, check_main_job, documented, run, write_examples
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that has been moved, so that no path in it may be absolute."""
+    folder = tmp_path_factory.mktemp("installation")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_command_backs_up_and_restores(prefix, tmp_path):
+    check_main_job(prefix / "bin/arc", tmp_path)
+
+
+@pytest.mark.parametrize(("section", "phrase"), [(1, "--from-command"), (5, "HMAC-SHA256")])
+def test_manual_page(prefix, section, phrase):
+    page = run("man", "-M", prefix / "share/man", section, "arc", env={"MANWIDTH": "1000"})
+    assert page.startswith(f"ARC({section})")
+    assert phrase in page
+    assert '"arc - ' in run("lexgrog", prefix / f"share/man/man{section}/arc.{section}")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "bash-completion/completions/arc",
+        "zsh/site-functions/_arc",
+        "fish/vendor_completions.d/arc.fish",
+    ],
+)
+def test_completions(prefix, path):
+    assert "from-command" in (prefix / "share" / path).read_text()
+
+
+def test_documented_examples_with_find_package(prefix, tmp_path):
+    write_examples(tmp_path)
+    others = sorted({path.stem for path in tmp_path.glob("*.cpp")} - {"backup"})
+    assert others == ["peek", "seal", "verify"], "a new example needs a check below"
+    (tmp_path / "CMakeLists.txt").write_text(
+        documented("cmake")[0]
+        + "link_libraries(arc::arc)\n"
+        + "".join(f"add_executable({name} {name}.cpp)\n" for name in others)
+    )
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "b", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path / "b")
+
+    check_backup_example(tmp_path / "b/backup", tmp_path)
+    assert run(tmp_path / "b/peek", cwd=tmp_path) == "milk\n"
+    assert run(tmp_path / "b/verify", "notes.arc", cwd=tmp_path) == "consistent\n"
+    assert run(tmp_path / "b/seal") == "first line\nsecond line\n"
+
+
+def test_documented_pkg_config_command(prefix, tmp_path):
+    write_examples(tmp_path)
+    (description,) = prefix.rglob("arc.pc")
+    search_path = [str(description.parent), os.environ.get("PKG_CONFIG_PATH", "")]
+    environment = os.environ | {
+        "PKG_CONFIG_PATH": ":".join(search_path),
+        "LD_LIBRARY_PATH": str(description.parents[1]),
+    }
+    command = documented("sh")[0].replace("c++ ", "$CXX $CXXFLAGS ", 1)
+    run("sh", "-c", command, cwd=tmp_path, env=environment)
+    check_backup_example(tmp_path / "backup", tmp_path, env=environment)
+
+
+def test_each_header_stands_alone(prefix):
+    headers = sorted((prefix / "include/arc").iterdir())
+    compiler = [os.environ["CXX"], "-std=c++20", "-fsyntax-only", "-xc++-header", "-w"]
+    run(*compiler, f"-I{prefix}/include", *headers)
