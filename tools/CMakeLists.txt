@@ -11,3 +11,13 @@ add_executable(arc_command $<TARGET_OBJECTS:arc_command_objects>)
 target_link_libraries(arc_command PRIVATE arc::arc)
 set_target_properties(arc_command PROPERTIES
   OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Loading libstdc++ takes a quarter of the start-up time. The other libraries stay shared, so that
+# they get the system's security updates. Sanitizers must be able to intercept the runtime.
+if(NOT BUILD_SHARED_LIBS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX "-static-libstdc++;-static-libgcc" ARC_HAS_STATIC_RUNTIME)
+  if(ARC_HAS_STATIC_RUNTIME)
+    target_link_options(arc_command PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endif()
