@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <string_view>
@@ -34,10 +35,13 @@ void keep_exit_statuses() {
   ::sigaction(SIGCHLD, &action, nullptr);
 }
 
-std::vector<char*> environment_without_passphrase() {
+std::vector<char*> environment_without(std::vector<std::string> prefixes) {
+  prefixes.emplace_back("ARC_PASSPHRASE=");
   std::vector<char*> variables;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    if (!std::string_view(*entry).starts_with("ARC_PASSPHRASE=")) variables.push_back(*entry);
+    const std::string_view variable = *entry;
+    const auto hides = [&](const std::string& prefix) { return variable.starts_with(prefix); };
+    if (std::none_of(prefixes.begin(), prefixes.end(), hides)) variables.push_back(*entry);
   }
   variables.push_back(nullptr);
   return variables;
@@ -68,14 +72,14 @@ class Spawner {
     if (from) check(::posix_spawn_file_actions_adddup2(&actions_, *from, to));
   }
 
-  pid_t spawn(std::vector<std::string> arguments) {
+  pid_t spawn(std::vector<std::string> arguments, const std::vector<char*>& environment) {
     std::vector<char*> pointers;
     pointers.reserve(arguments.size() + 1);
     for (std::string& argument : arguments) pointers.push_back(argument.data());
     pointers.push_back(nullptr);
     pid_t id = 0;
     const int failure = ::posix_spawnp(&id, pointers[0], &actions_, &attributes_, pointers.data(),
-                                       environment_without_passphrase().data());
+                                       environment.data());
     if (failure == 0) return id;
     throw Error(Code::command_failed,
                 "cannot run " + arguments[0] + ": " + std::generic_category().message(failure),
@@ -95,15 +99,15 @@ class Spawner {
 
 }  // namespace
 
-Process::Process(const std::vector<std::string>& arguments, const Redirections& streams)
+Process::Process(const std::vector<std::string>& arguments, const ProcessOptions& options)
     : name_(program_of(arguments)),
       output_(pipe_.read_end.get(), S_IFIFO, "the output of " + name_) {
   keep_exit_statuses();
   Spawner spawner;
-  spawner.redirect(streams.input, STDIN_FILENO);
+  spawner.redirect(options.input, STDIN_FILENO);
   spawner.redirect(pipe_.write_end.get(), STDOUT_FILENO);
-  spawner.redirect(streams.errors, STDERR_FILENO);
-  id_ = spawner.spawn(arguments);
+  spawner.redirect(options.errors, STDERR_FILENO);
+  id_ = spawner.spawn(arguments, environment_without(options.hidden_variables));
   running_.emplace(id_);
   pipe_.write_end = {};
 }

@@ -10,16 +10,17 @@
 
 namespace arc::detail {
 
-/// Descriptors that a command gets in place of this process's own.
-struct Redirections {
+/// What a command does not inherit from this process.
+struct ProcessOptions {
   std::optional<int> input;
   std::optional<int> errors;
+  std::vector<std::string> hidden_variables;  ///< how their names start
 };
 
 /// A running command, read as `CommandOutput` describes. Its failures are `Code::command_failed`.
 class Process final : public Source {
  public:
-  explicit Process(const std::vector<std::string>& arguments, const Redirections& streams = {});
+  explicit Process(const std::vector<std::string>& arguments, const ProcessOptions& options = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() override;

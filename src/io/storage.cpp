@@ -1,14 +1,7 @@
 #include "io/storage.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <filesystem>
-
-#include "base/errors.hpp"
-#include "io/file.hpp"
-#include "io/local_output.hpp"
-#include "io/names.hpp"
+#include "arc/error.hpp"
+#include "io/backend.hpp"
 
 namespace arc::detail {
 namespace {
@@ -37,79 +30,34 @@ class GaplessUpload final : public Upload {
   std::string name_;
 };
 
-bool is_absence(int failure) {
-  return failure == ENOENT || failure == ENOTDIR;
-}
-
-std::optional<Object> find_local_object(const std::string& path) {
-  struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0) {
-    if (is_absence(errno)) return std::nullopt;
-    throw system_failure("examine " + path);
-  }
-  if (S_ISDIR(status.st_mode)) return std::nullopt;
-  return Object{path, static_cast<std::uint64_t>(status.st_size)};
-}
-
-template <class Visit>
-std::error_code for_each_leaf(const std::string& folder, Visit visit) {
-  std::error_code failure;
-  std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, failure);
-  for (; !failure && entry != decltype(entry){}; entry.increment(failure)) {
-    visit(entry->path().filename().string());
-  }
-  return is_absence(failure.value()) ? std::error_code{} : failure;
-}
-
-Listing list_local_archive(const std::string& name) {
-  Listing listing{find_local_object(name), {}};
-  const PathParts parts = split_path(name);
-  const auto add_chunk = [&](std::uint32_t chunk) {
-    const auto object = find_local_object(chunk_file_name(name, chunk));
-    if (object) listing.chunks[chunk] = *object;
-    return object.has_value();
-  };
-  const std::error_code failure = for_each_leaf(parts.folder, [&](const std::string& leaf) {
-    if (const auto chunk = chunk_number_in(leaf, parts.leaf)) add_chunk(*chunk);
-  });
-  if (failure == std::errc::permission_denied) {
-    // A folder that cannot be listed may still answer for each name.
-    for (std::uint32_t chunk = 0; chunk < max_chunk_files && add_chunk(chunk);) ++chunk;
-  } else if (failure) {
-    throw system_failure("list the folder of " + name, failure.value());
-  }
-  return listing;
+const StorageBackend& storage_of(const std::string& name) {
+  return is_remote(name) ? remote_storage() : local_storage();
 }
 
 }  // namespace
 
 bool is_remote(const std::string& name) {
-  return name.starts_with("rclone:");
+  return name.starts_with(remote_prefix);
 }
 
 Listing list_archive(const std::string& name) {
-  return list_local_archive(name);
+  return storage_of(name).list(name);
 }
 
 std::unique_ptr<RandomSource> open_object(const Object& object) {
-  return std::make_unique<File>(object.name);
+  return storage_of(object.name).open(object);
 }
 
 std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options) {
-  return std::make_unique<GaplessUpload>(create_local_output(name, options), name);
+  return std::make_unique<GaplessUpload>(storage_of(name).create(name, options), name);
 }
 
 void remove_object(const std::string& name) {
-  if (::unlink(name.c_str()) != 0 && errno != ENOENT) throw system_failure("remove " + name);
+  storage_of(name).remove(name);
 }
 
 void remove_abandoned_uploads(const std::string& archive) {
-  const PathParts parts = split_path(archive);
-  const std::string prefix = temporary_prefix(parts.leaf);
-  // What cannot be listed or removed wastes space, but is no reason to stop a backup.
-  for_each_leaf(parts.folder, [&](const std::string& leaf) {
-    if (leaf.starts_with(prefix)) ::unlink((parts.folder + leaf).c_str());
-  });
+  storage_of(archive).remove_abandoned(archive);
 }
 
 }  // namespace arc::detail

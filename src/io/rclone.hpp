@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arc/error.hpp"
+#include "io/process.hpp"
+
+namespace arc::detail {
+
+/// One run of the user's own rclone, read like `Process`. Its failures are `Code::io`, and give
+/// rclone's reason.
+class Rclone final : public Source {
+ public:
+  /// The exit statuses that can be an answer rather than a failure.
+  enum Status { success = 0, no_such_folder = 3, nothing_transferred = 9 };
+
+  struct Call {
+    std::string purpose;               ///< as it follows "cannot" in a message
+    std::vector<std::string> command;  ///< the subcommand and its flags
+    std::vector<std::string> paths;
+    Status tolerated = success;
+    std::optional<int> input;  ///< without one, rclone's input is empty
+  };
+
+  explicit Rclone(Call call);
+
+  std::size_t read(MutableBytes out) override;
+  void cancel() noexcept override;
+  /// Discards the output, and waits for the end.
+  Status finish();
+  Error failure(const std::string& cause) const;
+
+ private:
+  std::optional<std::string> logged_reason() const;
+
+  Call call_;
+  Descriptor log_;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace arc::detail
