@@ -1,10 +1,61 @@
 #include "crypto/cipher.hpp"
 
 #include "arc/error.hpp"
-#include "arc/keystream.hpp"
 #include "crypto/stream.hpp"
+#include "kernels/dispatch.hpp"
 
 namespace arc::detail {
+namespace {
+
+bool runs_chains_at_once(Cipher cipher) {
+  return mode_of(cipher) == CipherMode::ofb && kernels().aes_ofb != nullptr;
+}
+
+/// Covers the part of a block that ends the task with the start of `keystream`.
+void apply_to_last_bytes(const CipherTask& task, Bytes keystream) {
+  const std::size_t count = task.in.size() % keystream.size();
+  const std::size_t begin = task.in.size() - count;
+  for (std::size_t i = 0; i < count; ++i) task.out[begin + i] = task.in[begin + i] ^ keystream[i];
+}
+
+void apply_stream(BlockStream& stream, std::size_t block_size, const CipherTask& task) {
+  stream.start(task.iv);
+  stream.run(task.in.data(), task.out, task.in.size() / block_size);
+  if (task.in.size() % block_size == 0) return;
+  Secret<largest_block_size> last;
+  stream.run(nullptr, last.data(), 1);
+  apply_to_last_bytes(task, {last.data(), block_size});
+}
+
+/// Runs all the chains as far as the shortest reaches, then the others to the next end, and so on.
+void apply_ofb_together(const AesSchedule& key, std::span<const CipherTask> tasks) {
+  const auto kernel = kernels().aes_ofb;
+  std::array<CipherTask, most_ofb_chains> longest_first{};
+  std::partial_sort_copy(tasks.begin(), tasks.end(), longest_first.begin(), longest_first.end(),
+                         [](const auto& a, const auto& b) { return a.in.size() > b.in.size(); });
+  std::array<OfbChain, most_ofb_chains> chains;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    copy_bytes(longest_first[i].iv, chains[i].feedback.data());
+  }
+  std::size_t done = 0;
+  for (std::size_t running = tasks.size(); running > 0; --running) {
+    for (std::size_t i = 0; i < running; ++i) {
+      chains[i].in = longest_first[i].in.data() + done;
+      chains[i].out = longest_first[i].out + done;
+    }
+    const CipherTask& shortest = longest_first[running - 1];
+    const std::size_t blocks = (shortest.in.size() - done) / aes_block_size;
+    kernel(key, {chains.data(), running}, blocks);
+    done += blocks * aes_block_size;
+
+    Secret<aes_block_size> last;
+    OfbChain ending{chains[running - 1].feedback, nullptr, last.data()};
+    kernel(key, {&ending, 1}, 1);
+    apply_to_last_bytes(shortest, last);
+  }
+}
+
+}  // namespace
 
 std::size_t key_size(Cipher cipher) {
   switch (cipher) {
@@ -22,39 +73,22 @@ std::size_t key_size(Cipher cipher) {
   throw Error(Code::usage, "unknown cipher");
 }
 
-CipherMode mode_of(Cipher cipher) {
-  switch (cipher) {
-    case Cipher::chacha20:
-      return CipherMode::chacha20;
-    case Cipher::aes_128_ofb:
-    case Cipher::aes_192_ofb:
-    case Cipher::aes_256_ofb:
-      return CipherMode::ofb;
-    default:
-      return CipherMode::ctr;
-  }
-}
-
-Iv advance_counter(CipherMode mode, Iv iv, std::uint64_t blocks) {
-  if (mode == CipherMode::chacha20) {
-    // OpenSSL carries the 32-bit counter into the next word of the IV, and no further.
-    store_little_endian(load_little_endian<std::uint64_t>(iv.data()) + blocks, iv.data());
-    return iv;
-  }
-  const std::uint64_t low = load_big_endian<std::uint64_t>(iv.data() + 8) + blocks;
-  store_big_endian(load_big_endian<std::uint64_t>(iv.data()) + (low < blocks ? 1 : 0), iv.data());
-  store_big_endian(low, iv.data() + 8);
-  return iv;
-}
-
 void apply_cipher_many(Cipher cipher, Bytes key, std::span<const CipherTask> tasks) {
-  for (const CipherTask& task : tasks) {
-    Keystream(cipher, key, task.iv).apply(task.in, {task.out, task.in.size()});
+  check_key_size(cipher, key);
+  if (runs_chains_at_once(cipher)) {
+    const AesSchedule schedule = kernels().expand_aes_key(key);
+    for (std::size_t i = 0; i < tasks.size(); i += most_ofb_chains) {
+      apply_ofb_together(schedule, tasks.subspan(i, std::min(most_ofb_chains, tasks.size() - i)));
+    }
+    return;
   }
+  const std::unique_ptr<BlockStream> stream = open_stream(cipher, key);
+  for (const CipherTask& task : tasks) apply_stream(*stream, block_size_of(mode_of(cipher)), task);
 }
 
-std::size_t cipher_lanes(Cipher /*cipher*/) {
-  return 1;
+std::size_t cipher_lanes(Cipher cipher) {
+  // Eight chains run faster still, but six divide among the lanes of SHA-NI and need less memory.
+  return runs_chains_at_once(cipher) ? 6 : 1;
 }
 
 }  // namespace arc::detail

@@ -14,7 +14,7 @@ struct Keystream::State {
   detail::Iv iv{};
   std::unique_ptr<detail::BlockStream> stream;
   std::uint64_t next_block = 0;
-  detail::Secret<64> last_block;
+  detail::Secret<detail::largest_block_size> last_block;
   std::size_t unused = 0;  ///< bytes at the end of `last_block`
 
   void run_blocks(const std::uint8_t* in, std::uint8_t* out, std::size_t blocks) {
@@ -82,21 +82,18 @@ struct Keystream::State {
 };
 
 Keystream::Keystream(Cipher cipher, Bytes key, Bytes iv) : state_(std::make_unique<State>()) {
-  const std::size_t key_size = detail::key_size(cipher);
   const detail::CipherMode mode = detail::mode_of(cipher);
-  const auto wrong_size = [cipher](const std::string& wanted, Bytes given) {
-    return Error(Code::usage, std::string(name_of(cipher)) + " takes " + wanted + " bytes, not " +
-                                  std::to_string(given.size()));
-  };
-  if (key.size() != key_size) throw wrong_size("a key of " + std::to_string(key_size), key);
+  detail::check_key_size(cipher, key);
   const bool takes_half = mode == detail::CipherMode::ctr;
   if (iv.size() != 16 && (iv.size() != 8 || !takes_half)) {
-    throw wrong_size(takes_half ? "an IV of 16 or 8" : "an IV of 16", iv);
+    throw Error(Code::usage, std::string(name_of(cipher)) + " takes an IV of " +
+                                 (takes_half ? "16 or 8" : "16") + " bytes, not " +
+                                 std::to_string(iv.size()));
   }
   state_->mode = mode;
   state_->block_size = detail::block_size_of(mode);
   detail::copy_bytes(iv, state_->iv.data());
-  state_->stream = detail::openssl_stream(cipher, key);
+  state_->stream = detail::open_stream(cipher, key);
   state_->stream->start(state_->iv);
 }
 

@@ -9,10 +9,13 @@ namespace arc::detail {
 enum class CipherMode { ctr, chacha20, ofb };
 
 CipherMode mode_of(Cipher cipher);
+void check_key_size(Cipher cipher, Bytes key);
+
+inline constexpr std::size_t largest_block_size = 64;
 
 /// The bytes of keystream that one step of the cipher yields.
 constexpr std::size_t block_size_of(CipherMode mode) {
-  return mode == CipherMode::chacha20 ? 64 : 16;
+  return mode == CipherMode::chacha20 ? largest_block_size : 16;
 }
 
 /// One cipher under one key, a whole block at a time.
@@ -25,6 +28,8 @@ class BlockStream {
   virtual void run(const std::uint8_t* in, std::uint8_t* out, std::size_t blocks) = 0;
 };
 
+/// On a kernel where there is one, else on OpenSSL. The key must have the right size.
+std::unique_ptr<BlockStream> open_stream(Cipher cipher, Bytes key);
 std::unique_ptr<BlockStream> openssl_stream(Cipher cipher, Bytes key);
 
 /// The IV whose keystream is that of `iv` without its first `blocks`. Not for OFB.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernels/kernels.hpp"
+
+#ifdef __x86_64__
+
+// Each function names the instructions it may use, so nothing else in the program can come to
+// depend on them, whatever is inlined or built as one unit.
+#define ARC_AES_NI __attribute__((target("aes")))
+#define ARC_AVX2 __attribute__((target("avx2")))
+#define ARC_SHA_NI __attribute__((target("sha,sse4.1")))
+#define ARC_VAES __attribute__((target("vaes,aes,avx2")))
+#define ARC_VPCLMULQDQ __attribute__((target("vpclmulqdq,pclmul,avx2")))
+
+// Arrays of vectors stay in registers only if every loop over them is unrolled.
+#define ARC_UNROLL _Pragma("GCC unroll 32")
+#define ARC_INLINE inline __attribute__((always_inline))
+
+namespace arc::detail {
+
+ARC_AES_NI AesSchedule expand_key_aes_ni(Bytes key);
+ARC_AES_NI void ofb_aes_ni(const AesSchedule& key, std::span<OfbChain> chains, std::size_t blocks);
+ARC_VAES void ctr_vaes(const AesSchedule& key, const AesBlock& counter, const std::uint8_t* in,
+                       std::uint8_t* out, std::size_t blocks);
+/// Up to 3 lanes.
+ARC_SHA_NI void sha256_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks);
+/// Up to 8 lanes, and fewer take as long.
+ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks);
+ARC_VPCLMULQDQ std::uint64_t crc64_vpclmulqdq(Bytes bytes, std::uint64_t before);
+
+}  // namespace arc::detail
+
+#endif
