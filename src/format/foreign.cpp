@@ -1,0 +1,100 @@
+#include "format/foreign.hpp"
+
+#include "format/header.hpp"
+
+namespace arc::detail {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view format_name = "arc encrypted archive, format ";
+
+struct Signature {
+  std::string_view start;
+  std::string_view what;
+  std::string_view hint;
+};
+
+constexpr std::string_view use_age = "decrypt it with: age --decrypt";
+constexpr std::string_view use_gpg = "decrypt it with: gpg --decrypt";
+constexpr std::string_view use_openssl = "decrypt it with: openssl enc -d";
+constexpr std::array signatures = {
+    Signature{"age-encryption.org/", "an age file", use_age},
+    Signature{"-----BEGIN AGE ENCRYPTED FILE", "an age file", use_age},
+    Signature{"-----BEGIN PGP MESSAGE", "a gpg (OpenPGP) file", use_gpg},
+    Signature{"Salted__", "an openssl enc file", use_openssl},
+    Signature{"U2FsdGVkX1", "an openssl enc file in base64", "decrypt it with: openssl enc -d -a"},
+    Signature{"\x1f\x8b\x08", "a gzip file", "if it holds an archive, unpack it first"},
+    Signature{"\x28\xb5\x2f\xfd", "a zstd file", "if it holds an archive, unpack it first"},
+};
+
+/// A session key packet, in the old or the new packet format (RFC 9580).
+bool is_openpgp(Bytes b) {
+  if (b.size() < 4) return false;
+  const auto is_version = [](std::uint8_t version) { return version >= 3 && version <= 6; };
+  if (b[0] == 0x8c || b[0] == 0x84 || b[0] == 0xc3) return is_version(b[2]);
+  if (b[0] == 0x85) return is_version(b[3]);
+  return b[0] == 0xc1 && is_version(b[b[1] < 192 ? 2 : 3]);
+}
+
+/// 0x1a, a compression method, and a file name of up to 12 characters.
+bool is_old_arc(Bytes b) {
+  return b.size() >= 29 && b[0] == 0x1a && b[1] >= 1 && b[1] <= 11 && b[2] > ' ' && b[2] <= '~' &&
+         text_of(b.subspan(2, 13)).find('\0') != std::string_view::npos;
+}
+
+std::optional<std::string_view> text_conversion(std::string_view start) {
+  std::string narrow(start.substr(0, 4 * format_name.size()));
+  const bool wide = std::erase(narrow, '\0') >= format_name.size();
+  const std::size_t at = narrow.find(format_name);
+  if (at > 3) return std::nullopt;
+  if (wide && start.find(format_name) == std::string_view::npos) return "UTF-16";
+  if (narrow.starts_with("\xef\xbb\xbf")) return "UTF-8 with a byte order mark";
+  if (narrow.find("\r\n") == at + header_magic.size() - 1) return "CRLF line ends";
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
+  const std::string_view text = text_of(start);
+  const auto other = [&](std::string_view what, std::string_view hint) {
+    return Error(Code::unsupported, name + " is " + std::string(what) + ", not an arc archive",
+                 std::string(hint));
+  };
+  for (const Signature& signature : signatures) {
+    if (text.starts_with(signature.start)) return other(signature.what, signature.hint);
+  }
+  if (is_openpgp(start)) return other("a gpg (OpenPGP) file", use_gpg);
+  if (is_old_arc(start)) {
+    return other("an old ARC file of the 1980s", "unpack it with nomarch or unar");
+  }
+  if (const auto conversion = text_conversion(text)) {
+    return Error(Code::damaged,
+                 name + " is an arc archive that was converted as text, to " +
+                     std::string(*conversion),
+                 "copy it again in binary mode; in PowerShell, use -o in place of > or |");
+  }
+  if (text.starts_with(format_name) && !text.starts_with(header_magic)) {
+    const std::string_view rest = text.substr(format_name.size(), 10);
+    const std::size_t digits = rest.find_first_not_of("0123456789");
+    if (digits != 0 && digits != std::string_view::npos && rest[digits] == '\n') {
+      return Error(Code::unsupported,
+                   name + " is in arc format " + std::string(rest.substr(0, digits)) +
+                       ", and this arc reads format 1",
+                   "the archive needs a newer arc");
+    }
+  }
+  return std::nullopt;
+}
+
+bool resembles_archive(Bytes start) {
+  const std::string_view text = text_of(start.first(std::min(start.size(), max_header_size)));
+  if (text.starts_with(format_name)) return true;
+  const std::array traces = {"\nmac: hmac-sha256\nchunk-size: "sv, "HKDF(F, nonce, "sv, " \nhmac: "sv};
+  return std::any_of(traces.begin(), traces.end(), [&](std::string_view trace) {
+    return text.find(trace) != std::string_view::npos;
+  });
+}
+
+}  // namespace arc::detail

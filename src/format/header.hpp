@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "format/checksum.hpp"
+#include "format/parameters.hpp"
+#include "format/slot.hpp"
+
+namespace arc::detail {
+
+inline constexpr std::string_view header_magic = "arc encrypted archive, format 1\n";
+/// Enough of a header to hold its `header-size` line.
+inline constexpr std::size_t header_lead = 64;
+/// The `hmac` and `checksum` lines.
+inline constexpr std::size_t header_tail_size = 71 + checksum_line_size;
+
+struct Header {
+  Parameters parameters;
+  std::uint64_t generation = 1;
+  std::vector<Slot> slots;
+  std::string description;
+  ByteArray<32> hmac{};
+
+  /// Whether this is a copy of `other`, whatever its slots.
+  bool same_archive(const Header& other) const {
+    return parameters == other.parameters && description == other.description;
+  }
+  bool operator==(const Header&) const = default;
+};
+
+/// The size that the start of a header claims, whether or not it is within the limit.
+std::optional<std::uint64_t> declared_header_size(Bytes start);
+constexpr bool is_header_size(std::uint64_t size) {
+  return size != 0 && size <= max_header_size && size % header_unit == 0;
+}
+
+/// Takes a whole header whose checksum has passed. Encoding the result gives the same bytes.
+Header parse_header(Bytes bytes);
+
+/// The lines that the chunk keys bind.
+std::string encode_parameters(const Parameters& parameters);
+/// The least `header-size` that holds this header, before rounding up.
+std::size_t space_needed(const Header& header);
+/// The bytes that `hmac` covers. The header must fit its size.
+ByteVector encode_header_text(const Header& header);
+ByteVector encode_header(const Header& header);
+
+}  // namespace arc::detail

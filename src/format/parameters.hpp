@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "arc/algorithms.hpp"
+#include "base/bytes.hpp"
+#include "base/sizes.hpp"
+
+namespace arc::detail {
+
+using ArchiveId = ByteArray<16>;
+
+inline constexpr std::size_t header_unit = 4 * KiB;
+inline constexpr std::size_t max_header_size = 64 * KiB;
+inline constexpr std::uint64_t max_chunk_size = 64 * GiB;
+inline constexpr std::size_t max_group_bytes = 64 * MiB;
+inline constexpr int max_compression_level = 22;
+
+inline constexpr std::size_t prefix_size = 64;
+inline constexpr std::size_t tag_size = 32;
+inline constexpr std::size_t crc_size = 8;
+inline constexpr std::size_t frame_overhead = prefix_size + tag_size + crc_size;
+
+/// Keyed digests that tie a planned archive to its input.
+struct PlannedInput {
+  ByteArray<16> sample{};
+  ByteArray<16> time{};
+
+  bool operator==(const PlannedInput&) const = default;
+};
+
+/// What is fixed for the life of an archive.
+struct Parameters {
+  std::size_t header_size = 2 * header_unit;
+  ArchiveId id{};
+  Cipher cipher = Cipher::aes_256_ctr;
+  std::uint64_t chunk_size = GiB;
+  std::size_t frame_size = 256 * KiB;
+  Compression compression = Compression::none;
+  int level = 0;
+  std::size_t block_size = 0;
+  std::uint32_t group_data = 0;
+  std::uint32_t group_parity = 0;
+  std::optional<PlannedInput> planned;
+
+  bool compressed() const { return compression != Compression::none; }
+  bool has_parity() const { return group_parity != 0; }
+  /// The stored size of a full frame.
+  std::size_t stride() const { return frame_size + frame_overhead; }
+  std::size_t max_compressed_block() const { return block_size + block_size / 128 + 512; }
+  /// Offsets in the plaintext stay below 2^62.
+  std::uint32_t max_chunk() const {
+    return static_cast<std::uint32_t>(
+        std::min<std::uint64_t>((std::uint64_t{1} << 62) / chunk_size - 1, UINT32_MAX));
+  }
+
+  bool operator==(const Parameters&) const = default;
+};
+
+}  // namespace arc::detail

@@ -1,0 +1,93 @@
+#include "frame/seal.hpp"
+
+#include "crypto/cipher.hpp"
+#include "crypto/hmac.hpp"
+#include "crypto/kdf.hpp"
+
+namespace arc::detail {
+namespace {
+
+Iv iv_of(const Prefix& prefix) {
+  Iv iv{};
+  store_big_endian(std::uint64_t{prefix.frame}, &iv[4]);
+  return iv;
+}
+
+MutableBytes tagged_part(const FrameView& frame) {
+  return frame.stored.first(frame.stored.size() - tag_size - crc_size);
+}
+
+MutableBytes tag_of(const FrameView& frame) {
+  return frame.shard().last(tag_size);
+}
+
+MutableBytes padding_of(const FrameView& frame) {
+  return tagged_part(frame).subspan(prefix_size + frame.prefix.length);
+}
+
+}  // namespace
+
+ChunkKeys::ChunkKeys(const FileKey& file_key, const Parameters& parameters, const Prefix& prefix)
+    : chunk_(prefix.chunk), nonce_(prefix.nonce) {
+  ByteArray<4> number{};
+  store_big_endian(chunk_, number.data());
+  ByteVector info;
+  append(info, bytes_of("arc 1 chunk"));
+  append(info, number);
+  append(info, sha256(bytes_of(encode_parameters(parameters))));
+  hkdf_sha256(file_key.bytes(), nonce_, info, keys_);
+}
+
+Bytes ChunkKeys::cipher_key(Cipher cipher) const {
+  return Bytes(keys_).first(key_size(cipher));
+}
+
+std::size_t frames_per_batch(const Parameters& parameters) {
+  const std::size_t lanes = hmac_lanes();
+  const std::size_t wanted = std::max<std::size_t>(cipher_lanes(parameters.cipher), 3);
+  const auto full_lanes = static_cast<std::size_t>(divide_up(wanted, lanes)) * lanes;
+  return std::clamp<std::size_t>(3 * MiB / parameters.frame_size, 1, full_lanes);
+}
+
+void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
+                 std::span<const FrameView> frames) {
+  std::vector<CipherTask> encryptions;
+  std::vector<HmacTask> tags;
+  for (const FrameView& frame : frames) {
+    encode_prefix(frame.prefix, parameters.id, frame.stored.data());
+    const MutableBytes padding = padding_of(frame);
+    std::fill(padding.begin(), padding.end(), 0);
+    encryptions.push_back({iv_of(frame.prefix), frame.text(), frame.text().data()});
+    tags.push_back({tagged_part(frame), tag_of(frame).data()});
+  }
+  apply_cipher_many(parameters.cipher, keys.cipher_key(parameters.cipher), encryptions);
+  hmac_sha256_many(keys.mac_key(), tags);
+  for (const FrameView& frame : frames) set_frame_crc(frame.stored);
+}
+
+std::vector<bool> authenticate_frames(const ChunkKeys& keys, std::span<const FrameView> frames) {
+  // The right tag for a forged frame is as good as a key to that frame.
+  std::vector<Secret<tag_size>> expected(frames.size());
+  std::vector<HmacTask> tags;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    tags.push_back({tagged_part(frames[i]), expected[i].data()});
+  }
+  hmac_sha256_many(keys.mac_key(), tags);
+  std::vector<bool> authentic(frames.size());
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    authentic[i] = equal_in_constant_time(expected[i], tag_of(frames[i])) &&
+                   length_before_nuls(padding_of(frames[i])) == 0;
+  }
+  return authentic;
+}
+
+void decrypt_frames(const Parameters& parameters, const ChunkKeys& keys,
+                    std::span<const FrameView> frames, std::span<std::uint8_t* const> plaintexts) {
+  std::vector<CipherTask> decryptions;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    decryptions.push_back({iv_of(frames[i].prefix), frames[i].text(), plaintexts[i]});
+  }
+  apply_cipher_many(parameters.cipher, keys.cipher_key(parameters.cipher), decryptions);
+}
+
+}  // namespace arc::detail

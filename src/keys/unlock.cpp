@@ -1,0 +1,103 @@
+#include "keys/unlock.hpp"
+
+#include <set>
+
+namespace arc::detail {
+namespace {
+
+Error over_budget(const std::vector<Slot>& slots, std::uint64_t cost, std::uint64_t budget) {
+  const Stretching& dearest =
+      std::max_element(slots.begin(), slots.end(), [](const Slot& first, const Slot& second) {
+        return first.stretching.cost() < second.stretching.cost();
+      })->stretching;
+  std::string settings = std::string(name_of(dearest.kdf)) + " with " +
+                         std::to_string(dearest.iterations) + " iterations";
+  if (dearest.uses_memory()) settings += " and " + readable_size(dearest.memory) + " of memory";
+  return {Code::unsupported,
+          "the header asks for " + settings + "; its passphrase slots cost " +
+              std::to_string(cost) + ", and the limit is " + std::to_string(budget),
+          "if you trust the archive, allow that with --kdf-budget " + std::to_string(cost)};
+}
+
+}  // namespace
+
+Unlocker::Unlocker(Keys keys, std::uint64_t budget) : keys_(std::move(keys)), budget_(budget) {
+  std::erase_if(keys_, [](const Key& key) { return key.kind() == Key::Kind::recipient; });
+  if (keys_.empty()) {
+    throw Error(Code::usage, "no key was given that can open an archive; a public key only locks",
+                "give a passphrase, a key file or an identity");
+  }
+}
+
+std::optional<FileKey> Unlocker::unlock(const Header& header) {
+  for (const FileKey& key : candidates_) {
+    if (header_is_authentic(header, key)) return FileKey(key.bytes());
+  }
+  std::vector<Slot> cheap;
+  std::vector<Slot> costly;
+  for (const Slot& slot : header.slots) {
+    if (std::find(seen_.begin(), seen_.end(), slot) != seen_.end()) continue;
+    (slot.kind == Slot::Kind::passphrase ? costly : cheap).push_back(slot);
+  }
+  seen_.insert(seen_.end(), header.slots.begin(), header.slots.end());
+  if (auto key = try_slots(header, cheap)) return key;
+  if (costly.empty() || !has_passphrase()) return std::nullopt;
+
+  const std::uint64_t cost = spent_ + cost_of(costly);
+  if (cost > budget_) {
+    too_costly_ = over_budget(costly, cost, budget_);
+    // They were not tried, and another copy may hold some of them in cheaper company.
+    std::erase_if(seen_, [&](const Slot& slot) {
+      return std::find(costly.begin(), costly.end(), slot) != costly.end();
+    });
+    return std::nullopt;
+  }
+  spent_ = cost;
+  return try_slots(header, costly);
+}
+
+std::optional<FileKey> Unlocker::try_slots(const Header& header, const std::vector<Slot>& slots) {
+  for (const Slot& slot : slots) {
+    for (const Key& key : keys_) {
+      auto file_key = open_slot(slot, key, header.parameters.id);
+      if (!file_key) continue;
+      if (header_is_authentic(header, *file_key)) return file_key;
+      candidates_.push_back(std::move(*file_key));
+    }
+  }
+  return std::nullopt;
+}
+
+bool Unlocker::has_passphrase() const {
+  return std::any_of(keys_.begin(), keys_.end(),
+                     [](const Key& key) { return key.kind() == Key::Kind::passphrase; });
+}
+
+std::string Unlocker::kinds_present() const {
+  std::set<std::string> kinds;
+  for (const Slot& slot : seen_) {
+    if (slot.kind == Slot::Kind::passphrase) kinds.insert("a passphrase");
+    if (slot.kind == Slot::Kind::key_file) kinds.insert("a key file (--key-file)");
+    if (slot.kind == Slot::Kind::x25519) kinds.insert("an identity (-i)");
+    if (slot.kind == Slot::Kind::unknown) {
+      kinds.insert("the key kind " + slot.kind_name() + ", which needs a newer arc");
+    }
+  }
+  std::string text;
+  for (const std::string& kind : kinds) text += (text.empty() ? "" : " or ") + kind;
+  return text;
+}
+
+Error Unlocker::failure(const std::string& name) const {
+  if (opened_a_slot()) {
+    return {Code::damaged, name + ": the key is right, but the header has been tampered with",
+            "give an intact header, saved or from another chunk, with --header"};
+  }
+  if (too_costly_) return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
+  const bool only_passphrase = keys_.size() == 1 && has_passphrase() && spent_ != 0;
+  return {Code::no_key,
+          (only_passphrase ? "the passphrase does not open " : "no key given opens ") + name,
+          "it opens with " + kinds_present() + "; 'arc info' lists its slots"};
+}
+
+}  // namespace arc::detail

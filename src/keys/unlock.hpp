@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+
+#include "arc/error.hpp"
+#include "keys/slots.hpp"
+
+namespace arc::detail {
+
+/// Tries the user's keys on one header copy after another, within one budget. No slot is tried
+/// twice.
+class Unlocker {
+ public:
+  Unlocker(Keys keys, std::uint64_t budget);
+
+  /// The file key, if this copy is authentic and a slot of it, or of an earlier copy, has opened.
+  std::optional<FileKey> unlock(const Header& header);
+  /// Whether a slot has opened, even if its header was not authentic.
+  bool opened_a_slot() const { return !candidates_.empty(); }
+  /// Why no copy has served. `name` is the archive's.
+  Error failure(const std::string& name) const;
+
+ private:
+  std::optional<FileKey> try_slots(const Header& header, const std::vector<Slot>& slots);
+  bool has_passphrase() const;
+  std::string kinds_present() const;
+
+  Keys keys_;
+  std::uint64_t budget_;
+  std::uint64_t spent_ = 0;
+  std::vector<Slot> seen_;
+  std::deque<FileKey> candidates_;
+  std::optional<Error> too_costly_;
+};
+
+}  // namespace arc::detail
