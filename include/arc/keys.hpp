@@ -39,6 +39,8 @@ class ARC_API Key {
   static std::vector<Key> read_identities(Source& file, const std::string& name);
 
   Kind kind() const noexcept;
+  /// Whether it is a passphrase that begins or ends with white space, which is easily overlooked.
+  bool has_outer_spaces() const;
   /// The "age1..." text of a recipient or an identity.
   std::string public_key() const;
   /// Writes the file that holds a symmetric key or an identity.

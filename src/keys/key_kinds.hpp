@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "arc/keys.hpp"
+
+// Tells kinds of keys by their looks, to explain why one is of no use where it was given.
+namespace arc::detail {
+
+/// Throws if `word`, the significant part of a line, begins a key that is not of the kind `wanted`,
+/// or one that arc lacks. The error speaks of `where`, and never quotes the word.
+void refuse_other_kinds(std::string_view word, Key::Kind wanted, const std::string& where);
+
+bool starts_in_any_case(std::string_view text, std::string_view prefix);
+
+}  // namespace arc::detail
