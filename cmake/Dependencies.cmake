@@ -15,3 +15,13 @@ if(ARC_OPENMP)
     message(WARNING "OpenMP was not found: arc will use one thread")
   endif()
 endif()
+
+# Some 32-bit processors leave 64-bit atomics to a library.
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -latomic ARC_HAS_LIBATOMIC)
+  if(ARC_HAS_LIBATOMIC)
+    set(ARC_ATOMIC_FLAGS -latomic)
+    list(APPEND ARC_DEPENDENCIES ${ARC_ATOMIC_FLAGS})
+  endif()
+endif()

@@ -23,7 +23,7 @@ file(RELATIVE_PATH pc_includedir
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 if(NOT BUILD_SHARED_LIBS)
   list(JOIN ARC_MODULES " " pc_requires)
-  set(pc_flags "-pthread ${OpenMP_CXX_FLAGS}")
+  set(pc_flags "-pthread ${OpenMP_CXX_FLAGS} ${ARC_ATOMIC_FLAGS}")
 endif()
 configure_file(cmake/arc.pc.in ${generated}/arc.pc @ONLY)
 install(FILES ${generated}/arc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
