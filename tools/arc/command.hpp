@@ -40,6 +40,8 @@ struct Command {
   void (*run)(const Arguments&) = nullptr;
 };
 
+Command keygen_command();
+
 /// In the order of `arc --help`.
 std::vector<Command> all_commands();
 

@@ -3,7 +3,9 @@
 namespace arc::cli {
 
 std::vector<Command> all_commands() {
-  return {};
+  return {
+      keygen_command(),
+  };
 }
 
 }  // namespace arc::cli

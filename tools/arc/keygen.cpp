@@ -1,0 +1,61 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "arc/files.hpp"
+#include "arc/keys.hpp"
+#include "command.hpp"
+#include "messages.hpp"
+#include "paths.hpp"
+
+namespace arc::cli {
+namespace {
+
+/// After `arc keygen > file`, the shell has made a file that others may read.
+void make_standard_output_private() {
+  struct stat status {};
+  if (fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode)) return;
+  if ((status.st_mode & (S_IRWXG | S_IRWXO)) == 0) return;
+  if (status.st_size == 0 && fchmod(STDOUT_FILENO, S_IRUSR | S_IWUSR) == 0) return;
+  say_warning("the key goes to a file that other users can read; protect it with chmod 600");
+}
+
+void run_keygen(const Arguments& arguments) {
+  const std::string name = arguments.text("--output").value_or("-");
+  const bool identity = arguments.has("--identity");
+  const bool to_standard_output = is_standard_output(name);
+  OutputFile file(name, {.overwrite = arguments.has("--force"), .owner_only = true});
+  if (to_standard_output) make_standard_output_private();
+  const Key key = identity ? Key::generate_identity() : Key::generate_symmetric();
+  key.save(file);
+  file.commit();
+  if (!identity) return;
+  if (to_standard_output) {
+    say_note("public key: " + key.public_key());
+  } else {
+    print(key.public_key() + "\n");
+  }
+}
+
+}  // namespace
+
+Command keygen_command() {
+  return {
+      .name = "keygen",
+      .summary = "make a symmetric key, or a public and a secret key",
+      .synopsis = "[-o FILE] [--identity]",
+      .examples = {"arc keygen -o backup.key                         # for --key-file",
+                   "arc keygen --identity -o admin.key > admin.pub   # for -i and -R"},
+      .details =
+          {"Writes a new random key as a short text file that only its owner can read. A "
+           "symmetric key has a checksum, so that it can be printed and typed in again. An "
+           "identity is an X25519 secret key in the encoding of age-keygen(1). Whoever has only "
+           "its public key can write archives, but cannot read them."},
+      .options = {{"--output", "-o", "FILE", "where to write (default: standard output)"},
+                  {"--identity", "", "", "make an X25519 identity; print its public key"},
+                  quiet_option,
+                  force_option},
+      .run = run_keygen,
+  };
+}
+
+}  // namespace arc::cli

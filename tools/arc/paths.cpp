@@ -1,0 +1,129 @@
+#include "paths.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <filesystem>
+
+#include "arc/error.hpp"
+#include "arc/files.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+namespace {
+
+constexpr std::string_view descriptor_folder = "/dev/fd/";
+constexpr std::size_t chunk_digits = 6;
+
+using Status = std::optional<struct stat>;
+
+bool names_remote(const std::string& name) {
+  return name.starts_with("rclone:");
+}
+
+/// `descriptor` is what "-" stands for.
+Status status_of_name(const std::string& name, int descriptor) {
+  const char* end = name.data() + name.size();
+  const bool numbered =
+      name.starts_with(descriptor_folder) &&
+      std::from_chars(name.data() + descriptor_folder.size(), end, descriptor).ptr == end;
+  struct stat status {};
+  const int result =
+      name == "-" || numbered ? fstat(descriptor, &status) : stat(name.c_str(), &status);
+  return result == 0 && !names_remote(name) ? Status(status) : std::nullopt;
+}
+
+bool same_file(const Status& first, const Status& second) {
+  if (!first || !second) return false;
+  if (S_ISBLK(first->st_mode) && S_ISBLK(second->st_mode)) return first->st_rdev == second->st_rdev;
+  return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
+/// Opening a device to ask could rewind a tape, so its name has to tell.
+bool leads_to_terminal(const std::string& output) {
+  if (is_standard_output(output)) return isatty(STDOUT_FILENO) == 1;
+  std::error_code ignored;
+  const std::string path = std::filesystem::canonical(output, ignored).string();
+  return path.starts_with("/dev/tty") || path.starts_with("/dev/pts/") || path == "/dev/console";
+}
+
+}  // namespace
+
+void refuse_output_over(const std::string& output, const Names& inputs) {
+  const Status target = status_of_name(output, STDOUT_FILENO);
+  // What is written to a terminal, a socket or /dev/null is not what is read from it.
+  if (target && (S_ISCHR(target->st_mode) || S_ISSOCK(target->st_mode))) return;
+  for (const std::string& input : inputs) {
+    const bool same_name = input == output && output != "-";
+    if (!same_name && !same_file(target, status_of_name(input, STDIN_FILENO))) continue;
+    throw Error(
+        Code::usage,
+        concat(output == "-" ? "standard output" : "the output " + output, " is the same file as ",
+               input == "-" ? "standard input" : "the input " + input),
+        "write somewhere else");
+  }
+}
+
+void refuse_terminal(const std::string& output) {
+  if (!leads_to_terminal(output)) return;
+  throw Error(Code::usage, "ciphertext is not written to a terminal",
+              "name a file with -o FILE, or redirect the output");
+}
+
+void try_output(const std::string& output, bool overwrite) {
+  if (names_remote(output)) return;
+  const Status status = status_of_name(output, STDOUT_FILENO);
+  if (status && (S_ISFIFO(status->st_mode) || S_ISCHR(status->st_mode))) return;
+  const OutputFile never_committed(output, {.overwrite = overwrite});
+}
+
+bool is_standard_input(const std::string& input) {
+  return input == "-" ||
+         same_file(status_of_name(input, STDIN_FILENO), status_of_name("-", STDIN_FILENO));
+}
+
+bool is_standard_output(const std::string& output) {
+  return output == "-" ||
+         same_file(status_of_name(output, STDOUT_FILENO), status_of_name("-", STDOUT_FILENO));
+}
+
+bool is_stream(const std::string& input) {
+  const Status status = status_of_name(input, STDIN_FILENO);
+  return status &&
+         (S_ISFIFO(status->st_mode) || S_ISCHR(status->st_mode) || S_ISSOCK(status->st_mode));
+}
+
+std::string descriptor_path(int descriptor) {
+  return concat(descriptor_folder, descriptor);
+}
+
+std::optional<std::string> chunk_suffix(const std::string& name) {
+  const std::size_t dot = name.find_last_not_of("0123456789");
+  if (dot == std::string::npos || name[dot] != '.' || name.size() - dot != 1 + chunk_digits)
+    return {};
+  return name.substr(dot + 1);
+}
+
+std::string chunk_path(const std::string& archive, std::uint64_t chunk) {
+  const std::string number = std::to_string(chunk);
+  return concat(archive, ".",
+                std::string(chunk_digits - std::min(chunk_digits, number.size()), '0'), number);
+}
+
+Names chunk_paths(const std::string& archive) {
+  const std::filesystem::path stem = archive + ".";
+  Names paths;
+  std::error_code failure;
+  std::filesystem::directory_iterator entry(stem.has_parent_path() ? stem.parent_path() : ".",
+                                            failure);
+  for (; !failure && entry != decltype(entry){}; entry.increment(failure)) {
+    const std::string leaf = entry->path().filename().string();
+    const auto suffix = chunk_suffix(leaf);
+    if (suffix && leaf == stem.filename().string() + *suffix)
+      paths.push_back(stem.string() + *suffix);
+  }
+  return paths;
+}
+
+}  // namespace arc::cli
