@@ -13,7 +13,7 @@ Digest hmac_sha256(Bytes key, Bytes message);
 
 struct HmacTask {
   Bytes message;
-  std::uint8_t* tag;  ///< receives 32 bytes
+  std::uint8_t* tag;  ///< receives 32 bytes, apart from every message
 };
 
 /// HMAC-SHA256 of independent messages under one key. Neighbours of equal length are hashed at once

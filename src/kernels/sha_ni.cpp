@@ -42,6 +42,23 @@ ARC_SHA_NI ARC_INLINE void run_four_rounds(ShaNiState& state, Vector128 words, s
   state.abef = _mm_sha256rnds2_epu32(state.abef, state.cdgh, _mm_shuffle_epi32(sums, 0x0e));
 }
 
+/// Three lanes need more registers than there are. Left alone, Clang spills the working variables,
+/// on which every round waits, and loses a third of the speed. GCC does best left alone.
+template <std::size_t Count>
+ARC_SHA_NI ARC_INLINE void keep_in_registers(
+    [[maybe_unused]] const std::array<ShaNiState, Count>& state,
+    [[maybe_unused]] Vector128 newest_words) {
+#ifdef __clang__
+  if constexpr (Count == 3) {
+    __asm__ __volatile__(""
+                         :
+                         : "x"(state[0].abef), "x"(state[0].cdgh), "x"(state[1].abef),
+                           "x"(state[1].cdgh), "x"(state[2].abef), "x"(state[2].cdgh));
+    __asm__ __volatile__("" : : "x"(newest_words));
+  }
+#endif
+}
+
 // One message is a single chain of dependent rounds; the other lanes run in its gaps.
 template <std::size_t Count>
 ARC_SHA_NI void compress_sha_ni_lanes(Sha256Lane* lanes, std::size_t blocks) {
@@ -60,6 +77,7 @@ ARC_SHA_NI void compress_sha_ni_lanes(Sha256Lane* lanes, std::size_t blocks) {
       for (std::size_t i = 0; i < Count; ++i) {
         if (step >= lead) run_four_rounds(state[i], words[i][(step - lead) % 4], step - lead);
         if (step < 16) words[i][step % 4] = next_four_words(words[i], lanes[i].data + at, step);
+        keep_in_registers(state, words[i][std::min<std::size_t>(step, 15) % 4]);
       }
     }
     ARC_UNROLL
