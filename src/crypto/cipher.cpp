@@ -1,6 +1,7 @@
 #include "crypto/cipher.hpp"
 
 #include "arc/error.hpp"
+#include "crypto/guarded.hpp"
 #include "crypto/stream.hpp"
 #include "kernels/dispatch.hpp"
 
@@ -80,6 +81,7 @@ void apply_cipher_many(Cipher cipher, Bytes key, std::span<const CipherTask> tas
     for (std::size_t i = 0; i < tasks.size(); i += most_ofb_chains) {
       apply_ofb_together(schedule, tasks.subspan(i, std::min(most_ofb_chains, tasks.size() - i)));
     }
+    wipe_stack_below();
     return;
   }
   const std::unique_ptr<BlockStream> stream = open_stream(cipher, key);

@@ -35,6 +35,10 @@ GuardedBytes::~GuardedBytes() {
   sodium_free(data_);
 }
 
+[[gnu::noinline]] void wipe_stack_below() {
+  const Secret<8192> stack;
+}
+
 bool equal_in_constant_time(Bytes first, Bytes second) {
   if (first.size() != second.size()) return false;
   return first.empty() || sodium_memcmp(first.data(), second.data(), first.size()) == 0;

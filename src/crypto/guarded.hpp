@@ -21,6 +21,9 @@ class GuardedBytes {
   std::size_t size_ = 0;
 };
 
+/// Overwrites the secrets that the calls just made may have spilled from registers.
+void wipe_stack_below();
+
 /// Takes the same time wherever two strings of one length differ.
 bool equal_in_constant_time(Bytes first, Bytes second);
 

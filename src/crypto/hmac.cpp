@@ -1,5 +1,6 @@
 #include "crypto/hmac.hpp"
 
+#include "crypto/guarded.hpp"
 #include "crypto/sha256.hpp"
 #include "kernels/dispatch.hpp"
 
@@ -17,11 +18,6 @@ Secret<sha256_block_size> padded_hmac_key(Bytes key, std::uint8_t pad) {
   }
   for (std::uint8_t& byte : block) byte ^= pad;
   return block;
-}
-
-/// Overwrites what the calls just made spilled from registers, hash states among it.
-[[gnu::noinline]] void wipe_stack_below() {
-  const Secret<8192> stack;
 }
 
 }  // namespace
