@@ -47,7 +47,7 @@ function(arc_install_generated name destination)
 endfunction()
 
 find_program(ARC_LOWDOWN lowdown)
-if(ARC_LOWDOWN AND EXISTS ${PROJECT_SOURCE_DIR}/spec/format.md)
+if(ARC_LOWDOWN)
   set(format ${PROJECT_SOURCE_DIR}/spec/format.md)
   arc_install_generated(arc.5 ${CMAKE_INSTALL_MANDIR}/man5 DEPENDS ${format}
     COMMAND ${CMAKE_COMMAND} -DLOWDOWN=${ARC_LOWDOWN} -DSPEC=${format} -DVERSION=${PROJECT_VERSION}

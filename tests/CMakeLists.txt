@@ -28,9 +28,10 @@ endfunction()
 set(command ${PROJECT_BINARY_DIR}/arc)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
-  file(GENERATE OUTPUT ${command}-emulated CONTENT "#!/bin/sh\nexec '${emulator}' '${command}' \"$@\"\n"
+  set(wrapper "#!/bin/sh\nexec '${emulator}' '${command}' \"$@\"\n")
+  set(command ${PROJECT_BINARY_DIR}/emulated/arc)
+  file(GENERATE OUTPUT ${command} CONTENT "${wrapper}"
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
-  string(APPEND command -emulated)
 endif()
 file(GLOB scenarios CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file IN LISTS scenarios)
