@@ -1,0 +1,522 @@
+#!/usr/bin/env python3
+"""A second decoder for arc archives, which follows format.md and shares no code with arc.
+
+    python3 decode.py ARCHIVE... KEY_OR_PASSPHRASE_FILE > plaintext
+
+It takes one archive, or the files of a split one in order, and exits with the statuses of section
+9. It is a simple reader: it needs the first header copy, and mends nothing. It needs the modules
+cryptography, argon2-cffi, zstandard and lz4.
+"""
+
+import argparse
+import hashlib
+import hmac
+import re
+import struct
+import sys
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import BinaryIO, NamedTuple
+
+import argon2.low_level as argon2
+import lz4.frame
+import zstandard
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+
+IO_ERROR, BAD_KEY_FILE, NO_KEY, DAMAGED, CUT, UNSUPPORTED = 1, 2, 3, 4, 5, 6
+DEFAULT_BUDGET = 8192
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+def require(condition: object, status: int, reason: str) -> None:
+    if not condition:
+        raise Refusal(status, reason)
+
+
+def mac(key: bytes, message: bytes) -> bytes:
+    return hmac.digest(key, message, "sha256")
+
+
+def hkdf(secret: bytes, salt: bytes, info: bytes, length: int) -> bytes:
+    return HKDF(hashes.SHA256(), length, salt, info).derive(secret)
+
+
+def crc_of_byte(value: int) -> int:
+    for _ in range(8):
+        value = value >> 1 ^ (0xC96C5795D7870F42 if value & 1 else 0)  # The polynomial, reflected.
+    return value
+
+
+CRC_TABLE = [crc_of_byte(byte) for byte in range(256)]
+
+
+def crc(data: bytes) -> bytes:
+    value = ones = 2**64 - 1
+    for byte in data:
+        value = CRC_TABLE[value & 255 ^ byte] ^ value >> 8
+    return (value ^ ones).to_bytes(8, "big")
+
+
+def divide_up(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+def read(file: BinaryIO, size: int) -> bytes:
+    data = file.read(size)
+    require(len(data) == size, CUT, "the archive is cut short")
+    return data
+
+
+def only_nuls_remain(file: BinaryIO) -> bool:
+    return not any(data.strip(b"\0") for data in iter(lambda: file.read(65536), b""))
+
+
+# Section 2: the header.
+
+FIRST_LINE = b"arc encrypted archive, format 1\n"
+NUMBER, HEX16, HEX32 = "(?:0|[1-9][0-9]{0,18})", "[0-9a-f]{32}", "[0-9a-f]{64}"
+HEADER = re.compile(
+    f"(?P<parameters>{FIRST_LINE.decode()}"
+    f"header-size: {NUMBER}\n"
+    f"archive-id: (?P<id>{HEX16})\n"
+    "cipher: (?P<cipher>aes-(?:128|192|256)-(?:ctr|ofb)|chacha20)\n"
+    "mac: hmac-sha256\n"
+    f"chunk-size: (?P<chunk_size>{NUMBER})\n"
+    f"frame-size: (?P<frame_size>{NUMBER})\n"
+    f"compression: (?:none|(?:zstd level=(?P<level>{NUMBER})|lz4) "
+    f"block-size=(?P<block_size>{NUMBER}))\n"
+    f"parity: (?:none|reed-solomon data=(?P<k>{NUMBER}) parity=(?P<m>{NUMBER}))\n"
+    f"(?P<planned>planned-input: sample={HEX16} time={HEX16}\n)?)"
+    f"generation: (?P<generation>{NUMBER})\n"
+    "(?P<slots>(?:slot: [ -~]*\n)+)"
+    "\n"
+    "(?:[ -~]*\n)*"
+    " *\n"
+    f"hmac: (?P<hmac>{HEX32})\n"
+    "checksum: [0-9a-f]{16}\n"
+)
+
+
+def within(name: str, digits: str, lowest: int, highest: int = 2**63 - 1) -> int:
+    require(lowest <= int(digits) <= highest, UNSUPPORTED, f"{name} is past its limit")
+    return int(digits)
+
+
+def spelled(pattern: str | re.Pattern[str], text: str) -> re.Match[str]:
+    match = re.fullmatch(pattern, text)
+    if not match:
+        raise Refusal(UNSUPPORTED, "the header is not as format 1 says")
+    return match
+
+
+def read_first_header(file: BinaryIO) -> bytes:
+    start = file.read(4096)
+    require(FIRST_LINE.startswith(start[:32]), UNSUPPORTED, "not an arc archive of format 1")
+    require(len(start) == 4096 or b"\n" in start[32:], CUT, "the header is cut short")
+    line = start.decode("latin-1").split("\n")[1]
+    size = within("header-size", spelled(f"header-size: ({NUMBER})", line)[1], 4096, 65536)
+    require(size % 4096 == 0, UNSUPPORTED, "header-size is no multiple of 4096")
+    header = start + read(file, size - len(start))
+    checksum = f"checksum: {crc(header[:-27]).hex()}\n".encode()
+    require(header.endswith(checksum), DAMAGED, "the header's checksum does not match")
+    return header
+
+
+class Header:
+    """A parsed header that is within the limits of section 8."""
+
+    def __init__(self, raw: bytes) -> None:
+        fields = spelled(HEADER, raw.decode("latin-1"))
+        self.raw = raw
+        self.parameters = fields["parameters"].encode()
+        self.id = bytes.fromhex(fields["id"])
+        self.cipher = fields["cipher"]
+        self.planned = bool(fields["planned"])
+        self.hmac = bytes.fromhex(fields["hmac"])
+        self.chunk_size = within("chunk-size", fields["chunk_size"], 256, 2**36)
+        self.frame_size = within("frame-size", fields["frame_size"], 256, 2**24)
+        self.level = self.block_size = self.k = self.m = 0
+        if fields["level"]:
+            self.level = within("level", fields["level"], 1, 22)
+        if fields["block_size"]:
+            smallest = max(256, divide_up(self.chunk_size, 65536))
+            self.block_size = within("block-size", fields["block_size"], smallest, 2**24)
+        if fields["k"]:
+            largest_group = min(255, 2**26 // (self.frame_size + 104))
+            self.k = within("data", fields["k"], 1)
+            self.m = within("parity", fields["m"], 1, largest_group - self.k)
+        within("generation", fields["generation"], 1)
+        self.slots = parse_slots(fields["slots"])
+
+
+# Section 3: keys.
+
+COST = f"iterations=(?P<iterations>{NUMBER}) "
+MEMORY = f"memory=(?P<memory>{NUMBER}) "
+SLOT_FIELDS = {
+    "argon2id": "version=19 lanes=1 " + COST + MEMORY,
+    "scrypt": "r=8 " + COST + MEMORY,
+    "pbkdf2-sha256": COST,
+    "pbkdf2-sha512": COST,
+    "key-file": "",
+    "x25519": f"ephemeral=(?P<ephemeral>{HEX32}) ",
+}
+
+
+class Slot:
+    def __init__(self, kind: str, text: str) -> None:
+        label = f"(?P<label>{kind} {SLOT_FIELDS[kind]}salt=(?P<salt>{HEX16}))"
+        fields = spelled(f"{label} key=(?P<key>{HEX32}) tag=(?P<tag>{HEX32})", text).groupdict()
+        self.kind = kind
+        self.label = fields["label"].encode()
+        self.salt, self.key, self.tag, self.ephemeral = (
+            bytes.fromhex(fields.get(name, "")) for name in ("salt", "key", "tag", "ephemeral")
+        )
+        self.takes_passphrase = "iterations" in fields
+        self.iterations = within("iterations", fields.get("iterations", "1"), 1)
+        self.memory = within("memory", fields.get("memory", "0"), 0)
+        if kind == "argon2id":
+            require(self.memory >= 8192 and self.memory % 1024 == 0, UNSUPPORTED, "bad memory")
+        if kind == "scrypt":
+            require(self.memory >= 2048 and self.memory.bit_count() == 1, UNSUPPORTED, "bad memory")
+
+    def cost(self) -> int:
+        mib = divide_up(self.memory, 2**20)
+        return {
+            "argon2id": mib * max(self.iterations, 4),
+            "scrypt": mib * self.iterations * 4,
+            "pbkdf2-sha256": divide_up(self.iterations, 2000),
+            "pbkdf2-sha512": divide_up(self.iterations, 1000),
+        }.get(self.kind, 0)
+
+
+def parse_slots(lines: str) -> list[Slot]:
+    slots, number = [], -1
+    for line in lines.splitlines():
+        digits, text, kind = spelled(
+            f"slot: ({NUMBER}) (([a-z0-9-]{{1,64}})(?: .*)?)", line
+        ).groups()
+        number = within("a slot's number", digits, number + 1, 65535)
+        if kind in SLOT_FIELDS:
+            slots.append(Slot(kind, text))
+    return slots
+
+
+@dataclass
+class Keys:
+    passphrase: bytes = b""
+    key: bytes = b""
+    identities: list[bytes] = field(default_factory=list)
+
+
+def parse_identity(line: str) -> bytes:
+    alphabet, prefix = "QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L", b"age-secret-key-"
+    require(re.fullmatch(f"AGE-SECRET-KEY-1[{alphabet}]{{58}}", line), BAD_KEY_FILE, "bad identity")
+    values = [alphabet.index(letter) for letter in line[16:]]
+    check = 1
+    for value in [c >> 5 for c in prefix] + [0] + [c & 31 for c in prefix] + values:
+        top, check = check >> 25, (check & 0x1FFFFFF) << 5 ^ value
+        for bit, term in enumerate((0x3B6A57B2, 0x26508E6D, 0x1EA119FA, 0x3D4233DD, 0x2A1462B3)):
+            check ^= term * (top >> bit & 1)
+    bits = int("".join(f"{value:05b}" for value in values[:52]), 2)
+    require(check == 1 and bits % 16 == 0, BAD_KEY_FILE, "the identity is mistyped")
+    return (bits >> 4).to_bytes(32, "big")
+
+
+def parse_keys(raw: bytes) -> Keys:
+    """Takes a file for a passphrase unless it starts like a key file or an identity."""
+    try:
+        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeError:
+        raise Refusal(BAD_KEY_FILE, "the file of keys is neither UTF-8 nor UTF-16") from None
+    lines = re.split("\r\n|\r|\n", text)
+    words = " ".join(line.partition("#")[0] for line in lines).split()
+    squeezed = "".join(words).replace("-", "").lower()
+    if squeezed.startswith("agesecretkey1"):
+        return Keys(identities=[parse_identity(word) for word in words])
+    if squeezed.startswith("arckey1"):
+        require(re.fullmatch("arckey1[0-9a-f]{72}", squeezed), BAD_KEY_FILE, "bad key file")
+        key, check = bytes.fromhex(squeezed[7:71]), bytes.fromhex(squeezed[71:])
+        require(hashlib.sha256(key).digest()[:4] == check, BAD_KEY_FILE, "the key is mistyped")
+        return Keys(key=key)
+    alone = lines[0] and "\0" not in lines[0] and not "".join(lines[1:]).strip(" \t")
+    require(alone, BAD_KEY_FILE, "a passphrase is the first line of its file, and the only one")
+    return Keys(passphrase=unicodedata.normalize("NFC", lines[0]).encode())
+
+
+def stretch(slot: Slot, passphrase: bytes) -> bytes:
+    kib = slot.memory // 1024
+    if slot.kind == "argon2id":
+        settings = {"parallelism": 1, "hash_len": 32, "type": argon2.Type.ID, "version": 19}
+        return bytes(
+            argon2.hash_secret_raw(passphrase, slot.salt, slot.iterations, kib, **settings)
+        )
+    if slot.kind == "scrypt":
+        return Scrypt(slot.salt, 32, n=kib, r=8, p=slot.iterations).derive(passphrase)
+    digest = slot.kind.removeprefix("pbkdf2-")
+    return hashlib.pbkdf2_hmac(digest, passphrase, slot.salt, slot.iterations, 32)
+
+
+def secrets(slot: Slot, keys: Keys) -> Iterator[bytes]:
+    if slot.takes_passphrase and keys.passphrase:
+        yield stretch(slot, keys.passphrase)
+    if slot.kind == "key-file" and keys.key:
+        yield keys.key
+    if slot.kind == "x25519":
+        for identity in map(X25519PrivateKey.from_private_bytes, keys.identities):
+            try:
+                shared = identity.exchange(X25519PublicKey.from_public_bytes(slot.ephemeral))
+            except ValueError:  # The result was all zeros.
+                continue
+            base_point = X25519PublicKey.from_public_bytes((9).to_bytes(32, "little"))
+            yield shared + slot.ephemeral + identity.exchange(base_point)
+
+
+def unlock(header: Header, keys: Keys, budget: int) -> bytes:
+    """Gives the file key, once it has authenticated the header."""
+    if keys.passphrase:
+        cost = sum(slot.cost() for slot in header.slots)
+        require(cost <= budget, UNSUPPORTED, f"the slots cost {cost}, which is over the budget")
+        feasible = all(s.iterations < 2**31 and s.memory <= 2**40 for s in header.slots)
+        require(feasible, UNSUPPORTED, "a slot is past the limits of any budget")
+    for slot in header.slots:
+        for secret in secrets(slot, keys):
+            w = hkdf(secret, header.id, b"arc 1 slot " + slot.label, 64)
+            if hmac.compare_digest(slot.tag, mac(w[32:], slot.key)):
+                file_key = bytes(a ^ b for a, b in zip(slot.key, w[:32]))
+                due = mac(hkdf(file_key, header.id, b"arc 1 header", 32), header.raw[:-98])
+                require(hmac.compare_digest(header.hmac, due), DAMAGED, "the header was altered")
+                return file_key
+    raise Refusal(NO_KEY, "no key given opens the archive")
+
+
+# Sections 4, 5 and 7: frames, links, and the places of parity frames.
+
+
+class Prefix(NamedTuple):
+    id: bytes
+    nonce: bytes
+    link: bytes
+    chunk: int
+    frame: int
+    length: int
+    kind: int
+    ending: int
+    zeros: int
+
+
+def decrypt(cipher: str, key: bytes, frame: int, ciphertext: bytes) -> bytes:
+    iv = struct.pack(">8xI4x", frame)
+    if cipher == "chacha20":  # This library takes the counter and the nonce as one value.
+        return Cipher(algorithms.ChaCha20(key, iv), None).decryptor().update(ciphertext)
+    _, bits, mode = cipher.split("-")
+    aes = algorithms.AES(key[: int(bits) // 8])
+    stream = Cipher(aes, modes.CTR(iv) if mode == "ctr" else modes.OFB(iv))
+    return stream.decryptor().update(ciphertext)
+
+
+class Chunk:
+    """Reads one chunk, from just after its first header copy."""
+
+    def __init__(self, file: BinaryIO, header: Header, file_key: bytes, number: int, link: bytes):
+        self.file, self.header, self.file_key = file, header, file_key
+        self.number, self.link = number, link
+        self.nonce = self.marker = b""
+        self.frames = self.ending = 0
+
+    def check(self, condition: object, reason: str, status: int = DAMAGED) -> None:
+        require(condition, status, f"chunk {self.number}, frame {self.frames}: {reason}")
+
+    def read_frame(self) -> tuple[Prefix, bytes]:
+        """Gives the next frame, without its CRC."""
+        frame = read(self.file, 64)
+        prefix = Prefix(*struct.unpack(">16s16s16sIIIBBH", frame))
+        self.check(prefix.length <= self.header.frame_size, "the length is over frame-size")
+        frame += read(self.file, (self.header.frame_size if self.header.k else prefix.length) + 32)
+        if crc(frame) != read(self.file, 8):
+            self.check(not only_nuls_remain(self.file), "the archive is cut short", CUT)
+            self.check(False, "the CRC does not match")
+        return prefix, frame
+
+    def open_frame(self) -> bytes:
+        """Gives the next frame's piece of the body."""
+        header = self.header
+        prefix, frame = self.read_frame()
+        info = b"arc 1 chunk" + frame[48:52] + hashlib.sha256(header.parameters).digest()
+        keys = hkdf(self.file_key, prefix.nonce, info, 80)
+        authentic = hmac.compare_digest(frame[-32:], mac(keys[32:64], frame[:-32]))
+        if self.frames == 0:
+            self.nonce, self.marker = prefix.nonce, keys[64:]
+
+        due = (prefix.id, prefix.kind, prefix.frame, prefix.zeros) == (header.id, 0, self.frames, 0)
+        self.check(due and prefix.ending in (0, 1, 3), "the prefix is not the one that is due")
+        skipped = authentic and self.frames == 0 and prefix.chunk > self.number
+        self.check(not skipped, "the chunk is missing", CUT)
+        self.check(prefix.chunk == self.number, "the frame is from another chunk")
+        self.check((self.number + 1) * header.chunk_size <= 2**62, "there are too many chunks")
+        self.check(prefix.length == header.frame_size or prefix.ending, "the frame is short")
+        may_be_empty = (prefix.chunk, prefix.frame, prefix.ending) == (0, 0, 3)
+        self.check(prefix.length or may_be_empty, "the frame is empty")
+        self.check((prefix.nonce, prefix.link) == (self.nonce, self.link), "wrong nonce or link")
+        self.check(authentic, "the tag does not match")
+        self.check(not any(frame[64 + prefix.length : -32]), "the padding is not zeros")
+        self.ending = prefix.ending
+        if not header.block_size:
+            size = self.frames * header.frame_size + prefix.length
+            self.check(self.ending or size < header.chunk_size, "the chunk is too long")
+            self.check_size(size, complete=bool(self.ending))
+        return decrypt(header.cipher, keys[:32], self.frames, frame[64 : 64 + prefix.length])
+
+    def check_size(self, size: int, complete: bool) -> None:
+        self.check(size <= self.header.chunk_size, "the chunk is too long")
+        if complete and self.ending != 3:
+            self.check(size == self.header.chunk_size, "the chunk is short, but not the last")
+
+    def pieces(self) -> Iterator[bytes]:
+        """Yields the body, and steps over whatever lies between its frames."""
+        header = self.header
+        while not self.ending:
+            yield self.open_frame()
+            self.frames += 1
+            if header.k and (self.ending or self.frames % header.k == 0):
+                read(self.file, header.m * (header.frame_size + 104))
+                if self.frames <= header.k:
+                    read_later_header(self.file, header)
+
+
+def read_later_header(file: BinaryIO, header: Header) -> bytes:
+    copy = read(file, len(header.raw))
+    if copy != header.raw:
+        print("decode.py: warning: a header copy differs from the first", file=sys.stderr)
+    return copy
+
+
+# Section 6: compression.
+
+LABEL_MAGIC, TABLE_MAGIC = struct.pack("<I", 0x184D2A50), struct.pack("<I", 0x184D2A51)
+ZSTD_MAGIC, LZ4_MAGIC = struct.pack("<I", 0xFD2FB528), struct.pack("<I", 0x184D2204)
+
+
+class Body:
+    """A chunk's body as a stream, which opens no frame before it is needed."""
+
+    def __init__(self, chunk: Chunk) -> None:
+        self.pieces = chunk.pieces()
+        self.waiting = bytearray()
+
+    def read(self, size: int) -> bytes:
+        """Gives fewer bytes only at the end of the body."""
+        while len(self.waiting) < size and (piece := next(self.pieces, None)) is not None:
+            self.waiting += piece
+        data = bytes(self.waiting[:size])
+        del self.waiting[:size]
+        return data
+
+
+def decompress(block: bytes, size: int, is_zstd: bool) -> bytes:
+    """Gives nothing unless the block is exactly one frame of the right kind."""
+    try:
+        if is_zstd:
+            frame = zstandard.get_frame_parameters(block)
+            single_segment = block.startswith(ZSTD_MAGIC) and block[4] & 0x20
+            if not single_segment or frame.dict_id or frame.content_size != size:
+                return b""
+            zstd = zstandard.ZstdDecompressor().decompressobj()
+            plaintext = zstd.decompress(block)  # It stops at the frame's content size.
+            return plaintext if zstd.eof and not zstd.unused_data else b""
+        if not block.startswith(LZ4_MAGIC) or len(block) < 5 or block[4] & 1:  # A dictionary.
+            return b""
+        lz4_frame = lz4.frame.LZ4FrameDecompressor()
+        plaintext = lz4_frame.decompress(block, max_length=size + 1)
+        return plaintext if lz4_frame.eof and not lz4_frame.unused_data else b""
+    except (zstandard.ZstdError, RuntimeError):
+        return b""
+
+
+def blocks(chunk: Chunk) -> Iterator[bytes]:
+    block_size = chunk.header.block_size
+    body, total = Body(chunk), 0
+    sizes: list[int] = []
+    while (magic := body.read(4)) == LABEL_MAGIC:
+        label = body.read(32)
+        due = struct.pack("<I16sI", 28, chunk.marker, len(sizes))
+        chunk.check(len(label) == 32 and label.startswith(due), "not the label that is due")
+        stored, size = struct.unpack("<II", label[24:])
+        chunk.check(1 <= stored <= block_size + block_size // 128 + 512, "bad compressed size")
+        chunk.check(1 <= size <= block_size, "bad plaintext size")
+        chunk.check(total % block_size == 0, "a block follows a short one")
+        total += size
+        chunk.check_size(total, complete=False)
+        block = body.read(stored)
+        plaintext = decompress(block, size, is_zstd=bool(chunk.header.level))
+        chunk.check(len(block) == stored and len(plaintext) == size, "a block belies its label")
+        sizes.append(stored)
+        yield plaintext
+    if magic or sizes:
+        count = len(sizes)
+        table = struct.pack(f"<I16s{count}IQ", 24 + 4 * count, chunk.marker, *sizes, total)
+        agrees = sizes and magic == TABLE_MAGIC and body.read(len(table)) == table
+        chunk.check(agrees, "neither a label nor the table that is due")
+        chunk.check(not body.waiting and chunk.ending, "the body goes on after the table")
+        chunk.check_size(total, complete=True)
+        body.read(1)  # Steps over the last parity frames.
+
+
+# Sections 1 and 9: the archive from start to end.
+
+
+def check_end_of_file(file: BinaryIO, last_copy: bytes) -> None:
+    following = file.read(1)
+    require(not any(following) and only_nuls_remain(file), DAMAGED, "data follows the end")
+    require(not following or last_copy[-1], CUT, "the last header is cut short")
+
+
+def decode(paths: list[str], keys: Keys, output: BinaryIO, budget: int = DEFAULT_BUDGET) -> None:
+    require(len(paths) <= 1_000_000, UNSUPPORTED, "there are too many files")
+    number, link, ended = 0, bytes(16), False
+    for index, path in enumerate(paths):
+        require(not ended, DAMAGED, f"{path} follows the end")
+        with open(path, "rb") as file:
+            while not ended:
+                if number == 0:
+                    header = Header(read_first_header(file))
+                    file_key = unlock(header, keys, budget)
+                else:
+                    read_later_header(file, header)
+                chunk = Chunk(file, header, file_key, number, link)
+                output.writelines(blocks(chunk) if header.block_size else chunk.pieces())
+                last_copy = read_later_header(file, header)
+                number, ended = number + 1, chunk.ending == 3
+                link = bytes(16) if header.planned else chunk.nonce
+                if index + 1 < len(paths):
+                    break
+            check_end_of_file(file, last_copy)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Decrypts an arc archive to standard output.")
+    parser.add_argument("archive", nargs="+", help="the archive, or its files in order")
+    parser.add_argument("keys", help="a file with a passphrase, a key or identities")
+    parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="see section 3")
+    arguments = parser.parse_args()
+    try:
+        with open(arguments.keys, "rb") as keys, open(1, "wb", closefd=False) as output:
+            decode(arguments.archive, parse_keys(keys.read()), output, arguments.budget)
+    except (Refusal, OSError) as failure:
+        print(f"decode.py: {failure}", file=sys.stderr)
+        return failure.status if isinstance(failure, Refusal) else IO_ERROR
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
