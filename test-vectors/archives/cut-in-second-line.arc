@@ -1,0 +1,2 @@
+arc encrypted archive, format 1
+header-size: 40
