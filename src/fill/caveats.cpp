@@ -1,0 +1,88 @@
+#include <unistd.h>
+
+#include "base/sizes.hpp"
+#include "fill/targets.hpp"
+
+namespace arc::detail {
+namespace {
+
+void add_option_caveats(FillRun& run, const Space& space) {
+  const FillOptions& options = run.options;
+  if (run.allowance() == 0) {
+    run.caveat("size",
+               "--size stopped the fill, so the rest of the free space, the free inodes "
+               "and the journal are as they were");
+  } else if ((options.quick || options.keep) && !space.is(FilesystemFacts::Kind::memory)) {
+    run.caveat("quick", std::string(options.keep ? "--keep" : "--quick") +
+                            " leaves the filesystem's hidden reserve, its free inodes and its "
+                            "journal as they were");
+  }
+  if (options.reserve != 0 && run.report.unreached != 0U) {
+    run.caveat("reserve", "--reserve kept " + readable_size(options.reserve) +
+                              " free, which may not have been overwritten");
+  }
+}
+
+void add_kind_caveats(FillRun& run, const Space& space) {
+  using Kind = FilesystemFacts::Kind;
+  if (space.is(Kind::btrfs) || space.is(Kind::zfs)) {
+    run.caveat("snapshots",
+               "this filesystem keeps deleted data that a snapshot still holds, and "
+               "overwritten or cut-off parts of files that still exist");
+  }
+  if (space.is(Kind::other)) {
+    run.caveat("filesystem",
+               "arc does not know where this filesystem keeps old data: it may have "
+               "snapshots, a log or a server's caches");
+  }
+  if (!run.report.unreached_is_exact) {
+    run.caveat("unmapped",
+               "the filesystem does not tell where its free blocks are, so a reserve "
+               "that it hides may not have been reached");
+  }
+}
+
+}  // namespace
+
+void add_filesystem_caveats(FillRun& run, const Space& space, const SpaceCounts& left) {
+  add_option_caveats(run, space);
+  const bool stopped_by_disk = run.allowance() != 0 && run.options.reserve == 0;
+  if (stopped_by_disk && run.report.unreached != 0U) {
+    if (::geteuid() != 0 && left.free > left.available + MiB) {
+      run.caveat("root-reserve",
+                 readable_size(left.free - left.available) +
+                     " is reserved for root: run the fill as root to be sure of it");
+    }
+    if (left.available > std::max<std::uint64_t>(16 * MiB, left.total / 100)) {
+      run.caveat("quota", readable_size(left.available) +
+                              " was still free when writes were "
+                              "refused: a quota or a limit may apply");
+    }
+  }
+  add_kind_caveats(run, space);
+  if (space.is(FilesystemFacts::Kind::memory)) {
+    run.caveat("memory", "this filesystem is in memory: what it once put in swap is not reached");
+  } else {
+    add_device_caveats(run, examine_device(space.facts().device));
+  }
+}
+
+void add_device_caveats(FillRun& run, const DeviceFacts& device) {
+  if (!device.physical) {
+    run.caveat("thin-provisioning",
+               "the storage is virtual or unknown: thin provisioning or snapshots beneath it keep "
+               "old blocks, and a thin volume has now grown to hold the fill");
+  }
+  if (device.flash.has_value() && !*device.flash) return;
+  const std::string subject = device.flash ? "this is flash storage, where " : "on flash storage, ";
+  const bool whole = run.report.target.kind == FillTarget::Kind::device;
+  run.caveat("flash",
+             subject +
+                 (whole ? "even overwriting everything twice can leave old data in spare cells"
+                        : "overwriting free space does not sanitize: old data stays in the chips") +
+                 "; to sanitize, use the drive's own sanitize or secure erase command" +
+                 (whole ? " as well" : " and then fill the whole device") +
+                 ", or encrypt from the start and destroy the key");
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "arc/io.hpp"
+
+namespace arc::detail {
+
+/// A set of bytes, as runs.
+class ExtentSet {
+ public:
+  void add(Range extent);
+  /// How much of `extent` is not in the set.
+  std::uint64_t missing(Range extent);
+  std::size_t runs() const { return runs_.size(); }
+
+ private:
+  void merge();
+
+  std::vector<Range> runs_;
+  std::size_t merged_ = 0;  ///< so many at the front are in order and apart
+};
+
+/// Which places on the device a pass has overwritten, where the kernel tells.
+class Coverage {
+ public:
+  /// `directory` is any on the filesystem, and must stay open.
+  Coverage(int directory, bool kernel_tells) : directory_(directory), known_(kernel_tells) {}
+
+  /// Adds what a synced file holds.
+  void add(int file);
+  /// The free space that was never overwritten.
+  std::optional<std::uint64_t> unreached();
+
+ private:
+  int directory_;
+  bool known_;
+  ExtentSet written_;
+};
+
+}  // namespace arc::detail

@@ -1,0 +1,97 @@
+#include "arc/fill.hpp"
+
+#include <sys/stat.h>
+
+#include <array>
+
+#include "base/errors.hpp"
+#include "base/sizes.hpp"
+#include "fill/noise.hpp"
+#include "fill/targets.hpp"
+
+namespace arc {
+namespace {
+
+using detail::FillRun;
+
+void check_fill_options(const FillOptions& options, FillTarget::Kind kind) {
+  using Kind = FillTarget::Kind;
+  const auto refuse = [&](bool given, const std::string& option) {
+    if (given)
+      throw Error(Code::usage, option + " does not apply to a " + std::string(name_of(kind)));
+  };
+  if (options.size == 0U) throw Error(Code::usage, "--size must be more than 0");
+  if (options.passes == 0U) throw Error(Code::usage, "--passes must be at least 1");
+  refuse(options.keep && kind != Kind::file, "--keep");
+  refuse(options.directories && kind != Kind::directory, "--directories");
+  refuse(options.reserve != 0 && (kind == Kind::device || kind == Kind::stream), "--reserve");
+  refuse(options.verify && kind == Kind::stream, "--verify");
+  refuse(options.passes > 1U && kind == Kind::stream, "--passes");
+}
+
+FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions& options) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) {
+    if (errno != ENOENT) throw detail::system_failure("fill " + path);
+    if (options.keep) return FillTarget::Kind::file;
+    throw Error(Code::usage, path + " does not exist",
+                "name a directory or a device, or add --keep to write a file and leave it");
+  }
+  if (S_ISDIR(status.st_mode)) return FillTarget::Kind::directory;
+  if (S_ISBLK(status.st_mode)) return FillTarget::Kind::device;
+  if (!S_ISREG(status.st_mode)) {
+    throw Error(Code::usage, path + " is not a directory, a file or a block device",
+                "to write to it, redirect the output of 'arc fill -'");
+  }
+  if (!options.keep) {
+    throw Error(Code::usage, path + " is not a directory or a device",
+                "name its directory to overwrite the free space there; arc does not wipe files");
+  }
+  if (!options.append) throw Error(Code::usage, path + " exists", "add --force to append to it");
+  return FillTarget::Kind::file;
+}
+
+}  // namespace
+
+std::string_view name_of(FillTarget::Kind kind) {
+  static constexpr std::array<std::string_view, 4> names = {"directory", "file", "device",
+                                                            "stream"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+FillReport fill(const std::string& path, const FillOptions& options, const Context& context) {
+  const FillTarget::Kind kind = kind_of_fill_target(path, options);
+  check_fill_options(options, kind);
+  FillRun run(options, context);
+  run.report.target.kind = kind;
+  run.report.target.path = path;
+  if (kind == FillTarget::Kind::directory) detail::fill_free_space(run, path);
+  if (kind == FillTarget::Kind::file) detail::fill_kept_file(run, path);
+  if (kind == FillTarget::Kind::device) detail::fill_device(run, path);
+  return run.finish();
+}
+
+FillReport fill(Sink& sink, const FillOptions& options, const Context& context) {
+  // Small enough to be still in the processor's cache when it is written.
+  constexpr std::size_t piece = 256 * detail::KiB;
+  check_fill_options(options, FillTarget::Kind::stream);
+  FillRun run(options, context);
+  run.plan(1, std::nullopt);
+  run.next_pass();
+  const detail::Stopwatch watch;
+  detail::pour_noise(run, run.new_stream(), {0, run.allowance()}, piece, [&](Bytes bytes) {
+    try {
+      sink.write(bytes);
+    } catch (const Error& error) {
+      const int cause = error.system_error();
+      if (options.size || !(detail::means_no_room(cause) || cause == EPIPE)) throw;
+      return false;
+    }
+    run.count_written(bytes.size());
+    return true;
+  });
+  run.count_writing_time(watch);
+  return run.finish();
+}
+
+}  // namespace arc

@@ -1,0 +1,74 @@
+#include "base/errors.hpp"
+#include "fill/steps.hpp"
+#include "fill/targets.hpp"
+
+namespace arc::detail {
+namespace {
+
+bool has_caveat(const FillRun& run, std::string_view topic) {
+  return std::any_of(run.report.caveats.begin(), run.report.caveats.end(),
+                     [&](const FillCaveat& caveat) { return caveat.topic == topic; });
+}
+
+/// Returns what was left when the filesystem was at its fullest.
+SpaceCounts overwrite_blocks(const FillSite& site, bool thorough) {
+  using Kind = FilesystemFacts::Kind;
+  FillRun& run = site.run;
+  Coverage coverage(site.space.directory(), site.space.is(Kind::ext) || site.space.is(Kind::xfs));
+  Hoard hoard(site, coverage);
+  if (thorough) release_set_aside_blocks(site);
+  hoard.drain(run.options.verify);
+  if (run.report.bytes_written == 0) throw site.space.nothing_to_fill();
+  const SpaceCounts left = site.space.counts();
+  // FAT keeps nothing back, and beyond a quota lies far more than a reserve.
+  if (thorough && run.allowance() != 0 && !has_caveat(run, "quota") &&
+      !(site.space.is(Kind::fat) && left.free == 0)) {
+    move_reserve(site, hoard, coverage);
+  }
+  const std::optional<std::uint64_t> unreached = coverage.unreached();
+  run.report.unreached = unreached.value_or(left.free);
+  run.report.unreached_is_exact = unreached || site.space.is(Kind::memory);
+  return left;
+}
+
+/// The others write a changed directory to a new place, and the old one becomes free space.
+bool keeps_deleted_names(const Space& space) {
+  using Kind = FilesystemFacts::Kind;
+  return !space.is(Kind::btrfs) && !space.is(Kind::zfs) && !space.is(Kind::memory);
+}
+
+}  // namespace
+
+void fill_free_space(FillRun& run, const std::string& directory) {
+  Space space(run, directory);
+  Scratch::remove_dead(run, space);
+  Scratch scratch(run, space);
+  const FillSite site{run, space, scratch};
+  if (!scratch.nameless_file()) {
+    throw system_failure("create a file in " + directory, errno,
+                         "name a directory on that filesystem where this user can write");
+  }
+  run.plan(1, space.capacity());
+
+  // This comes first, since a directory that shrinks again frees blocks with old names in them.
+  if (keeps_deleted_names(space)) {
+    if (run.options.directories) {
+      reuse_name_slots(site);
+    } else {
+      run.caveat("directories",
+                 "names of deleted files may remain in directories that still "
+                 "exist: --directories overwrites them");
+    }
+  }
+  const bool thorough = !run.options.quick && !space.is(FilesystemFacts::Kind::memory);
+  SpaceCounts left;
+  while (run.next_pass()) {
+    left = overwrite_blocks(site, thorough);
+    space.sync();
+  }
+  if (thorough && run.allowance() != 0) overwrite_metadata(site);
+  scratch.remove();
+  add_filesystem_caveats(run, space, left);
+}
+
+}  // namespace arc::detail

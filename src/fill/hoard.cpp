@@ -1,0 +1,173 @@
+#include "fill/hoard.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "base/errors.hpp"
+#include "base/sizes.hpp"
+
+namespace arc::detail {
+namespace {
+
+/// Half of the process's descriptors are left to the rest of it.
+std::size_t descriptors_to_use() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return 2;
+  return std::max<std::size_t>(2, at_most(limit.rlim_cur / 2, 512));
+}
+
+}  // namespace
+
+void Hoard::Unmap::operator()(void* mapping) const {
+  ::munmap(mapping, 1);
+}
+
+Hoard::Hoard(const FillSite& site, Coverage& coverage)
+    : site_(site), coverage_(coverage), most_open_(descriptors_to_use()), request_(4 * MiB) {}
+
+/// The first files stay open and are verified last, since a drive with less room than it claims
+/// overwrites them.
+bool Hoard::park_last() {
+  if (files_.empty()) return false;
+  void* mapping = ::mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, files_.back().descriptor(), 0);
+  if (mapping == MAP_FAILED) return false;
+  parked_.emplace_back(mapping);
+  if (verifying_) files_.back().verify();
+  files_.pop_back();
+  return true;
+}
+
+NoiseFile* Hoard::add_file() {
+  if (files_.size() >= most_open_) park_last();
+  Descriptor file = site_.scratch.nameless_file();
+  if (!file && errno == EMFILE) {
+    if (!park_last()) throw system_failure("hold more files", EMFILE, "raise ulimit -n");
+    most_open_ = files_.size() + 1;
+    file = site_.scratch.nameless_file();
+  }
+  if (!file && means_no_room(errno)) return nullptr;
+  if (!file) throw system_failure("create a file in " + site_.space.path());
+  return &files_.emplace_back(site_.run, &site_.space, std::move(file),
+                              "the fill in " + site_.space.path());
+}
+
+std::uint64_t Hoard::settle_last() {
+  NoiseFile& file = files_.back();
+  file.sync();
+  coverage_.add(file.descriptor());
+  const std::uint64_t size = file.written();
+  if (size == 0) files_.pop_back();
+  return size;
+}
+
+std::uint64_t Hoard::drain_once(bool exactly) {
+  std::uint64_t gained = 0;
+  while (NoiseFile* file = add_file()) {
+    if (exactly) file->allocate_exactly(request_);
+    const NoiseFile::Stop stop = file->pour();
+    const std::uint64_t size = settle_last();
+    gained += size;
+    if (stop != NoiseFile::Stop::too_big || size == 0) break;
+  }
+  return gained;
+}
+
+void Hoard::drain(bool verify) {
+  // A sync returns what was set aside for the worst case, so a disk is full only once two rounds
+  // gain nothing. The limit is for btrfs, which goes on taking tiny files into its metadata.
+  constexpr int most_rounds = 16;
+  const bool maps_blocks =
+      site_.space.is(FilesystemFacts::Kind::ext) || site_.space.is(FilesystemFacts::Kind::xfs);
+  verifying_ = verify;
+  for (int round = 0, idle = 0; round < most_rounds && idle < 2; ++round) {
+    idle = drain_once(maps_blocks && !files_.empty()) == 0 ? idle + 1 : 0;
+    if (site_.run.allowance() == 0) break;
+    site_.space.sync();
+  }
+  verifying_ = false;
+  if (!verify) return;
+  site_.run.begin_step("verifying");
+  for (NoiseFile& file : files_) file.verify();
+}
+
+void Hoard::retake(std::size_t request) {
+  request_ = request;
+  drain();
+}
+
+void Hoard::take_crumbs(std::uint64_t amount) {
+  // ext4 places a file of up to 16 blocks near its inode, and a longer one wherever the last went.
+  const std::size_t block = at_most(site_.space.counts().block, MiB);
+  const std::uint64_t crumb = 15 * std::uint64_t{block};
+  most_open_ = 1;
+  for (std::uint64_t taken = 0; taken < amount; taken += crumb) {
+    NoiseFile* file = add_file();
+    if (file == nullptr) return;
+    file->allocate_exactly(block);
+    file->pour(crumb);
+    if (settle_last() < crumb) return;
+  }
+}
+
+bool Hoard::scatter_holes(std::uint64_t amount, std::uint64_t hole, unsigned round) {
+  std::uint64_t held = 0;
+  for (const NoiseFile& file : files_) held += file.end();
+  const std::uint64_t period = std::max<std::uint64_t>(2, held / std::max(amount, hole));
+  bool punched = false;
+  // The count runs on from file to file, so that short files give their share.
+  std::uint64_t skip = round % period;
+  for (const NoiseFile& file : files_) {
+    const std::uint64_t places = file.end() / hole;
+    for (; skip < places; skip += period) {
+      punched = punch_hole(file.descriptor(), {skip * hole, hole}) || punched;
+      site_.run.show_progress();
+    }
+    skip -= places;
+  }
+  site_.space.sync();
+  return punched;
+}
+
+bool Hoard::open_gap(std::uint64_t amount, double place) {
+  constexpr std::size_t most_extents = 200'000;
+  struct Held {
+    std::uint64_t on_device;
+    Range in_file;
+    int file;
+  };
+  std::vector<Held> extents;
+  std::uint64_t held = 0;
+  for (const NoiseFile& file : files_) {
+    visit_written_extents(file.descriptor(), [&](Range extent, std::uint64_t offset) {
+      if (extents.size() == most_extents) return;
+      extents.push_back({extent.offset, {offset, extent.length}, file.descriptor()});
+      held += extent.length;
+    });
+  }
+  std::sort(extents.begin(), extents.end(),
+            [](const Held& a, const Held& b) { return a.on_device < b.on_device; });
+  const double slack = static_cast<double>(held - std::min(held, amount));
+  std::uint64_t skip = static_cast<std::uint64_t>(slack * place) / MiB * MiB;
+  bool punched = false;
+  for (const Held& extent : extents) {
+    const std::uint64_t skipped = std::min(skip, extent.in_file.length);
+    const Range part{extent.in_file.offset + skipped,
+                     std::min(amount, extent.in_file.length - skipped)};
+    skip -= skipped;
+    amount -= part.length;
+    if (part.length != 0) punched = punch_hole(extent.file, part) || punched;
+  }
+  site_.space.sync();
+  return punched;
+}
+
+void Hoard::cut(std::uint64_t amount) {
+  const std::uint64_t block = site_.space.counts().block;
+  const auto shorter = [](const NoiseFile& a, const NoiseFile& b) { return a.end() < b.end(); };
+  const auto file = std::max_element(files_.begin(), files_.end(), shorter);
+  if (file == files_.end()) return;
+  file->cut((file->end() - std::min(amount, file->end())) / block * block);
+  site_.space.sync();
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "fill/run.hpp"
+
+namespace arc::detail {
+
+/// Makes `range` of one of the run's streams on all threads, and hands it to `take` in order, in
+/// page-aligned pieces of at most `piece` bytes, until `take` returns false.
+void pour_noise(FillRun& run, std::uint64_t stream, Range range, std::size_t piece,
+                const std::function<bool(Bytes)>& take);
+
+}  // namespace arc::detail

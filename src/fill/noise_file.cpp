@@ -1,0 +1,213 @@
+#include "fill/noise_file.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <bit>
+
+#include "base/errors.hpp"
+#include "base/sizes.hpp"
+#include "fill/noise.hpp"
+
+namespace arc::detail {
+namespace {
+
+constexpr std::size_t sector_size = 512;
+constexpr std::size_t direct_alignment = 4 * KiB;
+/// Direct writes must be long to keep a drive busy. Into memory, pieces that fit the cache win.
+constexpr std::size_t drive_piece = 4 * MiB;
+constexpr std::size_t memory_piece = 256 * KiB;
+/// Without direct I/O, at most two of these are in the page cache.
+constexpr std::uint64_t cache_window = 16 * MiB;
+
+/// Writing past it would raise SIGXFSZ.
+std::uint64_t file_size_limit() {
+  rlimit limit{};
+  const bool limited = ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  return limited ? limit.rlim_cur : Range::to_end;
+}
+
+/// Where what was read back differs from what was written, by sectors.
+struct Mismatches {
+  void compare(std::uint64_t offset, Bytes expected, Bytes found) {
+    if (same_bytes(expected, found)) return;
+    for (std::size_t at = 0; at < expected.size(); at += sector_size) {
+      const std::size_t size = std::min(sector_size, expected.size() - at);
+      if (at + size <= found.size() &&
+          same_bytes(expected.subspan(at, size), found.subspan(at, size))) {
+        continue;
+      }
+      if (bytes == 0) first = offset + at;
+      bytes += size;
+    }
+  }
+
+  std::uint64_t bytes = 0;
+  std::uint64_t first = 0;
+};
+
+}  // namespace
+
+NoiseFile::NoiseFile(FillRun& run, Space* space, Descriptor descriptor, std::string name,
+                     std::uint64_t start)
+    : run_(&run),
+      space_(space),
+      descriptor_(std::move(descriptor)),
+      name_(std::move(name)),
+      stream_(run.new_stream()),
+      start_(start),
+      end_(start),
+      on_disk_(start),
+      flushing_(start),
+      piece_(space != nullptr && space->is(FilesystemFacts::Kind::memory) ? memory_piece
+                                                                          : drive_piece) {
+  bypass_page_cache(descriptor_.get(), false);
+}
+
+/// A failure is left for the write to find.
+void NoiseFile::allocate(std::size_t size) {
+  for (std::size_t done = 0; done < size; done += request_) {
+    if (allocate_blocks(descriptor(), {end_ + done, std::min(request_, size - done)}) != 0) return;
+  }
+}
+
+template <class Call>
+ssize_t NoiseFile::transfer(std::uint64_t offset, std::size_t size, Call call) {
+  const bool bypass = may_bypass_ && offset % direct_alignment == 0 && size % direct_alignment == 0;
+  if (bypass != bypassing_) {
+    may_bypass_ = bypass_page_cache(descriptor(), bypass);
+    if (may_bypass_) bypassing_ = bypass;
+  }
+  const ssize_t result = uninterrupted(call);
+  if (result >= 0 || errno != EINVAL || !bypassing_) return result;
+  may_bypass_ = bypassing_ = false;
+  bypass_page_cache(descriptor(), false);
+  return uninterrupted(call);
+}
+
+NoiseFile::Stop NoiseFile::pour(std::uint64_t length) {
+  const Stopwatch watch;
+  length = std::min(length, run_->allowance());
+  const std::uint64_t limit = space_ != nullptr ? file_size_limit() : Range::to_end;
+  const std::uint64_t fits = limit == Range::to_end ? limit : limit - std::min(limit, end_);
+  Stop stop = Stop::done;
+  pour_noise(*run_, stream_, {end_, std::min(length, fits)}, piece_, [&](Bytes bytes) {
+    stop = append(bytes);
+    return stop == Stop::done;
+  });
+  run_->count_writing_time(watch);
+  return stop == Stop::done && fits < length ? Stop::too_big : stop;
+}
+
+NoiseFile::Stop NoiseFile::append(Bytes bytes) {
+  for (std::size_t most = bytes.size(); !bytes.empty();) {
+    std::size_t size = std::min(most, bytes.size());
+    if (space_ != nullptr) size = at_most(space_->room(), size);
+    if (size == 0) return Stop::full;
+    if (request_ != 0) allocate(size);
+    const ssize_t result = transfer(end_, size, [&] {
+      return ::pwrite(descriptor(), bytes.data(), size, static_cast<off_t>(end_));
+    });
+    if (result > 0) {
+      const auto count = static_cast<std::size_t>(result);
+      bytes = bytes.subspan(count);
+      end_ += count;
+      if (space_ != nullptr) space_->use(count);
+      run_->count_written(count);
+      if (!bypassing_ && end_ - flushing_ >= cache_window && !flush_window()) return Stop::full;
+      continue;
+    }
+    const int error = result == 0 ? ENOSPC : errno;
+    if (error == EFBIG && space_ != nullptr) return Stop::too_big;
+    note_refusal(error);
+    if (size <= sector_size) return Stop::full;
+    most = std::max(sector_size, std::bit_floor(size - 1));
+  }
+  return Stop::done;
+}
+
+/// Running out of room is how a filesystem's fill ends. Anything else is a failure.
+void NoiseFile::note_refusal(int error) {
+  if (space_ == nullptr || !means_no_room(error)) {
+    throw system_failure("write " + name_ + " near byte " + std::to_string(end_), error,
+                         error == EIO || error == ENOSPC
+                             ? "the drive may be failing, or hold less than it claims"
+                             : "");
+  }
+  if (error == EDQUOT) {
+    run_->caveat("quota", "a quota stopped the fill: run it as a user who has none");
+  }
+}
+
+/// Network filesystems find out only now that there was no room. What they lost does not count.
+bool NoiseFile::accept_sync(int error, std::uint64_t synced) {
+  if (error == 0) {
+    on_disk_ = synced;
+    flushing_ = end_;
+    evict_from_cache(descriptor());
+    return true;
+  }
+  note_refusal(error);
+  run_->report.bytes_written -= end_ - on_disk_;
+  flushing_ = end_ = on_disk_;
+  run_->caveat("late-refusal",
+               "the filesystem took data and then had no room for it, so the end "
+               "of the free space may not have been overwritten");
+  return false;
+}
+
+bool NoiseFile::flush_window() {
+  return accept_sync(write_behind(descriptor(), range_between(flushing_, end_)), flushing_);
+}
+
+void NoiseFile::sync() {
+  const Stopwatch watch;
+  // This returns the blocks that the filesystem set aside for the file to grow into.
+  if (space_ != nullptr) cut(end_);
+  const int error = uninterrupted([&] { return ::fsync(descriptor()); }) == 0 ? 0 : errno;
+  if (!accept_sync(error, end_)) cut(end_);
+  run_->count_writing_time(watch);
+}
+
+void NoiseFile::cut(std::uint64_t size) {
+  if (uninterrupted([&] { return ::ftruncate(descriptor(), static_cast<off_t>(size)); }) != 0) {
+    if (!means_no_room(errno)) throw system_failure("shorten " + name_);
+    return;
+  }
+  end_ = size;
+}
+
+void NoiseFile::verify() {
+  evict_from_cache(descriptor());
+  Buffer memory;
+  Mismatches wrong;
+  std::uint64_t offset = start_;
+  pour_noise(*run_, stream_, range_between(start_, end_), piece_, [&](Bytes expected) {
+    const MutableBytes found = memory.reserve(expected.size());
+    std::size_t count = 0;
+    for (ssize_t result = 1; result > 0 && count < found.size();) {
+      const MutableBytes rest = found.subspan(count);
+      const std::uint64_t at = offset + count;
+      result = transfer(at, rest.size(), [&] {
+        return ::pread(descriptor(), rest.data(), rest.size(), static_cast<off_t>(at));
+      });
+      if (result < 0 && errno != EIO) throw system_failure("read back " + name_);
+      if (result > 0) count += static_cast<std::size_t>(result);
+    }
+    wrong.compare(offset, expected, found.first(count));
+    offset += expected.size();
+    if (!bypassing_ && (offset % cache_window == 0 || offset == end_)) {
+      evict_from_cache(descriptor());
+    }
+    run_->count_verified(expected.size());
+    return true;
+  });
+  if (wrong.bytes == 0) return;
+  throw Error(Code::damaged,
+              name_ + " did not keep what was written: " + readable_size(wrong.bytes) + " of " +
+                  readable_size(written()) + " read back wrong, starting at byte " +
+                  std::to_string(wrong.first),
+              "the drive is failing, or holds less than it claims: do not rely on this fill");
+}
+
+}  // namespace arc::detail

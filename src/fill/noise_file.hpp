@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+
+#include "fill/run.hpp"
+#include "fill/space.hpp"
+
+namespace arc::detail {
+
+/// A file or a device that takes one of the run's streams, each byte at its own offset, so that
+/// all of it can be checked later. It keeps out of the page cache.
+class NoiseFile {
+ public:
+  /// Why writing stopped.
+  enum class Stop { done, full, too_big };
+
+  /// Writing starts at `start`. `space` is null for a device.
+  NoiseFile(FillRun& run, Space* space, Descriptor descriptor, std::string name,
+            std::uint64_t start = 0);
+
+  int descriptor() const { return descriptor_.get(); }
+  std::uint64_t end() const { return end_; }
+  std::uint64_t written() const { return end_ - start_; }
+
+  /// Appends up to `length` bytes, with ever smaller writes as the room runs out.
+  Stop pour(std::uint64_t length = Range::to_end);
+  /// Has `pour` ask for exactly the blocks that it writes, `request` bytes at a time, so that the
+  /// filesystem sets none aside for later.
+  void allocate_exactly(std::size_t request) { request_ = request; }
+  void sync();
+  /// Reads back from the device what `sync` put there, and throws if any of it differs.
+  void verify();
+  /// Gives back all from `size` on. Nothing may be poured or verified afterwards.
+  void cut(std::uint64_t size);
+
+ private:
+  Stop append(Bytes bytes);
+  void allocate(std::size_t size);
+  /// Returns what `call` returns, having tried it with direct I/O if `size` bytes at `offset`
+  /// allow.
+  template <class Call>
+  ssize_t transfer(std::uint64_t offset, std::size_t size, Call call);
+  bool flush_window();
+  bool accept_sync(int error, std::uint64_t synced);
+  void note_refusal(int error);
+
+  FillRun* run_;
+  Space* space_;
+  Descriptor descriptor_;
+  std::string name_;
+  std::uint64_t stream_;
+  std::uint64_t start_;
+  std::uint64_t end_;
+  std::uint64_t on_disk_;   ///< all before this is known to have found room
+  std::uint64_t flushing_;  ///< all before this is on its way out of the cache
+  std::size_t piece_;
+  std::size_t request_ = 0;
+  bool may_bypass_ = true;
+  bool bypassing_ = false;
+};
+
+}  // namespace arc::detail

@@ -1,0 +1,87 @@
+#include <bit>
+#include <cmath>
+
+#include "base/sizes.hpp"
+#include "fill/steps.hpp"
+
+// A reserve is a count, not a place. So give back blocks that are already overwritten, in a shape
+// that the allocator likes less than the blocks it has kept, and take the same amount again.
+namespace arc::detail {
+namespace {
+
+/// Without a map of the free space, there is no telling when all of it has been reached.
+constexpr unsigned blind_rounds = 3;
+constexpr unsigned most_idle_rounds = 20;
+/// More than ext4 and xfs keep back on a small disk, beyond what they own up to.
+constexpr std::uint64_t hidden_reserve_guess = 24 * MiB;
+constexpr std::uint64_t crumb_total = 8 * MiB;
+
+/// Long requests prefer long free extents, so short holes send them to the reserve's long ones.
+void reach_long_extents(Hoard& hoard, std::uint64_t unreached, unsigned round) {
+  constexpr std::uint64_t most_holes = 16384;
+  const std::uint64_t amount = unreached + unreached / 4 + hidden_reserve_guess;
+  const std::uint64_t hole = std::max<std::uint64_t>(64 * KiB, std::bit_ceil(amount / most_holes));
+  if (!hoard.scatter_holes(amount, hole, round)) hoard.cut(amount);
+  hoard.retake(4 * MiB);
+}
+
+/// Single blocks prefer short free extents, so one long gap sends them to the reserve's short ones.
+void reach_short_extents(const FillSite& site, Hoard& hoard, Coverage& coverage, unsigned round) {
+  // The first gap is at the end. Steps of the golden ratio put each far from all before it.
+  const double place = 1 - std::fmod(round * 0.618034, 1.0);
+  const SpaceCounts counts = site.space.counts();
+  // The gap has to take the place of all that is free now.
+  const std::uint64_t amount =
+      std::min<std::uint64_t>(counts.free + hidden_reserve_guess, 256 * MiB) / MiB * MiB;
+  if (!coverage.unreached() || !hoard.open_gap(amount, place)) hoard.cut(crumb_total);
+  Hoard small_files(site, coverage);
+  if (round % 2 == 0) small_files.take_crumbs(crumb_total);
+  hoard.retake(at_most(counts.block, MiB));
+}
+
+}  // namespace
+
+void release_set_aside_blocks(const FillSite& site) {
+  // A processor's share is 512 blocks, and what is left of earlier shares. A single allocated
+  // block comes out of it and starts no new one, and is then freed for all to use.
+  constexpr int files = 128;
+  constexpr std::uint64_t blocks_per_file = 15;
+  if (!site.space.is(FilesystemFacts::Kind::ext) || site.space.room() < MiB) return;
+  const std::uint64_t block = site.space.counts().block;
+  on_each_processor([&] {
+    for (int count = 0; count < files; ++count) {
+      const Descriptor file = site.scratch.nameless_file();
+      for (std::uint64_t index = 0; index < blocks_per_file; ++index) {
+        if (!file || allocate_blocks(file.get(), {index * block, block}) != 0) return;
+      }
+      site.run.show_progress();
+    }
+  });
+  site.space.sync();
+}
+
+void move_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage) {
+  std::optional<std::uint64_t> unreached = coverage.unreached();
+  if (unreached == 0U) return;
+  BoundedStep step(site.run, "reserve-step", "moving the filesystem's reserve", 0.15);
+  const auto finished = [&] {
+    unreached = coverage.unreached();
+    return unreached == 0U;
+  };
+  // A round cannot stop halfway, so it has to be short next to the time allowed.
+  const std::uint64_t most = std::max(GiB, site.space.counts().total / 16);
+  std::uint64_t least = unreached.value_or(Range::to_end);
+  for (unsigned round = 0, idle = 0; unreached ? idle < most_idle_rounds : round < blind_rounds;
+       ++round) {
+    if (site.run.allowance() == 0) return step.stop_early("--size was reached");
+    if (!step.may_go_on()) return;
+    reach_long_extents(hoard, std::min(most, unreached.value_or(site.space.counts().free)), round);
+    if (finished() || !step.may_go_on()) return;
+    reach_short_extents(site, hoard, coverage, round);
+    if (finished()) return;
+    idle = unreached.value_or(least) < least ? 0 : idle + 1;
+    least = std::min(least, unreached.value_or(least));
+  }
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "arc/fill.hpp"
+#include "arc/keystream.hpp"
+#include "base/buffer.hpp"
+#include "base/secret.hpp"
+
+namespace arc::detail {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// What all the steps of one fill share: the options, the key of the pass, and the report.
+class FillRun {
+ public:
+  FillRun(const FillOptions& given_options, const Context& given_context)
+      : options(given_options), context(given_context) {}
+
+  const FillOptions& options;
+  const Context& context;
+  FillReport report;
+  /// The seconds that an extra step may take, however quick the writing was.
+  double least_step_time = 30;
+
+  /// Throws unless the user agrees to the target.
+  void confirm(const std::string& question, const std::string& hint) const;
+  /// `capacity` is how much a pass is expected to write if `size` does not stop it.
+  void plan(unsigned default_passes, std::optional<std::uint64_t> capacity);
+  /// Draws a fresh key. False after the last pass.
+  bool next_pass();
+  bool last_pass() const { return pass_ == report.passes; }
+  /// What `size` still lets this pass write.
+  std::uint64_t allowance() const;
+
+  /// A number that no other stream of this run has.
+  std::uint64_t new_stream() { return streams_++; }
+  Keystream keystream(std::uint64_t stream) const;
+  /// Working memory for a pipeline's slots, kept from one use to the next.
+  std::vector<Buffer> buffers;
+
+  void begin_step(const std::string& step) const;
+  void count_written(std::uint64_t bytes);
+  void count_verified(std::uint64_t bytes);
+  void count_writing_time(const Stopwatch& watch) { writing_seconds_ += watch.seconds(); }
+  /// Gives the caller a chance to stop the run.
+  void show_progress() const;
+  /// A topic is reported once.
+  void caveat(const std::string& topic, const std::string& message);
+  /// The seconds for a step that should take `share` of the time spent writing.
+  double step_time(double share) const;
+  FillReport finish();
+
+ private:
+  Secret<32> key_;
+  Stopwatch watch_;
+  unsigned pass_ = 0;
+  std::uint64_t capacity_ = 0;
+  std::uint64_t streams_ = 0;
+  std::uint64_t written_in_pass_ = 0;
+  std::optional<std::uint64_t> expected_;
+  double writing_seconds_ = 0;
+};
+
+/// Keeps one of the extra steps a small part of the run.
+class BoundedStep {
+ public:
+  /// Announces the step, which may take `share` of the time spent writing.
+  BoundedStep(FillRun& run, std::string topic, std::string name, double share);
+
+  /// False once the time is up, which the report then says.
+  bool may_go_on();
+  void stop_early(const std::string& reason);
+
+ private:
+  FillRun& run_;
+  std::string topic_;
+  std::string name_;
+  double seconds_;
+  Stopwatch watch_;
+};
+
+}  // namespace arc::detail

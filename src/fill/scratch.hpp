@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+
+#include "fill/space.hpp"
+
+namespace arc::detail {
+
+/// The names that one run gives its files. Each carries a check that depends on the run's random
+/// token, so nobody's file has such a name by chance or by imitation.
+class RunNames {
+ public:
+  static constexpr std::size_t shortest = 12;
+  static constexpr std::size_t longest = 255;
+  static constexpr std::uint32_t count = 1U << 20;
+
+  explicit RunNames(std::uint64_t token) : token_(token) {}
+  /// The run whose scratch directory has this name, if it is one.
+  static std::optional<RunNames> of_directory(const std::string& name);
+
+  std::string directory() const;
+  /// `index` is below `count`.
+  std::string entry(std::uint32_t index, std::size_t length = shortest) const;
+  bool owns(const std::string& entry) const;
+
+ private:
+  std::uint64_t token_;
+};
+
+/// A directory for the steps that need names. It is locked for as long as its run lives, and is
+/// removed with this object or, after `kill -9`, by the next run.
+class Scratch {
+ public:
+  /// Makes nothing yet.
+  Scratch(FillRun& run, Space& space);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  /// Removes what dead runs left in the space's directory, and nothing else.
+  static void remove_dead(const FillRun& run, const Space& space);
+
+  const RunNames& names() const { return names_; }
+  /// False, with errno set, if the directory cannot be made.
+  bool prepare();
+  /// A new file that has no name, or has lost it. False, with errno set, on failure.
+  Descriptor nameless_file();
+  /// Makes a subdirectory. False, with errno set, on failure.
+  Descriptor add_batch();
+  void remove_last_batch();
+  /// Records that the run is about to put files in `path`, below the top of the mount.
+  bool announce_visit(const std::string& path);
+  /// Removes everything. It can be used again afterwards.
+  void remove();
+
+ private:
+  FillRun& run_;
+  Space& space_;
+  RunNames names_;
+  Descriptor directory_;
+  Descriptor visit_record_;
+  std::uint32_t batches_ = 0;
+};
+
+/// Removes a run's empty files from one of the user's directories. False if any is left.
+bool remove_visitors(int directory, const RunNames& names);
+
+}  // namespace arc::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "fill/hoard.hpp"
+
+// The steps that reach what writing until the disk is full does not, in the order of their use.
+namespace arc::detail {
+
+/// Overwrites deleted names in the user's directories, all over the mount.
+void reuse_name_slots(const FillSite& site);
+/// Has ext4 give up the free blocks that it holds, for each processor, for future small files.
+void release_set_aside_blocks(const FillSite& site);
+/// Overwrites the free blocks that the filesystem kept back from a drained hoard.
+void move_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage);
+/// Overwrites free inodes, and then the journal.
+void overwrite_metadata(const FillSite& site);
+
+}  // namespace arc::detail
