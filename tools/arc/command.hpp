@@ -41,6 +41,8 @@ struct Command {
 };
 
 Command keygen_command();
+Command fill_command();
+Command raw_command();
 
 /// In the order of `arc --help`.
 std::vector<Command> all_commands();

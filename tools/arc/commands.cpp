@@ -5,6 +5,8 @@ namespace arc::cli {
 std::vector<Command> all_commands() {
   return {
       keygen_command(),
+      fill_command(),
+      raw_command(),
   };
 }
 
