@@ -21,7 +21,7 @@ class RunNames {
   std::string directory() const;
   /// `index` is below `count`.
   std::string entry(std::uint32_t index, std::size_t length = shortest) const;
-  bool owns(const std::string& entry) const;
+  bool owns(const std::string& name) const;
 
  private:
   std::uint64_t token_;
