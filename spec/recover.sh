@@ -385,17 +385,19 @@ decrypt_archive() {
 # The bodies of a compressed archive, joined, are one ordinary zstd or LZ4 stream.
 decrypt_and_decompress() {
   have "$codec" || fail 1 "this archive is compressed, and needs the $codec program"
-  unpacked=yes
+  # A pipeline gives only its last command's status, so the others leave theirs in files. The last
+  # is cat because lz4 can fail to write and still exit 0.
   {
-    # A pipeline gives only its last command's status, so the first leaves its own in a file.
     trap 'echo $? >"$work/status"' EXIT
-    unhex 502a4d1800000000 # An empty skippable frame, since zstd takes no input for a fault.
+    unhex 502a4d1800000000 # An empty skippable frame, since zstd refuses empty input.
     decrypt_archive
-    exit 0
-  } | "$codec" -d -c || unpacked=
-  read -r status <"$work/status" || status=1
-  [ "$status" -eq 0 ] || exit "$status"
-  [ -n "$unpacked" ] || fail 1 "$codec failed"
+    : >"$work/decrypted"
+  } | { "$codec" -d -c && : >"$work/decompressed"; } | cat
+  if [ ! -e "$work/decrypted" ]; then
+    grep -qx '[45]' "$work/status" || fail 1 "the plaintext is not whole"
+    exit "$(cat "$work/status")"
+  fi
+  [ -e "$work/decompressed" ] || fail 1 "$codec failed"
 }
 
 [ $# -eq 2 ] || fail 2 "usage: sh recover.sh ARCHIVE PASSPHRASE_OR_KEY_FILE > plaintext"
