@@ -19,6 +19,7 @@ struct Info {
   std::uint64_t chunk_size = 0;
   std::uint64_t frame_size = 0;
   Compression compression = Compression::none;
+  int compression_level = 0;         ///< 0 unless it is zstd
   std::uint64_t block_size = 0;      ///< 0 without compression
   unsigned group_data_frames = 0;    ///< 0 without parity
   unsigned group_parity_frames = 0;  ///< 0 without parity

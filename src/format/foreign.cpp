@@ -70,10 +70,10 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
     return other("an old ARC file of the 1980s", "unpack it with nomarch or unar");
   }
   if (const auto conversion = text_conversion(text)) {
-    return Error(Code::damaged,
-                 name + " is an arc archive that was converted as text, to " +
-                     std::string(*conversion),
-                 "copy it again in binary mode; in PowerShell, use -o in place of > or |");
+    return Error(
+        Code::damaged,
+        name + " is an arc archive that was converted as text, to " + std::string(*conversion),
+        "copy it again in binary mode; in PowerShell, use -o in place of > or |");
   }
   if (text.starts_with(format_name) && !text.starts_with(header_magic)) {
     const std::string_view rest = text.substr(format_name.size(), 10);
@@ -91,7 +91,8 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
 bool resembles_archive(Bytes start) {
   const std::string_view text = text_of(start.first(std::min(start.size(), max_header_size)));
   if (text.starts_with(format_name)) return true;
-  const std::array traces = {"\nmac: hmac-sha256\nchunk-size: "sv, "HKDF(F, nonce, "sv, " \nhmac: "sv};
+  const std::array traces = {"\nmac: hmac-sha256\nchunk-size: "sv, "HKDF(F, nonce, "sv,
+                             " \nhmac: "sv};
   return std::any_of(traces.begin(), traces.end(), [&](std::string_view trace) {
     return text.find(trace) != std::string_view::npos;
   });

@@ -85,7 +85,8 @@ Parameters parse_parameters(HeaderLines& lines, std::size_t size) {
   lines.parse([](FieldReader& f) { f.expect(header_magic.substr(0, header_magic.size() - 1)); });
   p.header_size = static_cast<std::size_t>(lines.number("header-size: ", size, size));
   lines.parse([&](FieldReader& f) { f.hex("archive-id: ", p.id); });
-  lines.parse([&](FieldReader& f) { p.cipher = parse_choice<Cipher>(f, "cipher: ", cipher_names); });
+  lines.parse(
+      [&](FieldReader& f) { p.cipher = parse_choice<Cipher>(f, "cipher: ", cipher_names); });
   lines.parse([](FieldReader& f) { f.expect("mac: hmac-sha256"); });
   p.chunk_size = lines.number("chunk-size: ", least_unit_size, max_chunk_size);
   p.frame_size =
@@ -144,6 +145,11 @@ std::optional<std::uint64_t> declared_header_size(Bytes start) {
   const auto [stop, error] = std::from_chars(text.data() + name.size(), end, size);
   if (error != std::errc() || stop == end || *stop != '\n') return std::nullopt;
   return size;
+}
+
+bool names_archive(Bytes header, const ArchiveId& id) {
+  const std::string_view start = text_of(header.first(2 * header_lead));
+  return start.find("\narchive-id: " + to_hex(id) + "\n") != std::string_view::npos;
 }
 
 Header parse_header(Bytes bytes) {

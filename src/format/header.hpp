@@ -35,6 +35,9 @@ constexpr bool is_header_size(std::uint64_t size) {
   return size != 0 && size <= max_header_size && size % header_unit == 0;
 }
 
+/// Whether a whole header has this id, without parsing it all.
+bool names_archive(Bytes header, const ArchiveId& id);
+
 /// Takes a whole header whose checksum has passed. Encoding the result gives the same bytes.
 Header parse_header(Bytes bytes);
 

@@ -96,8 +96,10 @@ Wrapping start_x25519_slot(Slot& slot, const Key& key, const FileKey& file_key,
   slot.ephemeral = x25519_public_key(ephemeral);
   slot.salt = recipient_salt(slot, recipient, file_key);
   // The identity's holder computes the reduced form, so any other would lock them out.
-  const bool reduced = recipient.back() < 0x7f || (recipient.back() == 0x7f && !std::all_of(
-      recipient.begin() + 1, recipient.end() - 1, [](std::uint8_t byte) { return byte == 0xff; }));
+  const bool reduced =
+      recipient.back() < 0x7f ||
+      (recipient.back() == 0x7f && !std::all_of(recipient.begin() + 1, recipient.end() - 1,
+                                                [](std::uint8_t byte) { return byte == 0xff; }));
   const auto wrapping = x25519_wrapping(ephemeral, recipient, recipient, slot, id);
   if (!wrapping || !reduced) {
     throw Error(Code::usage, "the recipient " + key.public_key() + " is not a usable public key",

@@ -93,7 +93,8 @@ Error Unlocker::failure(const std::string& name) const {
     return {Code::damaged, name + ": the key is right, but the header has been tampered with",
             "give an intact header, saved or from another chunk, with --header"};
   }
-  if (too_costly_) return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
+  if (too_costly_)
+    return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
   const bool only_passphrase = keys_.size() == 1 && has_passphrase() && spent_ != 0;
   return {Code::no_key,
           (only_passphrase ? "the passphrase does not open " : "no key given opens ") + name,

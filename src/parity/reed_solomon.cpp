@@ -16,7 +16,9 @@ namespace {
 class ShardMatrix {
  public:
   ShardMatrix(ByteVector coefficients, std::span<const Shard> inputs, std::size_t rows)
-      : inputs_(inputs), at_(inputs.size()), rows_(static_cast<int>(rows)),
+      : inputs_(inputs),
+        at_(inputs.size()),
+        rows_(static_cast<int>(rows)),
         tables_(32 * coefficients.size()) {
     ec_init_tables(static_cast<int>(inputs.size()), rows_, coefficients.data(), tables_.data());
   }
@@ -57,7 +59,8 @@ ByteVector ReedSolomon::coefficients(std::span<const Shard> data,
   ByteVector matrix;
   for (const Shard& row : parity) {
     for (const Shard& column : data) {
-      matrix.push_back(gf_inv(static_cast<std::uint8_t>((group_data_ + row.number) ^ column.number)));
+      matrix.push_back(
+          gf_inv(static_cast<std::uint8_t>((group_data_ + row.number) ^ column.number)));
     }
   }
   return matrix;
@@ -79,7 +82,8 @@ void ReedSolomon::accumulate(std::span<const Shard> data, std::span<const Shard>
   for (std::size_t offset = 0; offset < shard_size_; offset += strip) {
     const std::size_t size = std::min(strip, shard_size_ - offset);
     matrix.apply(offset, size, rows.data());
-    for (std::size_t i = 0; i < rows.size(); ++i) xor_into({parity[i].bytes + offset, size}, rows[i]);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      xor_into({parity[i].bytes + offset, size}, rows[i]);
   }
 }
 

@@ -1,0 +1,52 @@
+#include "arc/archive.hpp"
+
+#include "arc/verify.hpp"
+#include "archive/slot_info.hpp"
+#include "scan/stored.hpp"
+
+namespace arc {
+
+using detail::Stored;
+using detail::Volumes;
+
+Archive::Archive(const std::vector<std::string>& names, const OpenOptions& options)
+    : stored_(std::make_shared<Stored>(std::make_unique<Volumes>(names), options)) {}
+
+Archive::Archive(const std::string& name, const OpenOptions& options)
+    : Archive(std::vector{name}, options) {}
+
+Archive::Archive(Source& source, const OpenOptions& options)
+    : stored_(std::make_shared<Stored>(std::make_unique<Volumes>(source), options)) {}
+
+Archive::Archive(const RandomSource& source, const OpenOptions& options)
+    : stored_(std::make_shared<Stored>(std::make_unique<Volumes>(source), options)) {}
+
+std::vector<std::string> Archive::files() const {
+  std::vector<std::string> names;
+  for (const detail::Part& part : stored_->volumes().parts()) names.push_back(part.name);
+  return names;
+}
+
+std::vector<SlotInfo> Archive::slots() const {
+  return detail::slot_info(stored_->copy().header);
+}
+
+std::uint64_t Archive::chunk_size() const {
+  return stored_->parameters().chunk_size;
+}
+
+Range Archive::chunk_range(std::uint64_t chunk) const {
+  // Any number past the last that the format allows lies past the end too.
+  const std::uint64_t past_all = std::uint64_t{stored_->parameters().max_chunk()} + 1;
+  return {std::min(chunk, past_all) * chunk_size(), chunk_size()};
+}
+
+void Archive::save_header(Sink& sink) const {
+  sink.write(stored_->copy().bytes);
+}
+
+bool same_archive(const Archive& first, const Archive& second) {
+  return first.stored().parameters().id == second.stored().parameters().id;
+}
+
+}  // namespace arc

@@ -1,0 +1,37 @@
+#include "archive/chunk_files.hpp"
+
+#include <utility>
+
+#include "arc/error.hpp"
+
+namespace arc::detail {
+
+ChunkFiles::ChunkFiles(std::string name, std::uint64_t first, const Listing& existing)
+    : name_(std::move(name)), next_(first) {
+  if (existing.whole) stale_.push_back(existing.whole->name);
+  for (const auto& [chunk, object] : existing.chunks) {
+    if (chunk > first) stale_.push_back(object.name);
+  }
+  const bool replaces = existing.chunks.contains(static_cast<std::uint32_t>(first));
+  upload_ = create_object(chunk_file_name(name_, first), {replaces});
+}
+
+void ChunkFiles::write(Bytes bytes) {
+  if (!upload_) upload_ = create_object(chunk_file_name(name_, next_), {true});
+  upload_->write(bytes);
+}
+
+void ChunkFiles::end_chunk() {
+  std::exchange(upload_, nullptr)->commit();
+  ++next_;
+  for (const std::string& name : std::exchange(stale_, {})) remove_object(name);
+}
+
+void refuse_to_replace_input(const Source& input, const std::string& name) {
+  const auto* file = dynamic_cast<const InputFile*>(&input);
+  if (file == nullptr || name == "-" || is_remote(name) || !file->file().is(name)) return;
+  throw Error(Code::usage, name + " is the input, so it cannot be the output",
+              "choose another name");
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,77 @@
+#include "archive/header_copies.hpp"
+
+#include "scan/locator.hpp"
+
+namespace arc::detail {
+namespace {
+
+bool only_nuls_follow(const Volumes& volumes, Location at) {
+  Window window(volumes.open(at.part), {at.offset, Range::to_end});
+  ByteVector buffer(header_unit);
+  while (const std::size_t count = window.take(buffer)) {
+    if (length_before_nuls(Bytes(buffer).first(count)) != 0) return false;
+  }
+  return true;
+}
+
+Error unusable_for_rekey(Code code, const std::string& message) {
+  return {code, message,
+          "nothing was changed; every chunk must be there and in place, so see 'arc verify'"};
+}
+
+/// Tells a chunk that is absent or cut from one that is damaged, by the last frame it has.
+Error chunk_not_found(const Volumes& volumes, const Locator& locator, std::uint32_t chunk,
+                      Location start) {
+  const std::string number = std::to_string(chunk);
+  const auto& part = volumes.parts()[start.part];
+  const auto seen = locator.last_at_or_before({chunk, Range::to_end});
+  if (!seen || seen->prefix.chunk != chunk) {
+    if (part.chunk == chunk) {
+      return unusable_for_rekey(Code::damaged,
+                                part.name + " does not hold this archive's chunk " + number);
+    }
+    return unusable_for_rekey(Code::truncated, file_for_missing_chunk(volumes, start.part, chunk) +
+                                                   ": chunk " + number + " is missing");
+  }
+  const auto last = locator.last_frame();
+  if (!seen->prefix.ends_chunk() && (part.chunk || (last && last->prefix == seen->prefix))) {
+    return unusable_for_rekey(Code::truncated,
+                              part.name + ": the end of chunk " + number + " is lost");
+  }
+  return unusable_for_rekey(Code::damaged, part.name + ": chunk " + number + " is damaged");
+}
+
+}  // namespace
+
+std::vector<Location> locate_header_copies(Volumes& volumes, const Parameters& p) {
+  const Locator locator(volumes, p);
+  const std::vector<Part>& parts = volumes.parts();
+  std::vector<Location> copies;
+  Location start;
+  for (std::uint32_t chunk = 0;; ++chunk) {
+    const auto last = locator.chunk_end(chunk, start);
+    if (!last ||
+        !locator.frame_is_sound({start.part, start.offset + stored_offset(*last, p)}, *last)) {
+      throw chunk_not_found(volumes, locator, chunk, start);
+    }
+    for (const std::uint64_t offset : header_offsets(*last, p)) {
+      copies.push_back({start.part, start.offset + offset});
+    }
+    start.offset += stored_chunk_size(*last, p);
+    const std::string& name = parts[start.part].name;
+    if (start.offset > parts[start.part].size) {
+      throw unusable_for_rekey(Code::truncated,
+                               name + " is cut short in chunk " + std::to_string(chunk));
+    }
+    const bool part_is_done = only_nuls_follow(volumes, start);
+    const bool is_last_part = start.part + 1 == parts.size();
+    if (last->ends_archive()) {
+      if (part_is_done && is_last_part) return copies;
+      // It might hold header copies that would keep the old keys.
+      throw unusable_for_rekey(Code::damaged, name + ": there is more after the archive's end");
+    }
+    if (part_is_done && !is_last_part) start = {start.part + 1, 0};
+  }
+}
+
+}  // namespace arc::detail

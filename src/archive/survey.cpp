@@ -1,0 +1,37 @@
+#include "archive/survey.hpp"
+
+#include <utility>
+
+#include "archive/range_read.hpp"
+
+namespace arc::detail {
+
+Report Survey::run(const ScanOptions& options, std::optional<std::uint64_t> chunk) {
+  Scope scope;
+  if (chunk) scope = Locator(reading_.volumes(), reading_.parameters()).scope_of_chunk(*chunk);
+  FrameScan scan(reading_, scope, options, threads_for({}, reading_), *this);
+  scan.run(true);
+  if (chunk && report_.frames == 0 && findings_.empty()) {
+    throw Error(Code::usage,
+                reading_.volumes().name() + " ends before chunk " + std::to_string(*chunk),
+                "chunks count from 0, and 'arc info' says how many there are");
+  }
+  mixed_generations_ = scan.saw_mixed_generations();
+  report_.stored_bytes = scan.stored_bytes();
+  report_.authenticated = options.depth != Depth::checksum;
+  report_.linked = !reading_.parameters().planned;
+  return report_;
+}
+
+void Survey::on_data(const Record& frame) {
+  ++report_.frames;
+  if (std::exchange(last_chunk_, frame.prefix.chunk) != frame.prefix.chunk) ++report_.chunks;
+}
+
+const Finding& gravest(const std::vector<Finding>& findings) {
+  const auto cut = std::find_if(findings.begin(), findings.end(),
+                                [](const Finding& finding) { return finding.is_cut(); });
+  return cut != findings.end() ? *cut : findings.front();
+}
+
+}  // namespace arc::detail

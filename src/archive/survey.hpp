@@ -1,0 +1,32 @@
+#pragma once
+
+#include "scan/frame_scan.hpp"
+
+namespace arc::detail {
+
+/// Goes through an archive or one chunk of it, and keeps the findings. `verify` is this alone, and
+/// `repair` also acts on the pieces.
+class Survey : public ScanListener {
+ public:
+  explicit Survey(Reading& reading) : reading_(reading) {}
+
+  /// Fills in all of the report but the damage and the failure.
+  Report run(const ScanOptions& options, std::optional<std::uint64_t> chunk);
+  std::vector<Finding>& findings() { return findings_; }
+  bool saw_mixed_generations() const { return mixed_generations_; }
+
+  void on_data(const Record& frame) override;
+  void on_finding(const Finding& finding) override { findings_.push_back(finding); }
+
+ private:
+  Reading& reading_;
+  Report report_;
+  std::optional<std::uint32_t> last_chunk_;
+  std::vector<Finding> findings_;
+  bool mixed_generations_ = false;
+};
+
+/// The finding that decides the status: a cut comes before damage.
+const Finding& gravest(const std::vector<Finding>& findings);
+
+}  // namespace arc::detail

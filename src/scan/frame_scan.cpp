@@ -1,0 +1,186 @@
+#include "scan/frame_scan.hpp"
+
+#include <utility>
+
+#include "scan/group.hpp"
+
+namespace arc::detail {
+namespace {
+
+std::optional<Mender> mender_for(const Reading& reading, const ScanOptions& options) {
+  if (!options.tolerant && !reading.parameters().has_parity()) return std::nullopt;
+  return Mender(reading.parameters(), reading.volumes(), options.other_copy);
+}
+
+}  // namespace
+
+FrameScan::FrameScan(Reading& reading, const Scope& scope, const ScanOptions& options,
+                     unsigned threads, ScanListener& listener)
+    : reading_(reading),
+      parameters_(reading.parameters()),
+      scope_(scope),
+      options_(options),
+      threads_(threads),
+      listener_(listener),
+      mender_(mender_for(reading, options)),
+      scanner_(reading.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
+               frames_per_batch(parameters_)),
+      checker_(parameters_, options.depth, reading.key(), mender_ ? &*mender_ : nullptr),
+      sorter_(parameters_, scope.region.begin, scope.from, mender_.has_value(),
+              [this](Arrival arrival) {
+                if (!donor_) return gather(std::move(arrival));
+                donor_->fill_in_before(std::move(arrival),
+                                       [this](Arrival next) { gather(std::move(next)); });
+              }),
+      auditor_(parameters_, reading.volumes(),
+               scope.region.begin.offset == 0 && scope.from == Place{}, *this),
+      batches_(slot_count(threads)),
+      next_data_(scope.from) {
+  if (options.other_copy) donor_.emplace(*options.other_copy, reading.volumes(), parameters_);
+}
+
+void FrameScan::run(bool with_progress) {
+  with_progress_ = with_progress;
+  run_pipeline(*this, threads_);
+}
+
+bool FrameScan::take(std::size_t slot) {
+  return !finished_ && scanner_.next(batches_[slot]);
+}
+
+void FrameScan::work(std::size_t slot) {
+  checker_.check(batches_[slot]);
+}
+
+void FrameScan::commit(std::size_t slot) {
+  for (Record& record : batches_[slot].records) {
+    if (finished_) break;
+    if (record.kind == Record::Kind::header) judge_header(record);
+    stored_bytes_ += record.size;
+    const bool ends =
+        record.kind == Record::Kind::last_part_end || record.kind == Record::Kind::stop;
+    sorter_.add(std::move(record));
+    if (ends) finished_ = true;
+  }
+  batches_[slot].records.clear();
+  if (!finished_ && has_lost_too_much() && listener_.is_impatient()) {
+    Record end;
+    end.kind = Record::Kind::last_part_end;
+    end.at = sorter_.tail().at;
+    sorter_.add(std::move(end));
+    finished_ = true;
+  }
+  if (with_progress_) {
+    reading_.report_progress(stored_bytes_,
+                             scope_.only_chunk ? std::nullopt : reading_.volumes().size());
+  }
+}
+
+void FrameScan::cancel() noexcept {
+  scanner_.cancel();
+}
+
+void FrameScan::judge_header(Record& header) {
+  if (same_bytes(header.bytes, reading_.copy().bytes)) return;
+  if (reading_.is_other_generation(header.bytes)) {
+    mixed_generations_ = true;
+    reading_.warn_of_mixed_generations();
+  } else {
+    header.clues.forged = true;
+    header.reject();
+  }
+}
+
+bool FrameScan::has_lost_too_much() const {
+  const Parameters& p = parameters_;
+  const Stretch& tail = sorter_.tail();
+  // With parity, a burst may take the last frames of one group and the first of the next.
+  return tail.solid_end - tail.at.offset >
+         (2 * std::uint64_t{p.group_parity} + 2) * p.stride() + 4 * p.header_size + MiB;
+}
+
+void FrameScan::gather(Arrival arrival) {
+  const Parameters& p = parameters_;
+  Record& record = arrival.record;
+  if (record.kind == Record::Kind::stop) return stop();
+  const bool is_frame = record.kind == Record::Kind::frame;
+  if (!group_.empty()) {
+    const Prefix& open = group_.back().record.prefix;
+    if (!is_frame || record.prefix.chunk != open.chunk ||
+        group_start(record.prefix.frame, p) != group_start(open.frame, p)) {
+      close_group();
+    }
+  }
+  if (!is_frame || !p.has_parity()) {
+    auditor_.add(arrival);
+    if (is_frame) release(record);
+    return;
+  }
+  // What follows a gap waits for the group's parity. The rest goes on at once.
+  if (record.is_data() && place_of(record.prefix, p) == next_data_) release(record);
+  const bool ends_group = record.prefix.parity == p.group_parity - 1;
+  group_.push_back(std::move(arrival));
+  if (ends_group) close_group();
+}
+
+void FrameScan::close_group() {
+  const Parameters& p = parameters_;
+  const Prefix& any = group_.front().record.prefix;
+  if (data_place(any.chunk, group_start(any.frame, p), p) >= scope_.from) {
+    complete_group(group_, p, checker_, options_.recompute_parity);
+  }
+  for (const Arrival& arrival : group_) auditor_.add(arrival);
+  for (Arrival& arrival : group_) {
+    Record& frame = arrival.record;
+    if (frame.is_data() && place_of(frame.prefix, p) >= next_data_) release(frame);
+  }
+  group_.clear();
+}
+
+void FrameScan::stop() {
+  for (const Arrival& arrival : group_) {
+    if (place_of(arrival.record.prefix, parameters_) < next_data_) auditor_.add(arrival);
+  }
+  group_.clear();
+  finished_ = true;
+}
+
+void FrameScan::release(Record& frame) {
+  const Prefix& prefix = frame.prefix;
+  next_data_ = prefix.ends_chunk() ? Place{std::uint64_t{prefix.chunk} + 1, 0}
+                                   : data_place(prefix.chunk, prefix.frame + 1, parameters_);
+  if (std::exchange(admitted_chunk_, prefix.chunk) != prefix.chunk &&
+      !reading_.ledger().admit(prefix, parameters_)) {
+    Finding clash;
+    clash.damage = {Damage::Kind::broken_link,
+                    reading_.volumes().parts()[frame.at.part].name,
+                    {frame.at.offset, 0},
+                    prefix.chunk};
+    clash.damage.description = cause_of(clash);
+    on_finding(clash);
+  }
+  if (scope_.only_chunk.value_or(prefix.chunk) == prefix.chunk) listener_.on_data(frame);
+  frame.plaintext = {};
+  frame.plaintext_memory.reset();
+}
+
+bool FrameScan::is_heard(std::uint64_t chunk, std::uint64_t count) const {
+  if (!scope_.only_chunk) return true;
+  return chunk <= *scope_.only_chunk && *scope_.only_chunk < end_of({chunk, count});
+}
+
+void FrameScan::on_piece(const Piece& piece) {
+  // The findings that belong to the pieces before this one still follow.
+  if (scope_.only_chunk && piece.chunk > *scope_.only_chunk) finished_ = true;
+  if (is_heard(piece.chunk, piece.chunk_count)) listener_.on_piece(piece);
+}
+
+void FrameScan::on_finding(const Finding& finding) {
+  const Damage& damage = finding.damage;
+  const bool to_the_end = damage.plaintext && damage.plaintext->length == Range::to_end;
+  if (is_heard(damage.chunk, to_the_end ? Range::to_end : finding.chunk_count)) {
+    listener_.on_finding(finding);
+  }
+}
+
+}  // namespace arc::detail

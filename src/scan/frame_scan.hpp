@@ -1,0 +1,92 @@
+#pragma once
+
+#include "pipeline/pipeline.hpp"
+#include "scan/auditor.hpp"
+#include "scan/donor.hpp"
+#include "scan/reading.hpp"
+
+namespace arc::detail {
+
+/// Which part of the archive to read.
+struct Scope {
+  Region region;
+  Place from;  ///< earlier frames are passed over; what lies before the first is not judged
+  std::optional<std::uint64_t> only_chunk;  ///< hear of this chunk alone
+};
+
+struct ScanOptions {
+  Depth depth = Depth::checksum;
+  /// Mend flipped bits, and look past misplaced frames. It is always so with parity.
+  bool tolerant = true;
+  bool recompute_parity = false;
+  Volumes* other_copy = nullptr;
+};
+
+class ScanListener : public AuditListener {
+ public:
+  /// Each data frame that counts, once and in order, checked to the scan's depth. If frames before
+  /// it are lost, `on_finding` has said so.
+  virtual void on_data(const Record& /*frame*/) {}
+  /// Whether to stop once so much is lost in a row that parity could not make up for it.
+  virtual bool is_impatient() const { return false; }
+};
+
+/// The one way to read frames, for every command:
+///
+///   Scanner -> Checker -> Sorter -> Donor -> complete_group -> Auditor -> the listener
+///    (take)     (work)    `------------------- (commit) ---------------------------'
+///
+/// It never fails for damage. It says what it finds, and the listener decides.
+class FrameScan final : public Stages, private AuditListener {
+ public:
+  FrameScan(Reading& reading, const Scope& scope, const ScanOptions& options, unsigned threads,
+            ScanListener& listener);
+
+  /// Reads the whole scope, and reports progress in stored bytes if asked to.
+  void run(bool with_progress);
+  /// For a listener that has had enough: reports what was mended in the frames it was given.
+  void stop();
+
+  bool take(std::size_t slot) override;
+  void work(std::size_t slot) override;
+  void commit(std::size_t slot) override;
+  void cancel() noexcept override;
+
+  bool finished() const { return finished_; }
+  std::uint64_t stored_bytes() const { return stored_bytes_; }
+  bool saw_mixed_generations() const { return mixed_generations_; }
+
+ private:
+  void judge_header(Record& header);
+  bool has_lost_too_much() const;
+  void gather(Arrival arrival);
+  void close_group();
+  void release(Record& frame);
+  bool is_heard(std::uint64_t chunk, std::uint64_t count) const;
+  void on_piece(const Piece& piece) override;
+  void on_finding(const Finding& finding) override;
+
+  Reading& reading_;
+  const Parameters& parameters_;
+  Scope scope_;
+  ScanOptions options_;
+  unsigned threads_;
+  ScanListener& listener_;
+  std::optional<Mender> mender_;
+  Scanner scanner_;
+  Checker checker_;
+  std::optional<Donor> donor_;
+  Sorter sorter_;
+  Auditor auditor_;
+
+  std::vector<Batch> batches_;
+  std::vector<Arrival> group_;
+  Place next_data_;
+  std::optional<std::uint32_t> admitted_chunk_;
+  std::uint64_t stored_bytes_ = 0;
+  bool with_progress_ = false;
+  bool mixed_generations_ = false;
+  std::atomic<bool> finished_ = false;
+};
+
+}  // namespace arc::detail

@@ -1,0 +1,198 @@
+#include "scan/locator.hpp"
+
+#include "base/search.hpp"
+
+namespace arc::detail {
+
+std::optional<Prefix> Locator::prefix_at(Location at) const {
+  if (at.offset >= volumes_.parts()[at.part].size) return std::nullopt;
+  ByteArray<prefix_size> bytes{};
+  std::vector<Range> unreadable;
+  const std::size_t count =
+      read_around_faults(*volumes_.open(at.part), at.offset, bytes, unreadable);
+  return parse_prefix({bytes.data(), count}, parameters_);
+}
+
+std::optional<Sighting> Locator::first_marker(std::size_t part, Range range) const {
+  // In a sound archive no two markers are farther apart than this.
+  const std::size_t reach = parameters_.stride() + 3 * parameters_.header_size;
+  const std::size_t length = at_most(range.length, reach);
+  Window window(volumes_.open(part), {range.offset, length + prefix_size});
+  constexpr std::size_t step = 16 * KiB;
+  for (std::size_t done = 0; done < length;) {
+    const std::uint64_t offset = range.offset + done;
+    const std::size_t span = std::min(step, length - done);
+    const auto found =
+        find_bytes(window.peek(offset, span + parameters_.id.size() - 1), parameters_.id);
+    done += found ? *found + 1 : span;
+    if (!found) continue;
+    if (const auto prefix = parse_prefix(window.peek(offset + *found, prefix_size), parameters_)) {
+      return Sighting{{part, offset + *found}, *prefix};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> Locator::last_part_up_to(std::uint64_t chunk) const {
+  const std::vector<Part>& parts = volumes_.parts();
+  const auto after = std::partition_point(parts.begin(), parts.end(), [&](const Part& part) {
+    return part.chunk.value_or(0) <= chunk;
+  });
+  if (after == parts.begin()) return std::nullopt;
+  return after - parts.begin() - 1;
+}
+
+std::optional<Location> Locator::chunk_start(std::uint32_t chunk) const {
+  const Parameters& p = parameters_;
+  const auto part = last_part_up_to(chunk);
+  if (!part) return std::nullopt;
+  const std::uint32_t chunks_before = chunk - volumes_.parts()[*part].chunk.value_or(0);
+  if (chunks_before == 0) return Location{*part, 0};
+  if (volumes_.is_chunk_set()) return std::nullopt;
+  if (!p.compressed()) {
+    const std::uint64_t start = chunks_before * stored_chunk_size(last_of_full_chunk(p), p);
+    const auto first = prefix_at({*part, start + p.header_size});
+    if (first && first->chunk == chunk && first->frame == 0) return Location{*part, start};
+  }
+  std::uint64_t low = 0;
+  std::uint64_t high = volumes_.parts()[*part].size;
+  while (low + frame_overhead < high) {
+    const std::uint64_t middle = low + (high - low) / 2;
+    const auto seen = first_marker(*part, range_between(middle, high));
+    if (!seen) {
+      high = middle;
+    } else if (seen->prefix.chunk < chunk) {
+      low = seen->at.offset + stored_size(seen->prefix, p);
+    } else {
+      const std::uint64_t before = std::min(stored_offset(seen->prefix, p), seen->at.offset);
+      if (seen->prefix.chunk == chunk) return Location{*part, seen->at.offset - before};
+      high = std::min(middle, seen->at.offset - before);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Prefix> Locator::chunk_end(std::uint32_t chunk, Location start) const {
+  const Parameters& p = parameters_;
+  const std::uint64_t part_size = volumes_.parts()[start.part].size;
+  const std::uint64_t room = part_size - std::min(start.offset, part_size);
+  const std::uint64_t most_body = p.compressed() ? max_body_size(p) : p.chunk_size;
+  std::uint64_t high = std::min(divide_up(most_body, p.frame_size), room / p.stride() + 1);
+
+  // The first guess is that the chunk is full, or takes up the rest of its file.
+  const std::uint64_t after_data = std::uint64_t{p.group_parity} * p.stride() + p.header_size;
+  std::uint64_t guess = high - 1;
+  while (guess > 0 && data_offset(static_cast<std::uint32_t>(guess), p) + after_data >= room)
+    --guess;
+
+  for (std::uint64_t low = 0; low < high; guess = low + (high - low) / 2) {
+    const auto frame = static_cast<std::uint32_t>(guess);
+    const auto seen = prefix_at({start.part, start.offset + data_offset(frame, p)});
+    if (!seen || seen->chunk != chunk || seen->frame != frame || seen->parity) {
+      high = guess;
+    } else if (seen->ends_chunk()) {
+      return seen;
+    } else {
+      low = guess + 1;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Sighting> Locator::first_sound(std::size_t part, Range range) const {
+  const Location stop{part, end_of(range) + parameters_.stride()};
+  RecordCursor cursor(volumes_, parameters_, {{part, range.offset}, stop});
+  while (const auto record = cursor.next()) {
+    if (record->at.offset >= end_of(range)) break;
+    if (record->kind == Record::Kind::frame) return Sighting{record->at, record->prefix};
+  }
+  return std::nullopt;
+}
+
+bool Locator::frame_is_sound(Location at, const Prefix& prefix) const {
+  const auto seen = first_sound(at.part, {at.offset, 1});
+  return seen && seen->prefix == prefix;
+}
+
+std::optional<Sighting> Locator::last_near_end(std::size_t part) const {
+  const std::uint64_t size = volumes_.parts()[part].size;
+  const std::uint64_t start =
+      size - at_most(size, parameters_.stride() + 2 * parameters_.header_size);
+  RecordCursor cursor(volumes_, parameters_, {{part, start}, Location{part, size}});
+  std::optional<Sighting> last;
+  while (const auto record = cursor.next()) {
+    if (record->kind == Record::Kind::frame) last = {record->at, record->prefix};
+  }
+  return last;
+}
+
+std::optional<Sighting> Locator::last_at_or_before(Place place) const {
+  const auto last_part = last_part_up_to(place.chunk);
+  for (std::size_t part = last_part ? *last_part + 1 : 0; part-- > 0;) {
+    std::optional<Sighting> best = last_near_end(part);
+    if (best && place_of(best->prefix, parameters_) <= place) return best;
+    best.reset();
+    std::uint64_t low = 0;
+    std::uint64_t high = volumes_.parts()[part].size;
+    while (low + frame_overhead <= high) {
+      const std::uint64_t middle = low + (high - low - frame_overhead) / 2;
+      const auto seen = first_sound(part, range_between(middle, high - frame_overhead + 1));
+      if (!seen || place_of(seen->prefix, parameters_) > place) {
+        high = middle + frame_overhead - 1;
+        continue;
+      }
+      best = seen;
+      if (place_of(seen->prefix, parameters_) == place) break;
+      low = seen->at.offset + stored_size(seen->prefix, parameters_);
+    }
+    if (best) return best;
+  }
+  return std::nullopt;
+}
+
+std::optional<Sighting> Locator::last_frame() const {
+  return last_at_or_before({Range::to_end, 0});
+}
+
+std::optional<Sighting> Locator::first_frame() const {
+  return first_sound(0, {0, at_most(volumes_.parts().front().size, max_group_bytes)});
+}
+
+std::vector<Range> Locator::missing_chunks() const {
+  std::vector<Range> missing;
+  std::uint64_t due = 0;
+  for (const Part& part : volumes_.parts()) {
+    if (!part.chunk) break;
+    if (*part.chunk > due && due != 0 && !volumes_.is_chunk_set()) {
+      // The file before may hold several chunks.
+      const auto last = last_at_or_before({*part.chunk - 1, Range::to_end});
+      if (last) due = std::max(due, std::uint64_t{last->prefix.chunk} + 1);
+    }
+    if (*part.chunk > due) missing.push_back(range_between(due, *part.chunk));
+    due = std::uint64_t{*part.chunk} + 1;
+  }
+  return missing;
+}
+
+Scope Locator::scope_from(Place place) const {
+  Scope scope;
+  if (const auto seen = last_at_or_before(place)) {
+    scope.region.begin = seen->at;
+    scope.from = place_of(seen->prefix, parameters_);
+  }
+  return scope;
+}
+
+Scope Locator::scope_of_chunk(std::uint64_t chunk) const {
+  Scope scope;
+  if (const auto part = volumes_.part_named_for(chunk); part && volumes_.is_chunk_set()) {
+    scope.region.begin = {*part, 0};
+    scope.region.last_part = part;
+  } else if (volumes_.seekable() && chunk != 0) {
+    scope = scope_from({chunk - 1, Range::to_end});
+  }
+  scope.only_chunk = chunk;
+  return scope;
+}
+
+}  // namespace arc::detail

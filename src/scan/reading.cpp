@@ -1,0 +1,82 @@
+#include "scan/reading.hpp"
+
+#include "base/errors.hpp"
+#include "keys/unlock.hpp"
+
+namespace arc::detail {
+
+Reading::Reading(Archive archive, const Keys* keys, Context context)
+    : archive_(std::move(archive)),
+      context_(std::move(context)),
+      copy_(stored().copy()),
+      first_copy_is_sound_(copy_.is_first || stored().header_source() != nullptr) {
+  if (keys != nullptr) unlock(*keys);
+}
+
+void Reading::unlock(const Keys& keys) {
+  Unlocker unlocker(keys, context_.kdf_budget);
+  key_ = unlocker.unlock(copy_.header);
+  if (key_) return;
+
+  // An unfinished rekey has changed the last copy first. Only tampering is worth a longer search.
+  const Volumes& source = stored().header_source() ? *stored().header_source() : volumes();
+  const Reach reach = unlocker.opened_a_slot() ? Reach::near_ends : Reach::ends;
+  search_headers(source, reach, [&](HeaderCopy other) {
+    // A stale chunk of an older archive must not stand in for this one.
+    if (other.header.parameters.id != parameters().id && !unlocker.opened_a_slot()) return false;
+    key_ = unlocker.unlock(other.header);
+    if (key_) copy_ = std::move(other);
+    return key_.has_value();
+  });
+  if (!key_) throw unlocker.failure(source.name());
+  if (is_other_generation(stored().copy().bytes)) {
+    warn_of_mixed_generations();
+  } else {
+    first_copy_is_sound_ = false;
+  }
+}
+
+void Reading::warn_if_first_copy_is_damaged() {
+  if (first_copy_is_sound_) return;
+  warn(volumes().parts().front().name +
+       ": the first header copy is damaged, so another was used; 'arc repair' restores it");
+}
+
+bool Reading::is_other_generation(Bytes header) const {
+  try {
+    const Header other = parse_header(header);
+    return other.same_archive(copy_.header) && (!key_ || header_is_authentic(other, *key_));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void Reading::warn(const std::string& message) {
+  constexpr std::size_t most_warnings = 50;
+  const std::lock_guard lock(callbacks_);
+  ++warnings_;
+  if (warnings_ <= most_warnings) detail::warn(context_, message);
+  if (warnings_ == most_warnings + 1) {
+    detail::warn(context_, "there is more damage than this; 'arc verify' lists it all");
+  }
+}
+
+void Reading::warn_of_mixed_generations() {
+  // A header that is given apart is meant to differ.
+  if (stored().header_source() != nullptr || warned_of_generations_.exchange(true)) return;
+  warn(volumes().name() +
+       ": its header copies are of mixed generations, so a rekey did not finish; run it again");
+}
+
+void Reading::report_progress(std::uint64_t done, std::optional<std::uint64_t> total) {
+  if (!context_.on_progress) return;
+  const std::lock_guard lock(callbacks_);
+  context_.on_progress(done, total);
+}
+
+std::size_t Reading::warnings() const {
+  const std::lock_guard lock(callbacks_);
+  return warnings_;
+}
+
+}  // namespace arc::detail

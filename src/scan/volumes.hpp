@@ -1,0 +1,79 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arc/io.hpp"
+
+namespace arc::detail {
+
+class Lookahead;
+
+/// One file of an archive. It holds whole chunks.
+struct Part {
+  std::string name;
+  std::uint64_t size = Range::to_end;  ///< unknown in a pipe
+  std::optional<std::uint32_t> chunk;  ///< of a chunk file: the first that it holds
+  bool remote = false;
+};
+
+struct Location {
+  std::size_t part = 0;
+  std::uint64_t offset = 0;
+};
+
+/// The files, or the one stream, that hold an archive's stored bytes. Safe to share among threads.
+class Volumes {
+ public:
+  /// Takes names as `Archive` does. A list is put in order of name; only its contents can say more.
+  explicit Volumes(const std::vector<std::string>& names);
+  explicit Volumes(Source& stream);
+  explicit Volumes(const RandomSource& file);
+  ~Volumes();
+
+  /// For messages about the whole.
+  const std::string& name() const { return name_; }
+  const std::vector<Part>& parts() const { return parts_; }
+  bool seekable() const { return stream_ == nullptr; }
+  /// Whether the parts were found as NAME.000000 and its fellows.
+  bool is_chunk_set() const { return chunk_set_; }
+  /// Whether a single file was taken although NAME.000000 is there too.
+  bool hides_chunk_set() const { return hides_chunk_set_; }
+  /// Whether the parts' names are paths that could be opened for writing.
+  bool has_local_paths() const { return named_ && seekable() && !parts_.front().remote; }
+  std::optional<std::uint64_t> size() const;
+  std::optional<std::size_t> part_named_for(std::uint64_t chunk) const;
+
+  /// For a stream this reads ahead, and keeps what it has read for `claim_stream`.
+  std::shared_ptr<const RandomSource> open(std::size_t part) const;
+  /// The stream from its start. It can be had once.
+  Source& claim_stream();
+
+  /// Takes each part's first chunk, and sorts the parts by it.
+  void order_by(const std::vector<std::uint32_t>& chunks);
+
+ private:
+  void open_one(const std::string& name);
+  void adopt_file(const std::string& path);
+
+  std::string name_;
+  std::vector<Part> parts_;
+  bool named_ = false;
+  bool chunk_set_ = false;
+  bool hides_chunk_set_ = false;
+  std::shared_ptr<const RandomSource> only_file_;
+  std::shared_ptr<Lookahead> stream_;
+
+  // A set may have more files than a process can open.
+  mutable std::mutex mutex_;
+  mutable std::list<std::pair<std::size_t, std::shared_ptr<const RandomSource>>> recently_opened_;
+};
+
+/// The number at the end of a chunk file's name.
+std::optional<std::uint32_t> chunk_number_in_name(const std::string& name);
+
+}  // namespace arc::detail
