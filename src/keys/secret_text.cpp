@@ -60,7 +60,6 @@ SecretText from_utf16(std::string_view text, const std::string& name) {
 
 // utf8proc_NFC() would leave copies of the secret in freed memory.
 void append_nfc(SecretText& to, std::string_view text, const std::string& what) {
-  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the options are flags
   const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
   const auto decompose = [&](utf8proc_int32_t* out, utf8proc_ssize_t room) {
     return utf8proc_decompose(bytes_of(text).data(), static_cast<utf8proc_ssize_t>(text.size()),

@@ -55,7 +55,7 @@ def flip_bit(path, offset):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT
+    deadline = time.monotonic() + TIMEOUT / 4
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)

@@ -17,7 +17,7 @@ struct Option {
   std::string_view name;          ///< "--output"
   std::string_view letter;        ///< "-o", or empty
   std::string_view value;         ///< empty for a switch; "FILE" completes to file names
-  std::string_view help;          ///< at most 52 columns
+  std::string_view help;          ///< at most 50 columns
   std::string_view choices = {};  ///< values for completion, with spaces between them
   bool repeats = false;
   Group group = Group::own;
@@ -40,6 +40,12 @@ struct Command {
   void (*run)(const Arguments&) = nullptr;
 };
 
+Command encrypt_command();
+Command decrypt_command();
+Command info_command();
+Command verify_command();
+Command repair_command();
+Command rekey_command();
 Command keygen_command();
 Command fill_command();
 Command raw_command();

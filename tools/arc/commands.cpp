@@ -3,11 +3,8 @@
 namespace arc::cli {
 
 std::vector<Command> all_commands() {
-  return {
-      keygen_command(),
-      fill_command(),
-      raw_command(),
-  };
+  return {encrypt_command(), decrypt_command(), info_command(), verify_command(), repair_command(),
+          rekey_command(),   keygen_command(),  fill_command(), raw_command()};
 }
 
 }  // namespace arc::cli

@@ -17,14 +17,19 @@ bool takes_file(const Option& option) {
   return option.value == "FILE";
 }
 
-/// In single quotes, as all three shells read them, with a backslash before each of `special`.
-std::string shell_quoted(std::string_view text, std::string_view special = {}) {
-  std::string quoted = "'";
+std::string with_escapes(std::string_view text, std::string_view special, std::string_view before,
+                         std::string_view after = {}) {
+  std::string escaped;
   for (const char c : text) {
-    if (special.find(c) != std::string_view::npos) quoted += '\\';
-    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    const std::string_view one(&c, 1);
+    escaped += special.find(c) == std::string_view::npos ? concat(one) : concat(before, one, after);
   }
-  return quoted + "'";
+  return escaped;
+}
+
+/// As all three shells read it.
+std::string shell_quoted(std::string_view text) {
+  return concat("'", with_escapes(text, "'", "'\\", "'"), "'");
 }
 
 std::string bash_case(const Command& command) {
@@ -43,16 +48,15 @@ std::string bash_case(const Command& command) {
 }
 
 std::string zsh_option(const Option& option, std::string_view name) {
-  std::string value;
+  const auto escaped = [](std::string_view text) { return with_escapes(text, "[]:", "\\"); };
+  std::string spec = concat(option.repeats ? "*" : "", name);
+  if (!option.value.empty()) spec += name == option.name ? "=" : "+";
+  spec += concat("[", escaped(option.help), "]");
   if (!option.value.empty()) {
-    std::string action = option.choices.empty() ? " " : concat("(", option.choices, ")");
-    if (takes_file(option)) action = "_files";
-    value = concat("':'", shell_quoted(option.value, ":"), "':", action, "'");
+    const std::string choices = option.choices.empty() ? " " : concat("(", option.choices, ")");
+    spec += concat(":", escaped(option.value), ":", takes_file(option) ? "_files" : choices);
   }
-  std::string_view joiner;
-  if (!option.value.empty()) joiner = name == option.name ? "=" : "+";
-  return concat(" \\\n      '", option.repeats ? "*" : "", name, joiner, "['",
-                shell_quoted(option.help, "[]:"), "']'", value);
+  return " \\\n      " + shell_quoted(spec);
 }
 
 std::string fish_option(const Command& command, const Option& option) {

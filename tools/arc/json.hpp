@@ -17,7 +17,6 @@ class Json {
  public:
   using Fields = std::vector<std::pair<std::string_view, Json>>;
 
-  // NOLINTBEGIN(google-explicit-constructor)
   Json() = default;  ///< null
   Json(bool value) : text_(value ? "true" : "false") {}
   template <std::integral Number>
@@ -28,7 +27,6 @@ class Json {
   Json(const char* value) : text_(json_string(value)) {}
   template <class Value>
   Json(const std::optional<Value>& value) : Json(value ? Json(*value) : Json()) {}
-  // NOLINTEND(google-explicit-constructor)
 
   static Json object(const Fields& fields);
   /// An array of `convert(item)` for each of `items`.

@@ -15,10 +15,8 @@ namespace arc::cli {
 namespace {
 
 // Signal handlers read these.
-// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 std::atomic<int> hushed_terminal = -1;
 termios modes_before_hush;
-// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 int open_terminal() {
   return open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);

@@ -1,0 +1,135 @@
+"""Ranges, compression, chunk files and arc info."""
+
+import os
+from pathlib import Path
+
+import pytest
+from conftest import KIB, MIB, arc, files_here, flip_bit, sh
+
+SPLIT = "arc encrypt data --chunk-size 1M --split"
+NO_KEY = {"ARC_KEY_FILE": ""}
+
+
+@pytest.fixture
+def split(key, data):
+    sh(SPLIT + " -o a")
+
+
+@pytest.mark.parametrize("method", ["none", "zstd", "zstd:9", "lz4"])
+def test_ranges_come_from_files_pipes_and_redirections(key, method):
+    text = b"".join(b"line %d\n" % number for number in range(250000))
+    arc("encrypt", "-o", "a", "--chunk-size", "1M", "--compress", method, stdin=text)
+    assert (os.path.getsize("a") < len(text) * 0.6) == (method != "none")
+    for decrypt in ("arc decrypt a", "arc decrypt < a", "arc decrypt < <(cat a)"):
+        assert sh(f"{decrypt} --offset 1000000 --length 100kB").out == text[1000000:1100000]
+        assert sh(f"{decrypt} --offset 2M --length 1G").out == text[2 * MIB :]
+        assert sh(f"{decrypt} --offset 1T").out == b""
+        assert sh(f"{decrypt} --chunk 1").out == text[MIB : 2 * MIB]
+
+
+def test_a_chunk_past_the_end_is_empty_with_a_warning(split):
+    for chunk in (3, 2**64 - 1):
+        assert arc("decrypt", "a", "--chunk", chunk, "-q").says("warning", str(chunk)).out == b""
+
+
+def test_a_range_needs_only_its_own_frames(key, data):
+    arc("encrypt", "data", "-o", "a")
+    flip_bit("a", 20000)
+    os.truncate("a", 2 * MIB)
+    assert arc("decrypt", "a", "--offset", "1M", "--length", "1K").out == data[MIB : MIB + KIB]
+    arc("decrypt", "a", "--offset", "2M", status=5)
+    arc("decrypt", "a", "--offset", "1G", status=5)
+
+
+def test_chunk_files_join_and_are_taken_in_any_order(split, data):
+    assert files_here() == ["a.000000", "a.000001", "a.000002", "data", "key"]
+    for decrypt in ("arc decrypt a", "cat a.* | arc decrypt", "arc decrypt a.00000{2,0,1}"):
+        assert sh(decrypt).out == data
+
+
+def test_a_lone_chunk_is_never_passed_off_as_the_whole(split, data):
+    for chunk in range(3):
+        name = f"a.00000{chunk}"
+        arc("decrypt", name, "-o", "out", status=5)
+        assert arc("decrypt", name, "--chunk", chunk).out == data[chunk * MIB :][:MIB]
+    assert "out" not in files_here()
+
+
+def test_a_missing_repeated_or_foreign_chunk_is_named(split):
+    sh(SPLIT + " -o b; cp a.000001 again")
+    sh("arc decrypt a.00000{0,2}", status=5).says("chunk 1")
+    assert sh("arc decrypt a.* again", status=None).says("again").status in (2, 4)
+    sh("cp b.000001 a.000001; arc decrypt a", status=4).says("a.000001")
+
+
+def test_stale_chunks_are_never_mixed_in(split):
+    sh("echo short | arc encrypt --split -o a", status=2).says("--force")
+    sh("echo short | arc encrypt --split -o a --force")
+    assert files_here() == ["a.000000", "data", "key"]
+    assert arc("decrypt", "a").text == "short\n"
+
+
+def test_a_plan_and_its_chunks_make_an_archive_that_is_not_linked(key, data):
+    assert sh("arc encrypt data --chunk-size 1M --plan header").text == "3\n"
+    sh("for k in 2 0 1; do arc encrypt data --header header --chunk $k --split -o a; done")
+    assert arc("decrypt", "a").out == data
+    arc("verify", "a").prints("not linked")
+    assert arc("info", "a", "--json").json["linked"] is False
+
+
+def test_info_has_these_fields_for_ever(split, data):
+    about = arc("info", "a", "--json", env=NO_KEY).json
+    assert len(bytes.fromhex(about.pop("archive_id"))) == 16
+    assert len(bytes.fromhex(about["slots"][0].pop("salt"))) == 16
+    slot = {"number": 0, "kind": "key-file", "known": True, "passphrase": False}
+    assert about == {
+        "format": 1,
+        "cipher": "aes-256-ctr",
+        "mac": "hmac-sha256",
+        "header_size": 8 * KIB,
+        "chunk_size": MIB,
+        "frame_size": 256 * KIB,
+        "compression": "none",
+        "compression_level": None,
+        "block_size": None,
+        "parity": None,
+        "linked": True,
+        "generation": 1,
+        "slots": [slot | {"iterations": None, "memory": None}],
+        "files": ["a.000000", "a.000001", "a.000002"],
+        "stored_size": len(sh("cat a.*").out),
+        "chunks": 3,
+        "plaintext_size": len(data),
+        "missing_chunks": [],
+        "range_chunks": None,
+        "authenticated": False,
+        "error": None,
+    }
+
+
+def test_info_says_what_is_not_authenticated(key, data):
+    arc("encrypt", "data", "-o", "a", "--compress", "zstd:5", "--parity", "5%")
+    arc("info", "a", env=NO_KEY).prints("unknown without a key", "authenticated:   no", "level 5")
+    arc("info", "a").prints(f"{len(data)} bytes", "but not the data")
+    about = arc("info", "a", "--json").json
+    assert (about["authenticated"], about["compression_level"]) == (True, 5)
+    assert set(about["parity"]) == {"data_frames", "parity_frames"}
+    assert sh("arc info --json < <(cat a)").json["stored_size"] is None
+
+
+def test_info_tells_which_files_to_fetch(split):
+    os.remove("a.000001")
+    about = arc("info", "a", "--json", "--offset", MIB - 1, "--length", 2).json
+    assert about["missing_chunks"] == [{"first": 1, "count": 1}]
+    assert about["range_chunks"] == [
+        {"chunk": 0, "file": "a.000000", "present": True},
+        {"chunk": 1, "file": "a.000001", "present": False},
+    ]
+    result = arc("info", "a.000000", "--offset", "1M", "--length", "1M")
+    assert "a.000002" not in result.prints("chunk 1 in a.000001 (not at hand)").text
+
+
+def test_a_saved_header_is_the_stored_one(split):
+    arc("info", "a", "--save-header", "header")
+    assert Path("header").read_bytes() == Path("a.000000").read_bytes()[: 8 * KIB]
+    assert arc("info", "a", "--save-header", "-").out == Path("header").read_bytes()

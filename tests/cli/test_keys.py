@@ -1,0 +1,197 @@
+"""Passphrases, key files, public keys and rekey."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from conftest import CHEAP_KDF, MIB, arc, files_here, need, sh
+
+ENCRYPT = f"echo text | arc encrypt {CHEAP_KDF} -o a"
+
+
+def opens(key_options, status=0):
+    result = sh(f"arc decrypt a {key_options}", status=status)
+    assert result.text == ("" if status else "text\n")
+    return result
+
+
+def slots(name="a"):
+    return {slot["number"]: slot["kind"] for slot in arc("info", name, "--json").json["slots"]}
+
+
+@pytest.fixture
+def keys():
+    sh("""echo one > pw; echo two > pw2; arc keygen -o key; arc keygen -o key2
+          arc keygen --identity -o id > pub; arc keygen --identity -o id2 > pub2""")
+
+
+def test_every_source_gives_the_same_passphrase(keys):
+    sh(ENCRYPT + " --passphrase-file pw")
+    for source in ("-fd 3 3<pw", "-fd 0 <pw", "-file - <pw", "-file <(printf one)"):
+        opens("--passphrase" + source)
+    for variable in ("ARC_PASSPHRASE=one", "ARC_PASSPHRASE=$'one\\r'", "ARC_PASSPHRASE_FILE=pw"):
+        assert sh(f"{variable} arc decrypt a").text == "text\n"
+
+
+def test_options_come_before_the_environment_and_files_before_text(keys):
+    sh(ENCRYPT + " --passphrase-file pw")
+    sh("ARC_PASSPHRASE=one arc decrypt a --passphrase-file pw2", status=3)
+    sh("ARC_PASSPHRASE=one ARC_KEY_FILE=key arc decrypt a", status=3)
+    sh("ARC_KEY_FILE=key ARC_PASSPHRASE_FILE=pw arc decrypt a")
+    sh("ARC_KEY_FILE= ARC_PASSPHRASE=one arc decrypt a")
+    sh("ARC_PASSPHRASE= arc decrypt a", status=2).says("ARC_PASSPHRASE is empty")
+
+
+def test_a_passphrase_from_windows_means_the_same_in_every_command(keys):
+    Path("windows").write_bytes("cafe\u0301\r\n\r\n".encode("utf-16"))
+    Path("notepad").write_bytes("caf\u00e9".encode("utf-8-sig"))
+    sh(ENCRYPT + " --passphrase-file windows")
+    opens("--passphrase-file notepad")
+    for command in ("info", "verify"):
+        assert arc(command, "a", "--json", "--passphrase-file", "notepad").json["authenticated"]
+    sh("arc rekey a --passphrase-file notepad --add-key-file key")
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [(b"\n", "empty"), (b"a\nb\n", "second line"), (b"a\0", "NUL"), (b"\xe9", "not valid UTF-8")],
+)
+def test_an_unusable_passphrase_is_refused_with_its_cause(contents, cause):
+    Path("pw").write_bytes(contents)
+    arc("encrypt", "-o", "a", "--passphrase-file", "pw", status=2).says(cause, "pw")
+    assert files_here() == ["pw"]
+
+
+@pytest.mark.parametrize(
+    ("source", "phrase"),
+    [
+        ("--key-file absent", "No such file"),
+        ("--passphrase-file .", "directory"),
+        ("--passphrase-file /dev/zero", "too large"),
+        ("--passphrase-fd 3", "Bad file descriptor"),
+        ("--passphrase-fd 0", "standard input"),
+        ("--passphrase-fd 5 5<&0", "standard input"),
+        ("--passphrase-file -", "standard input"),
+        ("--passphrase-file /dev/stdin", "standard input"),
+        ("--passphrase-file key", "--key-file"),
+        ("--passphrase-file pub", "-R FILE"),
+        ("--key-file pw", "--passphrase-file"),
+        ("--key-file id", "with -i"),
+        ("-R id", "with -i"),
+        ("-r pub", "-R a file"),
+        ("-R $(cat pub)", "with -r"),
+        ("-r $(tail -n 1 id)", "secret key"),
+        ('-r "$(cat id)"', "secret key"),
+        ("-i $(tail -n 1 id)", "secret key"),
+        ("-r 'ssh-ed25519 AAAAC3Nz'", "SSH key, which is unsupported"),
+    ],
+)
+def test_a_wrong_source_of_keys_gets_advice_and_shows_no_secret(keys, source, phrase):
+    result = sh(f"arc encrypt -o a {source}", stdin=b"data", status=2).says(phrase)
+    assert Path("id").read_text()[-30:-1] not in result.err
+    assert "a" not in files_here()
+
+
+def test_spaces_at_the_ends_count_and_are_pointed_out(keys):
+    Path("spaced").write_text("one \n")
+    sh(ENCRYPT + " --passphrase-file spaced").says("warning", "space")
+    opens("--passphrase-file spaced")
+    assert "ends with a space" not in opens("--passphrase-file pw", status=3).err
+    sh(ENCRYPT + " --passphrase-file pw --force")
+    opens("--passphrase-file spaced", status=3).says("ends with a space")
+
+
+def test_keys_are_private_and_fit_on_paper():
+    sh("umask 022; arc keygen -o key; arc keygen > key2; arc keygen --identity -o id")
+    assert {os.stat(name).st_mode & 0o777 for name in files_here()} == {0o600}
+    row = r"[0-9A-F]{4}( [0-9A-F]{4}){5}\n"
+    assert re.fullmatch(rf"#.*\nARC-KEY-1\n({row}){{3}}", Path("key").read_text())
+    sh("echo > shared; chmod 644 shared; arc keygen >> shared").says("other users can read")
+
+
+def test_a_typo_in_a_key_file_is_not_a_wrong_key(keys):
+    sh(ENCRYPT + " --key-file key").says("KDF options have no effect")
+    text = Path("key").read_text()
+    Path("typed").write_text(text.lower().replace("\n", " \r\n"))
+    opens("--key-file typed")
+    Path("typed").write_text(
+        text[:-20] + text[-20:].translate(str.maketrans("0123456789ABCDEF", "123456789ABCDEF0"))
+    )
+    opens("--key-file typed", status=2).says("typo")
+    opens("--key-file key2", status=3)
+
+
+def test_any_one_of_many_slots_opens(keys):
+    sh(ENCRYPT + " --passphrase-file pw --passphrase-file pw2 --key-file key -r $(cat pub) -R pub2")
+    assert sorted(slots().values()) == ["key-file", *["pbkdf2-sha256"] * 2, *["x25519"] * 2]
+    for source in ("--passphrase-file pw", "--passphrase-file pw2", "--key-file key", "-i id"):
+        opens(source)
+    opens("--key-file key2 -i id2")
+
+
+def test_a_public_key_writes_but_cannot_read(keys):
+    sh("echo text | arc encrypt -R pub -o a")
+    opens("-R pub", status=2).says("public key cannot open", "-i")
+    opens("-i id2", status=3)
+    opens("", status=2).says("no passphrase opens")
+    opens("-i <(cat id2 id)")
+
+
+def test_keys_pass_between_arc_and_age(keys):
+    need("age", "age-keygen")
+    assert sh("age-keygen -y id").text == Path("pub").read_text()
+    assert sh("echo text | age -R pub | age -d -i id").text == "text\n"
+    sh("age-keygen -o theirs; echo text | arc encrypt -o a -r $(age-keygen -y theirs)")
+    opens("-i theirs")
+
+
+def test_rekey_changes_a_passphrase_and_says_that_it_revokes_nothing(keys):
+    sh(ENCRYPT + " --passphrase-file pw; cp a old")
+    rekey = f"arc rekey a --passphrase-file pw --new-passphrase-file pw2 {CHEAP_KDF}"
+    sh(rekey).says("old copies", "still open")
+    opens("--passphrase-file pw2")
+    opens("--passphrase-file pw", status=3)
+    opens("--passphrase-file pw --header old")
+    assert Path("a").read_bytes()[8192:-8192] == Path("old").read_bytes()[8192:-8192]
+
+
+def test_rekey_adds_and_removes_slots_of_a_split_archive(keys, data):
+    sh("arc encrypt data --key-file key --chunk-size 1M --split -o a")
+    sh(f"""arc rekey a --key-file key --add-key-file key2 --add-passphrase-file pw {CHEAP_KDF} \
+             --add-recipient $(cat pub) --add-recipients-file pub2
+           arc rekey a.* -i id --remove-slot 0""")
+    assert sorted(slots("a.000002")) == [1, 2, 3, 4]
+    for source in ("--key-file key2", "--passphrase-file pw", "-i id", "-i id2"):
+        assert sh(f"arc decrypt a {source}").out == data
+    opens("--key-file key", status=3)
+
+
+def test_rekey_raises_one_cost_and_keeps_the_rest(keys):
+    sh("echo text | arc encrypt -o a --passphrase-file pw --kdf scrypt --kdf-memory 2M")
+    sh("arc rekey a --passphrase-file pw --iterations 2")
+    [slot] = arc("info", "a", "--json").json["slots"]
+    assert (slot["kind"], slot["iterations"], slot["memory"]) == ("scrypt", 2, 2 * MIB)
+    opens("--passphrase-file pw")
+
+
+def test_rekey_writes_a_header_for_storage_that_cannot_change(keys):
+    sh("echo text | arc encrypt --key-file key -o a")
+    before = Path("a").read_bytes()
+    sh("arc rekey a --key-file key --add-key-file key2 -o header").says("--header")
+    assert Path("a").read_bytes() == before
+    opens("--key-file key2", status=3)
+    opens("--key-file key2 --header header")
+
+
+def test_rekey_refuses_before_it_writes(keys, data):
+    sh("""arc encrypt data --key-file key --chunk-size 1M --split -o a
+          for i in {1..30}; do arc keygen --identity -o id -f; done > many""")
+    before = sh("cat a.00000[02]").out
+    rekey = "arc rekey a --key-file key"
+    sh(f"{rekey} --remove-slot 0", status=2).says("last slot")
+    sh(f"{rekey} --add-recipients-file many", status=None).says("room")
+    sh(rekey, status=2).says("--new-passphrase-file")
+    sh("arc rekey a --key-file key2 --add-key-file key2", status=3)
+    sh(f"rm a.000001; {rekey} --add-key-file key2", status=5).says("chunk 1")
+    assert sh("cat a.00000[02]").out == before

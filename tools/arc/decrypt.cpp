@@ -1,0 +1,90 @@
+#include "arc/files.hpp"
+#include "arc/reader.hpp"
+#include "command.hpp"
+#include "key_sources.hpp"
+#include "messages.hpp"
+#include "opening.hpp"
+#include "progress.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+namespace {
+
+void list_holes(const std::vector<Range>& holes) {
+  for (const Range& hole : holes) {
+    const bool endless = hole.length == Range::to_end;
+    say_warning(
+        concat("hole: plaintext ", range_text(hole),
+               endless ? " are lost, if there were any" : " are lost, and written as zeros"));
+  }
+}
+
+void run_decrypt(const Arguments& arguments) {
+  arguments.exclude("--chunk", {"--offset", "--length"});
+  const auto chunk = arguments.number("--chunk");
+  const auto given_range = range_from(arguments);
+  const bool salvaging = arguments.has("--salvage");
+  const std::string output_name = arguments.text("--output").value_or("-");
+
+  const Names names = archive_names(arguments);
+  KeySources sources(arguments, names);
+  Keys keys = sources.given_to_open();
+  if (keys.empty() && is_stream(names.front())) require_terminal();
+  refuse_output_over(output_name, sources.inputs());
+  const Archive archive =
+      open_archive(arguments, names, salvaging ? Search::everywhere : Search::near_the_ends);
+  refuse_output_over(output_name, archive.files());
+  OutputFile output(output_name, {.overwrite = arguments.has("--force"), .owner_only = true});
+  ask_unless_given(keys, archive);
+
+  const Range range = chunk ? archive.chunk_range(*chunk) : given_range.value_or(Range{});
+  Progress progress(arguments, salvaging ? "salvaging" : "decrypting");
+  const Context context = context_from(arguments, progress);
+  SalvageReport report;
+  blaming_outer_spaces(keys, [&] {
+    if (salvaging) {
+      report = salvage(archive, keys, output, range, context);
+    } else {
+      report.bytes_written = Reader(archive, keys, range, context).read_to(output);
+    }
+  });
+  list_holes(report.holes);
+  output.commit();
+  if (report.failure) throw Error(*report.failure);
+  if (chunk > 0U && report.bytes_written == 0) {
+    say_warning(
+        concat("the archive ends before chunk ", chunk.value_or(0), ", so the output is empty"));
+  }
+  progress.finish();
+}
+
+}  // namespace
+
+Command decrypt_command() {
+  return {
+      .name = "decrypt",
+      .summary = "restore an archive, or any range of it",
+      .synopsis = "[ARCHIVE...] [-o OUT] [KEY...] [OPTION...]",
+      .examples = {"arc decrypt home.arc | tar x", "arc decrypt db.arc --key-file db.key -o db.sql",
+                   "arc decrypt disk -i admin.key --offset 10G --length 1M -o part.img",
+                   "arc decrypt damaged.arc --salvage -o what-is-left"},
+      .details =
+          {"Releases only authenticated bytes. After a failure, what went into a pipe is an "
+           "exact prefix of what was asked for, and a file named by -o is as it was before. "
+           "Damage that parity heals is a warning. A range past the archive's true end is short.",
+           "--salvage goes on past damage. It writes zeros for what is lost, lists those holes, "
+           "keeps its output, and exits with 4 or 5 if there are any."},
+      .max_operands = Command::any_number,
+      .options = with_key_options({
+          {"--output", "-o", "FILE", "where to write (default: standard output)"},
+          {"--offset", "", "SIZE", "start at this byte of the plaintext"},
+          {"--length", "", "SIZE", "stop after this many bytes"},
+          {"--chunk", "", "K", "restore only chunk K, counting from 0"},
+          {"--salvage", "", "", "go on past damage, with zeros for what is lost"},
+          header_option,
+      }),
+      .run = run_decrypt,
+  };
+}
+
+}  // namespace arc::cli

@@ -1,0 +1,179 @@
+#include "arc/info.hpp"
+
+#include "arc/files.hpp"
+#include "command.hpp"
+#include "json.hpp"
+#include "key_sources.hpp"
+#include "messages.hpp"
+#include "opening.hpp"
+#include "progress.hpp"
+
+namespace arc::cli {
+namespace {
+
+using ChunkFiles = std::optional<std::vector<ChunkFile>>;
+
+Json json_of_slot(const SlotInfo& slot) {
+  return Json::object({{"number", slot.number},
+                       {"kind", slot.kind},
+                       {"known", slot.known},
+                       {"passphrase", slot.passphrase},
+                       {"salt", slot.salt.empty() ? Json() : Json(slot.salt)},
+                       {"iterations", slot.iterations},
+                       {"memory", slot.memory}});
+}
+
+Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles& holding) {
+  const auto of_run = [](Range run) {
+    return Json::object({{"first", run.offset}, {"count", run.length}});
+  };
+  const auto of_chunk = [](const ChunkFile& held) {
+    return Json::object({{"chunk", held.chunk}, {"file", held.file}, {"present", held.present}});
+  };
+  const Json parity = Json::object(
+      {{"data_frames", about.group_data_frames}, {"parity_frames", about.group_parity_frames}});
+  return {
+      {"format", about.format},
+      {"archive_id", about.archive_id},
+      {"cipher", name_of(about.cipher)},
+      {"mac", about.mac},
+      {"header_size", about.header_size},
+      {"chunk_size", about.chunk_size},
+      {"frame_size", about.frame_size},
+      {"compression", name_of(about.compression)},
+      {"compression_level", about.compression_level > 0 ? Json(about.compression_level) : Json()},
+      {"block_size", about.block_size > 0 ? Json(about.block_size) : Json()},
+      {"parity", about.group_parity_frames > 0 ? parity : Json()},
+      {"linked", !about.planned},
+      {"generation", about.generation},
+      {"slots", Json::array(about.slots, json_of_slot)},
+      {"files", Json::array(files, [](const std::string& name) { return Json(name); })},
+      {"stored_size", about.stored_size},
+      {"chunks", about.chunks},
+      {"plaintext_size", about.plaintext_size},
+      {"missing_chunks", Json::array(about.missing_chunks, of_run)},
+      {"range_chunks", holding ? Json::array(*holding, of_chunk) : Json()},
+      {"authenticated", about.authenticated}};
+}
+
+std::string info_row(std::string_view label, std::string_view value) {
+  return concat(padded(concat(label, ":"), 17), harmless(value), "\n");
+}
+
+std::string exact_size(std::uint64_t bytes) {
+  const std::string exact = counted(bytes, "byte");
+  return bytes < 1024 ? exact : concat(exact, " (", short_size(static_cast<double>(bytes)), ")");
+}
+
+std::string settings_rows(const Info& about) {
+  const std::string level =
+      about.compression_level > 0 ? concat(", level ", about.compression_level) : "";
+  const std::string blocks =
+      about.block_size > 0 ? concat(", in blocks of ", exact_size(about.block_size)) : "";
+  const std::string parity = concat(counted(about.group_parity_frames, "frame"), " for each ",
+                                    about.group_data_frames, " of data");
+  std::string text = info_row("format", concat("arc ", about.format)) +
+                     info_row("archive id", about.archive_id) +
+                     info_row("cipher", name_of(about.cipher)) + info_row("mac", about.mac) +
+                     info_row("chunk size", exact_size(about.chunk_size)) +
+                     info_row("frame size", exact_size(about.frame_size)) +
+                     info_row("compression", concat(name_of(about.compression), level, blocks)) +
+                     info_row("parity", about.group_parity_frames > 0 ? parity : "none") +
+                     info_row("generation", concat(about.generation));
+  for (const SlotInfo& slot : about.slots) {
+    const std::string salt = slot.salt.empty() ? "" : ", salt " + slot.salt;
+    text += info_row(concat("slot ", slot.number), slot_text(slot) + salt);
+  }
+  return text;
+}
+
+std::string extent_rows(const Info& about) {
+  const std::string no_end = "unknown: the archive's end is not at hand";
+  const std::string no_size = about.chunks ? "unknown without a key" : no_end;
+  std::string text =
+      info_row("stored size",
+               about.stored_size ? exact_size(*about.stored_size) : "unknown in a pipe") +
+      info_row("chunks", about.chunks
+                             ? concat(*about.chunks, about.planned ? ", written apart" : "")
+                             : no_end) +
+      info_row("plaintext size",
+               about.plaintext_size ? exact_size(*about.plaintext_size) : no_size);
+  for (const auto& [first, count] : about.missing_chunks) {
+    text += info_row("missing", count == 1 ? concat("chunk ", first)
+                                           : concat("chunks ", first, "-", first + count - 1));
+  }
+  return text +
+         info_row("authenticated",
+                  about.authenticated
+                      ? "the header and the sizes, but not the data; 'arc verify' checks that"
+                      : "no: anybody could have written all of this");
+}
+
+std::string range_rows(const std::vector<ChunkFile>& holding) {
+  std::string text = holding.empty() ? info_row("range", "no chunk holds any of it") : "";
+  for (const ChunkFile& held : holding) {
+    text += info_row("range needs", concat("chunk ", held.chunk, " in ", held.file,
+                                           held.present ? "" : " (not at hand)"));
+  }
+  return text;
+}
+
+void run_info(const Arguments& arguments) {
+  const auto range = range_from(arguments);
+  const auto header_name = arguments.text("--save-header");
+  const bool header_only = header_name && is_standard_output(*header_name);
+  if (header_only) arguments.exclude("--save-header", {"--json", "--offset", "--length"});
+
+  const Names names = archive_names(arguments);
+  KeySources sources(arguments, names);
+  const Keys keys = sources.given_to_open();
+  const Archive archive = open_archive(arguments, names, Search::near_the_ends);
+  for (const std::string& output : {header_name.value_or("-"), std::string("-")}) {
+    refuse_output_over(output, sources.inputs());
+    refuse_output_over(output, archive.files());
+  }
+  std::optional<OutputFile> header;
+  if (header_name)
+    header.emplace(*header_name, OutputOptions{.overwrite = arguments.has("--force")});
+
+  Info about;
+  blaming_outer_spaces(keys, [&] { about = info(archive, keys, context_from(arguments)); });
+  const ChunkFiles holding = range ? ChunkFiles(chunks_holding(archive, *range)) : std::nullopt;
+  if (header) {
+    archive.save_header(*header);
+    header->commit();
+  }
+  if (arguments.has("--json")) {
+    print_json(info_fields(about, archive.files(), holding));
+  } else if (!header_only) {
+    print(settings_rows(about) + extent_rows(about) + (holding ? range_rows(*holding) : ""));
+  }
+}
+
+}  // namespace
+
+Command info_command() {
+  return {
+      .name = "info",
+      .summary = "show an archive's settings, key slots and size",
+      .synopsis = "[ARCHIVE...] [KEY...] [OPTION...]",
+      .examples = {"arc info home.arc", "arc info db.arc --key-file db.key --json",
+                   "arc info disk.000000 --offset 10G --length 1M",
+                   "arc info home.arc --save-header home.header"},
+      .details =
+          {"Reads the header and the archive's end. It needs no key, and never asks for one. "
+           "Without a key nothing that it shows is authenticated; with one, the header and the "
+           "size are. The size of compressed plaintext is known only with a key."},
+      .max_operands = Command::any_number,
+      .options = with_key_options({
+          json_option,
+          {"--offset", "", "SIZE", "list the chunks that hold plaintext from here"},
+          {"--length", "", "SIZE", "and for this many bytes"},
+          {"--save-header", "", "FILE", "save the header, for later use with --header"},
+          header_option,
+      }),
+      .run = run_info,
+  };
+}
+
+}  // namespace arc::cli

@@ -1,0 +1,228 @@
+#include "key_sources.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+#include "arc/error.hpp"
+#include "arc/files.hpp"
+#include "messages.hpp"
+#include "terminal.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+namespace {
+
+struct KeyOption {
+  KeyForm form;
+  Option option;
+};
+
+constexpr KeyOption key_option(KeyForm form, std::string_view name, std::string_view letter,
+                               std::string_view value, std::string_view help) {
+  return {form, {name, letter, value, help, "", true, Option::Group::key}};
+}
+
+constexpr std::array key_options = {
+    key_option(KeyForm::passphrase_file, "--passphrase-file", "", "FILE",
+               "a passphrase, on the first line of FILE"),
+    key_option(KeyForm::passphrase_fd, "--passphrase-fd", "", "N",
+               "a passphrase, from descriptor N"),
+    key_option(KeyForm::key_file, "--key-file", "", "FILE", "a symmetric key, from arc keygen"),
+    key_option(KeyForm::recipient, "--recipient", "-r", "KEY",
+               "a public key, age1..., which only locks"),
+    key_option(KeyForm::recipients_file, "--recipients-file", "-R", "FILE",
+               "public keys, one on each line"),
+    key_option(KeyForm::identity, "--identity", "-i", "FILE",
+               "secret keys, from arc keygen or age-keygen"),
+};
+
+/// A variable's value, which leaves the environment so that no child and no `ps e` sees it.
+class TakenVariable final : public Source {
+ public:
+  TakenVariable(const char* name, char* value) : rest_(value, std::strlen(value)) {
+    unsetenv(name);
+  }
+
+  std::size_t read(MutableBytes out) override {
+    const std::size_t count = std::min(out.size(), rest_.size());
+    std::copy_n(rest_.begin(), count, out.begin());
+    std::fill_n(rest_.begin(), count, '\0');
+    rest_ = rest_.subspan(count);
+    return count;
+  }
+
+ private:
+  std::span<char> rest_;
+};
+
+Keys read_keys(Source& file, const std::string& name, KeyForm form) {
+  if (form == KeyForm::key_file) return {Key::read_symmetric(file, name)};
+  if (form == KeyForm::recipients_file) return Key::read_recipients(file, name);
+  if (form == KeyForm::identity) return Key::read_identities(file, name);
+  return {Key::read_passphrase(file, name)};
+}
+
+/// A key file that cannot be read is an unusable one, not an I/O error.
+Error unreadable_key(std::string_view origin, const std::string& path, const Error& error) {
+  if (error.code() != Code::io) return error;
+  const auto holds = [&](std::string_view mark) { return path.find(mark) != std::string::npos; };
+  if (error.system_error() != EACCES && (holds("AGE-SECRET-KEY-") || holds("ARC-KEY-"))) {
+    return {Code::usage, concat(origin, " takes the name of a file, and was given a secret key"),
+            "put the key in a file: other users can see a command's arguments"};
+  }
+  return {Code::usage, concat(origin, ": ", error.what()),
+          path.starts_with("age1") ? "give a public key itself with -r"
+                                   : "check that it is there, and that this user may read it"};
+}
+
+Key ask_passphrase(std::string_view question) {
+  require_terminal();
+  TypedLine line(question, TypedLine::Echo::off);
+  return Key::read_passphrase(line, "the terminal");
+}
+
+bool any_outer_spaces(const Keys& keys) {
+  return std::any_of(keys.begin(), keys.end(), std::mem_fn(&Key::has_outer_spaces));
+}
+
+}  // namespace
+
+Options with_shared_options(Options own) {
+  own.insert(own.end(), {threads_option, progress_option, quiet_option, force_option});
+  return own;
+}
+
+Options with_key_options(Options own) {
+  for (const KeyOption& entry : key_options) own.push_back(entry.option);
+  own = with_shared_options(std::move(own));
+  own.push_back({"--kdf-budget", "", "N", "allowed KDF cost: 8192; a default slot costs 1024", "",
+                 false, Option::Group::shared});
+  return own;
+}
+
+KeySources::KeySources(const Arguments& arguments, Names data)
+    : arguments_(arguments), inputs_(std::move(data)) {
+  if (const auto header = arguments.text("--header")) inputs_.push_back(*header);
+}
+
+Keys KeySources::given() {
+  Keys keys;
+  for (const auto& [form, option] : key_options) {
+    const Keys more = from_option(option.name, form);
+    keys.insert(keys.end(), more.begin(), more.end());
+  }
+  return keys.empty() ? from_environment() : keys;
+}
+
+Keys KeySources::given_to_open() {
+  Keys keys = given();
+  const auto is_public = [](const Key& key) { return key.kind() == Key::Kind::recipient; };
+  if (std::erase_if(keys, is_public) > 0 && keys.empty()) {
+    throw Error(Code::usage, "a public key cannot open an archive",
+                "give the file that holds its secret key, with -i");
+  }
+  return keys;
+}
+
+Keys KeySources::from_option(std::string_view option, KeyForm form) {
+  Keys keys;
+  for (const std::string& value : arguments_.all(option)) {
+    const Keys more = from_value(option, value, form);
+    keys.insert(keys.end(), more.begin(), more.end());
+  }
+  return keys;
+}
+
+Keys KeySources::from_environment() {
+  for (const auto& [name, form] : {std::pair("ARC_PASSPHRASE_FILE", KeyForm::passphrase_file),
+                                   std::pair("ARC_KEY_FILE", KeyForm::key_file)}) {
+    const char* path = std::getenv(name);
+    if (path != nullptr && *path != '\0') return from_file(name, path, form);
+  }
+  const char* name = "ARC_PASSPHRASE";
+  char* value = std::getenv(name);
+  if (value == nullptr) return {};
+  TakenVariable passphrase(name, value);
+  return {Key::read_passphrase(passphrase, name)};
+}
+
+Keys KeySources::from_value(std::string_view origin, const std::string& value, KeyForm form) {
+  if (form == KeyForm::recipient) return {Key::recipient(value)};
+  if (form != KeyForm::passphrase_fd) return from_file(origin, value, form);
+  const auto descriptor =
+      static_cast<int>(parse_number(origin, value, 0, std::numeric_limits<int>::max()));
+  // The commands that arc starts have no business with it.
+  if (descriptor > STDERR_FILENO) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  return from_file(origin, descriptor_path(descriptor), form);
+}
+
+Keys KeySources::from_file(std::string_view origin, const std::string& path, KeyForm form) {
+  if (is_standard_input(path) && std::any_of(inputs_.begin(), inputs_.end(), is_standard_input)) {
+    throw Error(Code::usage, concat(origin, " cannot read standard input, which is already in use"),
+                "name the data's file, or give the key in a file or on another descriptor");
+  }
+  inputs_.push_back(path);
+  try {
+    InputFile file(path);
+    return read_keys(file, path == "-" ? "standard input" : path, form);
+  } catch (const Error& error) {
+    throw unreadable_key(origin, path, error);
+  }
+}
+
+void require_terminal() {
+  if (has_terminal()) return;
+  throw Error(
+      Code::usage, "no key is given, and there is no terminal to ask for a passphrase",
+      "use --passphrase-file, --key-file, -r or -i, or set ARC_PASSPHRASE_FILE or ARC_KEY_FILE");
+}
+
+Key ask_new_passphrase(std::string_view question) {
+  Key passphrase = ask_passphrase(question);
+  if (ask_passphrase("The same again: ") == passphrase) return passphrase;
+  throw Error(Code::usage, "the two passphrases differ", "nothing was written; try again");
+}
+
+void ask_unless_given(Keys& keys, const Archive& archive) {
+  if (!keys.empty()) return;
+  const std::vector<SlotInfo> slots = archive.slots();
+  if (std::none_of(slots.begin(), slots.end(), std::mem_fn(&SlotInfo::passphrase))) {
+    throw Error(
+        Code::usage, "no key is given, and no passphrase opens this archive",
+        "give --key-file FILE or -i FILE; 'arc info' lists the kinds of keys that it takes");
+  }
+  keys.push_back(ask_passphrase("Passphrase: "));
+}
+
+void warn_of_outer_spaces(const Keys& keys) {
+  if (!any_outer_spaces(keys)) return;
+  say_warning("the passphrase begins or ends with a space, which counts as part of it");
+}
+
+void blaming_outer_spaces(const Keys& keys, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.code() != Code::no_key || !any_outer_spaces(keys)) throw;
+    throw Error(error.code(), error.what(),
+                "the passphrase given begins or ends with a space, which counts as part of it");
+  }
+}
+
+std::optional<KdfOptions> kdf_from(const Arguments& arguments, KdfOptions base) {
+  const auto kdf = arguments.text("--kdf");
+  const auto iterations = arguments.number("--iterations", 1);
+  const auto memory = arguments.size("--kdf-memory");
+  if (!kdf && !iterations && !memory) return {};
+  if (kdf) base = {.kdf = kdf_named(*kdf)};
+  if (iterations) base.iterations = iterations;
+  if (memory) base.memory = memory;
+  return base;
+}
+
+}  // namespace arc::cli

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "arc/archive.hpp"
+#include "arc/keys.hpp"
+#include "command.hpp"
+#include "paths.hpp"
+
+namespace arc::cli {
+
+/// `own`, and then the KEY options and those that all commands on archives share.
+Options with_key_options(Options own);
+Options with_shared_options(Options own);
+
+enum class KeyForm {
+  passphrase_file,
+  passphrase_fd,
+  key_file,
+  recipient,
+  recipients_file,
+  identity
+};
+
+/// Reads the keys that a command line names. Use it before opening anything else, so that a
+/// descriptor that the caller left closed is not mistaken for one of arc's own.
+class KeySources {
+ public:
+  /// `data` names the command's other inputs, with which a key cannot share standard input.
+  KeySources(const Arguments& arguments, Names data);
+
+  /// From the KEY options, or else from the environment. There may be none.
+  Keys given();
+  /// The same, and if there are any, not all of them are public.
+  Keys given_to_open();
+  /// From each use of one option.
+  Keys from_option(std::string_view option, KeyForm form);
+  /// The data and the key files read so far: what no output may overwrite.
+  const Names& inputs() const { return inputs_; }
+
+ private:
+  Keys from_environment();
+  Keys from_value(std::string_view origin, const std::string& value, KeyForm form);
+  Keys from_file(std::string_view origin, const std::string& path, KeyForm form);
+
+  const Arguments& arguments_;
+  Names inputs_;
+};
+
+/// Throws unless a passphrase can be asked for.
+void require_terminal();
+/// Asks twice.
+Key ask_new_passphrase(std::string_view question);
+/// If `keys` is empty, asks for a passphrase, provided that one could open `archive`.
+void ask_unless_given(Keys& keys, const Archive& archive);
+
+/// For keys that are about to lock something.
+void warn_of_outer_spaces(const Keys& keys);
+/// Runs `work`. If no key opens the archive, the error tells of spaces that may be to blame.
+void blaming_outer_spaces(const Keys& keys, const std::function<void()>& work);
+
+inline constexpr Option kdf_option{"--kdf", "", "KDF",
+                                   "argon2id (default), scrypt, pbkdf2-sha256|sha512",
+                                   "argon2id scrypt pbkdf2-sha256 pbkdf2-sha512"};
+inline constexpr Option iterations_option{"--iterations", "", "N",
+                                          "the KDF's passes or rounds (Argon2id: 3)"};
+inline constexpr Option kdf_memory_option{"--kdf-memory", "", "SIZE",
+                                          "the KDF's memory (Argon2id: 256M)"};
+/// `base` with the changes that those three options ask for, or nothing if none is given.
+std::optional<KdfOptions> kdf_from(const Arguments& arguments, KdfOptions base = {});
+
+}  // namespace arc::cli

@@ -1,0 +1,45 @@
+#include "opening.hpp"
+
+#include <unistd.h>
+
+#include "arc/error.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+
+Names archive_names(const Arguments& arguments) {
+  Names names = arguments.operands.empty() ? Names{"-"} : arguments.operands;
+  if (names == Names{"-"} && isatty(STDIN_FILENO) == 1) {
+    throw Error(Code::usage, "no archive is given", "name one, or pipe one in");
+  }
+  return names;
+}
+
+Archive open_archive(const Arguments& arguments, const Names& names, Search search) {
+  return Archive(names, {.header = arguments.text("--header"),
+                         .search_everywhere = search == Search::everywhere});
+}
+
+std::optional<Range> range_from(const Arguments& arguments) {
+  const auto offset = arguments.size("--offset");
+  const auto length = arguments.size("--length");
+  if (!offset && !length) return {};
+  return Range{offset.value_or(0), length.value_or(Range::to_end)};
+}
+
+std::string range_text(Range range) {
+  if (range.length >= Range::to_end - range.offset)
+    return concat("bytes from ", range.offset, " on");
+  if (range.length == 0) return concat("offset ", range.offset);
+  return concat("bytes ", range.offset, "-", range.offset + range.length - 1);
+}
+
+std::string slot_text(const SlotInfo& slot) {
+  std::string text = concat(slot.passphrase ? "passphrase, " : "", slot.kind);
+  if (!slot.known) text += " (a kind that this arc cannot use)";
+  if (slot.iterations) text += concat(", ", counted(*slot.iterations, "iteration"));
+  if (slot.memory) text += concat(", ", short_size(static_cast<double>(*slot.memory)));
+  return text;
+}
+
+}  // namespace arc::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "arc/archive.hpp"
+#include "command.hpp"
+#include "paths.hpp"
+
+// What the commands that read an archive share.
+namespace arc::cli {
+
+inline constexpr Option header_option{"--header",
+                                      "",
+                                      "FILE",
+                                      "take the header from a saved copy or another chunk",
+                                      "",
+                                      false,
+                                      Option::Group::shared};
+
+/// The operands, or "-" if there are none.
+Names archive_names(const Arguments& arguments);
+
+enum class Search { near_the_ends, everywhere };
+
+/// Opens the archive, with --header if it is given.
+Archive open_archive(const Arguments& arguments, const Names& names, Search search);
+
+/// From --offset and --length, if either is given.
+std::optional<Range> range_from(const Arguments& arguments);
+/// "bytes 0-99", with the last byte included, or "bytes from 100 on".
+std::string range_text(Range range);
+/// Such as "passphrase, argon2id, 3 iterations, 256.0 MiB".
+std::string slot_text(const SlotInfo& slot);
+
+}  // namespace arc::cli

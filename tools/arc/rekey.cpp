@@ -1,0 +1,141 @@
+#include "arc/rekey.hpp"
+
+#include <algorithm>
+
+#include "arc/files.hpp"
+#include "command.hpp"
+#include "key_sources.hpp"
+#include "messages.hpp"
+#include "opening.hpp"
+#include "progress.hpp"
+#include "terminal.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+namespace {
+
+KeyChanges key_changes_from(const Arguments& arguments, KeySources& sources) {
+  KeyChanges changes;
+  for (const Key& key : sources.from_option("--new-passphrase-file", KeyForm::passphrase_file)) {
+    changes.replacement = key;
+  }
+  for (const auto& [option, form] :
+       {std::pair("--add-passphrase-file", KeyForm::passphrase_file),
+        std::pair("--add-key-file", KeyForm::key_file),
+        std::pair("--add-recipient", KeyForm::recipient),
+        std::pair("--add-recipients-file", KeyForm::recipients_file)}) {
+    const Keys more = sources.from_option(option, form);
+    changes.add.insert(changes.add.end(), more.begin(), more.end());
+  }
+  for (const std::string& number : arguments.all("--remove-slot")) {
+    changes.remove.push_back(static_cast<unsigned>(
+        parse_number("--remove-slot", number, 0, std::numeric_limits<unsigned>::max())));
+  }
+  return changes;
+}
+
+/// Raising one cost must not lower another, or change the KDF, so what is not named stays.
+KdfOptions present_kdf(const Archive& archive) {
+  std::vector<SlotInfo> slots = archive.slots();
+  std::erase_if(slots, [](const SlotInfo& slot) { return !slot.passphrase || !slot.known; });
+  if (slots.empty()) return {};
+  KdfOptions present{.kdf = kdf_named(slots.front().kind)};
+  for (const SlotInfo& slot : slots) {
+    if (slot.kind != slots.front().kind) return {};
+    present.iterations = std::max(present.iterations, slot.iterations);
+    present.memory = std::max(present.memory, slot.memory);
+  }
+  return present;
+}
+
+void tell_of_rekey(const RekeyReport& report, const std::optional<std::string>& header_name) {
+  if (header_name) {
+    say_note("the archive is unchanged; to use the new header, give it with --header");
+  } else if (report.copies_written == 0) {
+    say_note("nothing had to change");
+  } else {
+    say_note(concat("rewrote the header in ", counted(report.copies_written, "place")));
+  }
+  for (const SlotInfo& slot : report.slots)
+    say_note(concat("slot ", slot.number, ": ", slot_text(slot)));
+  say_note("old copies of the archive or of its header still open with the old keys");
+}
+
+void run_rekey(const Arguments& arguments) {
+  const Names names = archive_names(arguments);
+  KeySources sources(arguments, names);
+  Keys keys = sources.given_to_open();
+  KeyChanges changes = key_changes_from(arguments, sources);
+  const bool ask_for_change =
+      !changes.replacement && changes.add.empty() && changes.remove.empty() && !kdf_from(arguments);
+  if (ask_for_change && !has_terminal()) {
+    throw Error(Code::usage,
+                "no change is named, and there is no terminal to ask for a new passphrase",
+                "give --new-passphrase-file FILE, or see 'arc rekey --help'");
+  }
+  if (keys.empty() && is_stream(names.front())) require_terminal();
+
+  const Archive archive = open_archive(arguments, names, Search::near_the_ends);
+  changes.kdf = kdf_from(arguments, present_kdf(archive));
+  const auto header_name = arguments.text("--output");
+  std::optional<OutputFile> header;
+  if (header_name) {
+    refuse_output_over(*header_name, sources.inputs());
+    refuse_output_over(*header_name, archive.files());
+    header.emplace(*header_name, OutputOptions{.overwrite = arguments.has("--force")});
+  }
+  ask_unless_given(keys, archive);
+  if (ask_for_change) changes.replacement = ask_new_passphrase("New passphrase: ");
+  Keys new_keys = changes.add;
+  if (changes.replacement) new_keys.push_back(*changes.replacement);
+  warn_of_outer_spaces(new_keys);
+
+  const Context context = context_from(arguments);
+  RekeyReport report;
+  blaming_outer_spaces(keys, [&] {
+    report = header ? rekey_to(*header, archive, keys, changes, context)
+                    : rekey(archive, keys, changes, context);
+  });
+  if (header) header->commit();
+  tell_of_rekey(report, header_name);
+}
+
+}  // namespace
+
+Command rekey_command() {
+  return {
+      .name = "rekey",
+      .summary = "change, add or remove keys, without encrypting again",
+      .synopsis = "ARCHIVE... [KEY...] [CHANGE...]",
+      .examples = {"arc rekey home.arc          # asks for the old and the new passphrase",
+                   "arc rekey db.arc --key-file db.key --add-recipients-file admins.txt",
+                   "arc rekey db.arc -i admin.key --remove-slot 0",
+                   "arc rekey /cdrom/home.arc --kdf-memory 1G -o home.header"},
+      .details =
+          {"Rewrites every header copy, and nothing else. KEY must open the archive as it is. "
+           "With no change named, rekey asks for a new passphrase. If it is stopped, run the same "
+           "command again to finish the job.",
+           "The KDF options apply to new passphrases or, if there are none, to the slots that the "
+           "given passphrases open. Without --kdf, a cost that is not named stays as it is.",
+           "This is not revocation: old copies of the archive or of its header still open with "
+           "the old keys."},
+      .min_operands = 1,
+      .max_operands = Command::any_number,
+      .options = with_key_options({
+          {"--new-passphrase-file", "", "FILE", "replace the given key with this passphrase"},
+          {"--add-passphrase-file", "", "FILE", "add a slot for a passphrase", "", true},
+          {"--add-key-file", "", "FILE", "add a slot for a symmetric key", "", true},
+          {"--add-recipient", "", "KEY", "add a slot for a public key, age1...", "", true},
+          {"--add-recipients-file", "", "FILE", "add a slot for each public key in FILE", "", true},
+          {"--remove-slot", "", "N", "remove a slot, by its number in 'arc info'", "", true},
+          kdf_option,
+          iterations_option,
+          kdf_memory_option,
+          {"--output", "-o", "FILE", "write a new header here; leave the archive alone"},
+          header_option,
+      }),
+      .run = run_rekey,
+  };
+}
+
+}  // namespace arc::cli
