@@ -7,7 +7,7 @@ import select
 import subprocess
 import termios
 
-from conftest import TIMEOUT, wait_until
+from conftest import wait_until
 
 
 class Terminal:
@@ -27,8 +27,8 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
-        self.process.kill()
-        self.process.communicate(timeout=TIMEOUT)
+        with self.process:
+            self.process.kill()
         os.close(self.outside)
         os.close(self.inside)
 

@@ -79,7 +79,7 @@ def test_a_producer_that_is_missing_is_named(key):
 
 def test_a_producer_inherits_no_secret_and_no_changed_signal():
     Path("pw").write_text("x")
-    producer = "--from-command -- bash -c 'env; trap -p; ls /dev/fd/7 2>&1; ulimit -n; true'"
+    producer = "--from-command -- bash -c 'env; trap -p; ls /dev/fd/7 2>&1; true'"
     for key_source in ("ARC_PASSPHRASE=x arc encrypt", "7<pw arc encrypt --passphrase-fd 7"):
         result = sh(f"{key_source} {CHEAP_KDF} {producer} | arc decrypt --passphrase-file pw")
         assert "ARC_PASSPHRASE" not in result.prints("PATH=", "No such file").text

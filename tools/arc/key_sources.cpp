@@ -156,9 +156,10 @@ Keys KeySources::from_value(std::string_view origin, const std::string& value, K
   if (form != KeyForm::passphrase_fd) return from_file(origin, value, form);
   const auto descriptor =
       static_cast<int>(parse_number(origin, value, 0, std::numeric_limits<int>::max()));
+  Keys keys = from_file(origin, descriptor_path(descriptor), form);
   // The commands that arc starts have no business with it.
   if (descriptor > STDERR_FILENO) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-  return from_file(origin, descriptor_path(descriptor), form);
+  return keys;
 }
 
 Keys KeySources::from_file(std::string_view origin, const std::string& path, KeyForm form) {
