@@ -114,7 +114,7 @@ class AtomicOutput final : public Upload {
     file_.sync(name_);
     if (temporary_) {
       file_.close(name_);
-      rename_temporary();
+      rename_into_place(temporary_->get());
     } else {
       link_unnamed();
       file_.sync(name_);  // for its count of links
@@ -160,12 +160,11 @@ class AtomicOutput final : public Upload {
     if (result == 0 || errno != EEXIST || !overwrite_) return check_creation(result);
     const char* const temporary = temporary_.emplace(directory, leaf_).get();
     check_creation(platform::link_unnamed_file(file_.get(), directory, temporary));
-    rename_temporary();
+    rename_into_place(temporary);
   }
 
-  void rename_temporary() {
+  void rename_into_place(const char* from) const {
     const int directory = directory_.get();
-    const char* const from = temporary_ ? temporary_->get() : "";
     const char* const to = leaf_.c_str();
     if (overwrite_) return check_creation(::renameat(directory, from, directory, to));
     if (platform::rename_without_replacing(directory, from, to) == 0) return;
