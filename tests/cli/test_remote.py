@@ -1,0 +1,198 @@
+"""Archives in object storage, through the real rclone and a real S3 server."""
+
+import contextlib
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import ARC, KIB, MIB, TIMEOUT, arc, random_bytes, run, sh, started, wait_until
+from object_store import running_store
+
+pytestmark = pytest.mark.usefixtures("key")
+
+BUCKET = "rclone:store:backups/"
+REMOTE = BUCKET + "a"
+SPLIT = ("--split", "--chunk-size", "1M")
+THREE_CHUNKS = ["a.000000", "a.000001", "a.000002"]
+
+
+@pytest.fixture
+def store(empty_folder, monkeypatch):
+    with running_store(monkeypatch) as running:
+        yield running
+
+
+def place(store, *options):
+    """Makes the archive `a` in the bucket without rclone, which is much quicker."""
+    arc("encrypt", "data", "-o", store.folder / "a", *options)
+    store.rescan()
+    store.start_counting()
+
+
+@contextlib.contextmanager
+def stalled_upload(store, contents):
+    """An arc that has stored some chunks, and waits for input in the middle of another."""
+    words = ("encrypt", "--split", "--chunk-size", "4M", "-o", REMOTE)
+    with started(ARC, *words) as process:
+        process.stdin.write(contents[: 11 * MIB])
+        process.stdin.flush()
+        wait_until(lambda: store.calls().count("rcat") == 3)
+        yield process
+
+
+def test_round_trip_takes_a_few_calls_for_each_chunk(store, data):
+    arc("encrypt", *SPLIT, "-o", REMOTE, stdin=data)
+    assert store.objects() == THREE_CHUNKS
+    assert len(store.calls()) <= 3 * 3 + 3
+    assert sh("cat store/buckets/backups/a.* | arc decrypt").out == data
+
+    store.start_counting()
+    assert arc("decrypt", REMOTE).out == data
+    assert len(store.calls()) <= 3 * 3 + 3
+    arc("verify", REMOTE)
+    arc("info", REMOTE).prints("aes-256-ctr")
+    assert arc("decrypt", REMOTE + ".000001", "--chunk", 1).out == data[MIB : 2 * MIB]
+
+
+@pytest.mark.parametrize("options", [(), ("--compress", "zstd"), ("--parity", "5")])
+def test_calls_do_not_grow_with_the_frames_of_a_chunk(store, options):
+    contents = random_bytes(40 * MIB)
+    Path("data").write_bytes(contents)
+    place(store, "--split", "--chunk-size", "20M", *options)
+    assert arc("decrypt", REMOTE).out == contents
+    assert len(store.calls()) <= 2 * 3 + 3
+    assert store.bytes_served() < 1.1 * sum(path.stat().st_size for path in store.folder.iterdir())
+    store.start_counting()
+    arc("verify", REMOTE)
+    assert len(store.calls()) <= 2 * 4 + 3
+
+
+@pytest.mark.parametrize(
+    ("options", "limit"),
+    [
+        ((), 2 * MIB),
+        (("--split", "--chunk-size", "16M"), 2 * MIB),
+        (("--split", "--chunk-size", "16M", "--compress", "zstd"), 10 * MIB),
+    ],
+)
+def test_a_range_fetches_little_more_than_its_bytes(store, options, limit):
+    contents = random_bytes(48 * MIB)
+    Path("data").write_bytes(contents)
+    place(store, *options)
+    start = 20 * MIB + 12345
+    part = arc("decrypt", REMOTE, "--offset", start, "--length", "1M").out
+    assert part == contents[start : start + MIB]
+    assert MIB < store.bytes_served() <= limit
+    assert len(store.calls()) <= 10
+
+
+def test_more_than_a_thousand_chunks_take_one_listing(store):
+    with open("data", "wb") as file:
+        file.seek(1010 * MIB)
+        file.write(b"the end")
+    place(store, *SPLIT, "--compress", "lz4")
+    assert len(store.objects()) == 1011
+    assert arc("decrypt", REMOTE, "--offset", "1010M").out == b"the end"
+    assert store.calls().count("lsf") == 1
+    assert len(store.calls()) <= 10
+
+
+@pytest.mark.parametrize("name", ["-café au lait", "-a folder/é [1]{a,b}*;$(x)'\""])
+def test_awkward_names(store, name):
+    contents = random_bytes(MIB + 1)
+    arc("encrypt", *SPLIT, "-o", BUCKET + name, stdin=contents)
+    assert (store.folder / f"{name}.000001").is_file()
+    assert arc("decrypt", BUCKET + name).out == contents
+
+
+def test_an_object_is_replaced_only_with_force(store):
+    arc("encrypt", "-o", REMOTE, stdin=b"old")
+    arc("encrypt", "-o", REMOTE, stdin=b"new", status=2).says("already exists", "--force")
+    # Of the same size, so that rclone alone would keep the old one.
+    arc("encrypt", "-o", REMOTE, "--force", stdin=b"new", env={"RCLONE_SIZE_ONLY": "true"})
+    assert arc("decrypt", REMOTE).out == b"new"
+    assert store.objects() == ["a"]
+
+
+def test_a_shorter_archive_leaves_no_chunk_of_the_older_one(store, data):
+    place(store, *SPLIT)
+    arc("encrypt", *SPLIT, "-o", REMOTE, stdin=b"short", status=2).says("--force")
+    arc("encrypt", *SPLIT, "-o", REMOTE, "--force", stdin=b"short")
+    assert store.objects() == ["a.000000"]
+    assert arc("decrypt", REMOTE).out == b"short"
+
+
+def test_resume_after_the_server_stops_in_mid_upload(store):
+    contents = random_bytes(14 * MIB)
+    with stalled_upload(store, contents) as process:
+        store.stop()
+        _, errors = process.communicate(contents[11 * MIB :], timeout=TIMEOUT)
+    assert process.returncode == 1
+    assert f"cannot upload {REMOTE}.000002" in errors.decode()
+    assert "Failed to rcat" in errors.decode()
+    assert store.objects() == THREE_CHUNKS[:2]
+    kept = (store.folder / "a.000001").read_bytes()
+
+    store.start()
+    arc("decrypt", REMOTE, status=5)
+    store.start_counting()
+    arc("encrypt", "--split", "--resume", "-o", REMOTE, stdin=contents)
+    assert store.calls().count("rcat") == 2
+    assert (store.folder / "a.000001").read_bytes() == kept
+    assert arc("decrypt", REMOTE).out == contents
+
+
+def test_half_a_chunk_never_gets_its_name_even_after_kill_9(store):
+    contents = random_bytes(14 * MIB)
+    with stalled_upload(store, contents) as process:
+        process.kill()
+    # rclone outlives arc, takes the closed pipe for the end, and stores what it has.
+    wait_until(lambda: len(store.objects()) == 3)
+    assert [name for name in store.objects() if not name.startswith(".")] == THREE_CHUNKS[:2]
+    wait_until(lambda: ".arc-partial" in run("rclone", "lsf", "store:backups").text)
+
+    arc("encrypt", "--split", "--resume", "-o", REMOTE, stdin=contents)
+    assert store.objects() == [*THREE_CHUNKS, "a.000003"]
+    assert arc("decrypt", REMOTE).out == contents
+
+
+def test_a_failed_producer_leaves_no_object(store, data):
+    arc("encrypt", "-o", REMOTE, "--from-command", "--", "sh", "-c", "cat data; exit 1", status=7)
+    assert store.objects() == []
+
+
+def test_a_failed_download_names_the_chunk_and_the_reason(store):
+    contents = random_bytes(32 * MIB)
+    Path("data").write_bytes(contents)
+    place(store, "--split", "--chunk-size", "8M")
+    with started(ARC, "decrypt", REMOTE, "--threads", "2", bufsize=0) as process:
+        first = process.stdout.read(KIB)
+        store.stop()
+        rest, errors = process.communicate(timeout=TIMEOUT)
+    assert process.returncode == 1
+    assert f"cannot download {REMOTE}.00000" in errors.decode()
+    assert "Failed to" in errors.decode()
+    assert contents.startswith(first + rest)
+
+
+def test_what_is_missing_is_named(store, data):
+    place(store, *SPLIT)
+    run("rclone", "deletefile", "store:backups/a.000001")
+    arc("decrypt", REMOTE, status=5).says("chunk 1")
+    arc("decrypt", BUCKET + "other", status=1).says(BUCKET + "other")
+    arc("decrypt", "rclone:unknown:a", status=1).says("rclone:unknown:a", "config file")
+
+
+def test_rclone_settings_in_the_environment_do_not_spoil_the_data(store):
+    settings = {"RCLONE_PROGRESS": "true", "RCLONE_EXCLUDE": "*", "RCLONE_VERBOSE": "2"}
+    arc("encrypt", "-o", REMOTE, stdin=b"data", env=settings)
+    assert arc("decrypt", REMOTE, env=settings).out == b"data"
+
+
+def test_a_missing_rclone_is_a_clear_message():
+    # An emulator's wrapper for arc may need the rest of PATH.
+    folders = [path for path in os.get_exec_path() if not shutil.which("rclone", path=path)]
+    without = {"PATH": os.pathsep.join(folders)}
+    arc("encrypt", "-o", REMOTE, env=without, status=1).says("rclone was not found", "install")
+    arc("info", REMOTE, env=without, status=1).says("rclone was not found")
