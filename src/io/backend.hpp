@@ -9,6 +9,7 @@ class StorageBackend {
  public:
   virtual ~StorageBackend() = default;
   virtual Listing list(const std::string& archive) const = 0;
+  virtual std::optional<Object> find(const std::string& name) const = 0;
   virtual std::unique_ptr<RandomSource> open(const Object& object) const = 0;
   virtual std::unique_ptr<Upload> create(const std::string& name,
                                          const OutputOptions& options) const = 0;

@@ -16,16 +16,6 @@ bool is_absence(int failure) {
   return failure == ENOENT || failure == ENOTDIR;
 }
 
-std::optional<Object> find_local_object(const std::string& path) {
-  struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0) {
-    if (is_absence(errno)) return std::nullopt;
-    throw system_failure("examine " + path);
-  }
-  if (S_ISDIR(status.st_mode)) return std::nullopt;
-  return Object{path, static_cast<std::uint64_t>(status.st_size)};
-}
-
 template <class Visit>
 std::error_code for_each_leaf(const std::string& folder, Visit visit) {
   std::error_code failure;
@@ -39,10 +29,10 @@ std::error_code for_each_leaf(const std::string& folder, Visit visit) {
 class LocalStorage final : public StorageBackend {
  public:
   Listing list(const std::string& name) const override {
-    Listing listing{find_local_object(name), {}};
+    Listing listing{find(name), {}};
     const PathParts parts = split_path(name);
     const auto add_chunk = [&](std::uint32_t chunk) {
-      const auto object = find_local_object(chunk_file_name(name, chunk));
+      const auto object = find(chunk_file_name(name, chunk));
       if (object) listing.chunks[chunk] = *object;
       return object.has_value();
     };
@@ -56,6 +46,16 @@ class LocalStorage final : public StorageBackend {
       throw system_failure("list the folder of " + name, failure.value());
     }
     return listing;
+  }
+
+  std::optional<Object> find(const std::string& name) const override {
+    struct stat status = {};
+    if (::stat(name.c_str(), &status) != 0) {
+      if (is_absence(errno)) return std::nullopt;
+      throw system_failure("examine " + name);
+    }
+    if (S_ISDIR(status.st_mode)) return std::nullopt;
+    return Object{name, static_cast<std::uint64_t>(status.st_size)};
   }
 
   std::unique_ptr<RandomSource> open(const Object& object) const override {

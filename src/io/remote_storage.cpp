@@ -229,6 +229,12 @@ class RemoteStorage final : public StorageBackend {
     return listing;
   }
 
+  std::optional<Object> find(const std::string& name) const override {
+    const auto size = stored_size(RemoteName(name));
+    if (!size) return std::nullopt;
+    return Object{name, *size};
+  }
+
   std::unique_ptr<RandomSource> open(const Object& object) const override {
     return std::make_unique<RemoteObject>(object);
   }
@@ -239,11 +245,10 @@ class RemoteStorage final : public StorageBackend {
   }
 
   void remove(const std::string& name) const override {
-    const RemoteName remote(name);
     try {
-      Rclone({"remove " + name, {"deletefile"}, {remote.path()}}).finish();
+      Rclone({"remove " + name, {"deletefile"}, {RemoteName(name).path()}}).finish();
     } catch (const Error&) {
-      if (stored_size(remote)) throw;
+      if (find(name)) throw;
     }
   }
 

@@ -44,6 +44,10 @@ Listing list_archive(const std::string& name) {
   return storage_of(name).list(name);
 }
 
+std::optional<Object> find_object(const std::string& name) {
+  return storage_of(name).find(name);
+}
+
 std::unique_ptr<RandomSource> open_object(const Object& object) {
   return storage_of(object.name).open(object);
 }

@@ -35,6 +35,8 @@ std::string chunk_file_name(const std::string& archive, std::uint64_t chunk);
 
 /// Empty if there is nothing of that name, or no such folder.
 Listing list_archive(const std::string& name);
+/// The object of this very name. It costs no listing of the folder.
+std::optional<Object> find_object(const std::string& name);
 std::unique_ptr<RandomSource> open_object(const Object& object);
 /// As `OutputFile` describes. An object that exists, without `overwrite`, is `Code::usage`.
 std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options);

@@ -28,7 +28,7 @@ Error no_such_archive(const std::string& name) {
 
 Part listed_part(const std::string& name) {
   if (is_remote(name)) {
-    const auto object = list_archive(name).whole;
+    const auto object = find_object(name);
     if (!object) throw no_such_archive(name);
     return {name, object->size, {}, true};
   }

@@ -97,6 +97,12 @@ def test_more_than_a_thousand_chunks_take_one_listing(store):
     assert store.calls().count("lsf") == 1
     assert len(store.calls()) <= 10
 
+    one_listing = store.bytes_served()
+    store.start_counting()
+    named = (REMOTE + ".001010", REMOTE + ".001009")
+    assert arc("decrypt", *named, "--offset", "1010M").out == b"the end"
+    assert store.bytes_served() < one_listing
+
 
 @pytest.mark.parametrize("name", ["-café au lait", "-a folder/é [1]{a,b}*;$(x)'\""])
 def test_awkward_names(store, name):
