@@ -129,6 +129,14 @@ def test_info_tells_which_files_to_fetch(split):
     assert "a.000002" not in result.prints("chunk 1 in a.000001 (not at hand)").text
 
 
+def test_info_does_not_guess_at_a_lost_end(split):
+    os.remove("a.000002")
+    about = arc("info", "a", "--json").json
+    assert (about["chunks"], about["plaintext_size"]) == (None, None)
+    assert about["missing_chunks"] == [{"first": 2, "count": None}]
+    arc("info", "a").prints("chunk 2 and any after it", "the header, but not the data")
+
+
 def test_a_saved_header_is_the_stored_one(split):
     arc("info", "a", "--save-header", "header")
     assert Path("header").read_bytes() == Path("a.000000").read_bytes()[: 8 * KIB]

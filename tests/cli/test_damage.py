@@ -47,7 +47,7 @@ def test_verify_lists_all_the_damage_even_when_quiet(original):
     ruin_frame("a", 1)
     flip_bit("a", HEADER + 5 * STORED_FRAME + 999)
     first, second = arc("verify", "a", "--quiet", status=4).text.splitlines()
-    assert first.startswith(f"a: chunk 0, stored bytes {HEADER + STORED_FRAME}-")
+    assert first.startswith(f"a: stored bytes {HEADER + STORED_FRAME}-")
     assert first.endswith(f"plaintext bytes {FRAME}-{2 * FRAME - 1}; NOT repairable")
     assert second.endswith("; repairable")
 
@@ -127,6 +127,7 @@ def test_two_chunk_files_are_one_archive_and_not_two_copies(key, data):
 def test_salvage_keeps_its_output_and_lists_the_holes(original, data):
     ruin_frame("a", 1)
     result = arc("decrypt", "a", "--salvage", "--quiet", "-o", "out", status=4)
+    assert "--salvage" not in result.err.split("arc: hint:")[1]
     result.says(f"hole: plaintext bytes {FRAME}-{2 * FRAME - 1}")
     assert Path("out").read_bytes() == data[:FRAME] + bytes(FRAME) + data[2 * FRAME :]
 

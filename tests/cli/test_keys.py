@@ -190,7 +190,7 @@ def test_rekey_refuses_before_it_writes(keys, data):
     before = sh("cat a.00000[02]").out
     rekey = "arc rekey a --key-file key"
     sh(f"{rekey} --remove-slot 0", status=2).says("last slot")
-    sh(f"{rekey} --add-recipients-file many", status=None).says("room")
+    sh(f"{rekey} --add-recipients-file many", status=6).says("room")
     sh(rekey, status=2).says("--new-passphrase-file")
     sh("arc rekey a --key-file key2 --add-key-file key2", status=3)
     sh(f"rm a.000001; {rekey} --add-key-file key2", status=5).says("chunk 1")

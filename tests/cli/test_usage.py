@@ -65,7 +65,8 @@ def test_version():
         ("encrypt --parity 101", "from 0 to 100"),
         ("encrypt --chunk-size 1K", "1 MiB"),
         ("encrypt --threads two", "whole number"),
-        ("encrypt -o", "--output"),
+        ("encrypt -o", "--output needs a value"),
+        ("encrypt --force=no", "--force takes no value"),
         ("encrypt -o --force", "--output needs a value"),
         ("encrypt -o ''", "--output needs a value"),
         ("encrypt --output= new", "--output needs a value"),
@@ -181,7 +182,7 @@ def test_tab_completes_in_a_real_shell(setup):
     Path("_arc").write_bytes(arc("generate", "zsh").out)
     Path("passwords.txt").touch()
     with Terminal(*setup[:2]) as terminal:
-        terminal.type(setup[2] + "; arc() { echo \"got<$*>\"; }; echo RE''ADY\n")
+        terminal.type(setup[2] + "; arc() { echo \"got<${*//=/ }>\"; }; echo RE''ADY\n")
         terminal.expect("READY")
         terminal.type("arc enc\t--cip\tcha\t--key-f\tpassw\t--spl\tpassw\t\n")
         terminal.expect(

@@ -12,7 +12,7 @@ namespace {
 
 void list_holes(const std::vector<Range>& holes) {
   for (const Range& hole : holes) {
-    const bool endless = hole.length == Range::to_end;
+    const bool endless = is_endless(hole);
     say_warning(
         concat("hole: plaintext ", range_text(hole),
                endless ? " are lost, if there were any" : " are lost, and written as zeros"));
@@ -50,7 +50,11 @@ void run_decrypt(const Arguments& arguments) {
   });
   list_holes(report.holes);
   output.commit();
-  if (report.failure) throw Error(*report.failure);
+  if (const auto& failure = report.failure) {
+    throw Error(failure->code(), failure->what(),
+                "all that could be recovered was written; 'arc repair A B -o OUT' can fill holes "
+                "from another copy");
+  }
   if (chunk > 0U && report.bytes_written == 0) {
     say_warning(
         concat("the archive ends before chunk ", chunk.value_or(0), ", so the output is empty"));

@@ -25,7 +25,8 @@ Json json_of_slot(const SlotInfo& slot) {
 
 Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles& holding) {
   const auto of_run = [](Range run) {
-    return Json::object({{"first", run.offset}, {"count", run.length}});
+    return Json::object(
+        {{"first", run.offset}, {"count", is_endless(run) ? Json() : Json(run.length)}});
   };
   const auto of_chunk = [](const ChunkFile& held) {
     return Json::object({{"chunk", held.chunk}, {"file", held.file}, {"present", held.present}});
@@ -87,6 +88,18 @@ std::string settings_rows(const Info& about) {
   return text;
 }
 
+std::string chunk_run_text(Range run) {
+  if (is_endless(run)) return concat("chunk ", run.offset, " and any after it");
+  if (run.length == 1) return concat("chunk ", run.offset);
+  return concat("chunks ", run.offset, "-", run.offset + run.length - 1);
+}
+
+std::string authenticity_text(const Info& about) {
+  if (!about.authenticated) return "no: without a key, any of this could be forged";
+  return concat(about.plaintext_size ? "the header and the size" : "the header",
+                ", but not the data ('arc verify' checks it)");
+}
+
 std::string extent_rows(const Info& about) {
   const std::string no_end = "unknown: the archive's end is not at hand";
   const std::string no_size = about.chunks ? "unknown without a key" : no_end;
@@ -98,15 +111,8 @@ std::string extent_rows(const Info& about) {
                              : no_end) +
       info_row("plaintext size",
                about.plaintext_size ? exact_size(*about.plaintext_size) : no_size);
-  for (const auto& [first, count] : about.missing_chunks) {
-    text += info_row("missing", count == 1 ? concat("chunk ", first)
-                                           : concat("chunks ", first, "-", first + count - 1));
-  }
-  return text +
-         info_row("authenticated",
-                  about.authenticated
-                      ? "the header and the sizes, but not the data; 'arc verify' checks that"
-                      : "no: anybody could have written all of this");
+  for (const Range& run : about.missing_chunks) text += info_row("missing", chunk_run_text(run));
+  return text + info_row("authenticated", authenticity_text(about));
 }
 
 std::string range_rows(const std::vector<ChunkFile>& holding) {

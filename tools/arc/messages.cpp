@@ -41,8 +41,10 @@ void say(std::string_view kind, std::string_view message) {
 
 void say_error(const Error& error) {
   say("error: ", error.what());
-  if (const auto position = error.position()) {
-    say("", concat("the first byte not delivered is at plaintext offset ", *position));
+  const std::uint64_t position = error.position().value_or(0);
+  const std::string place = concat("plaintext offset ", position);
+  if (position > 0 && std::string_view(error.what()).find(place) == std::string_view::npos) {
+    say("", "the first byte not delivered is at " + place);
   }
   if (!error.hint().empty()) say("hint: ", error.hint());
 }

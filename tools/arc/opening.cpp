@@ -27,9 +27,12 @@ std::optional<Range> range_from(const Arguments& arguments) {
   return Range{offset.value_or(0), length.value_or(Range::to_end)};
 }
 
+bool is_endless(Range range) {
+  return range.length >= Range::to_end - range.offset;
+}
+
 std::string range_text(Range range) {
-  if (range.length >= Range::to_end - range.offset)
-    return concat("bytes from ", range.offset, " on");
+  if (is_endless(range)) return concat("bytes from ", range.offset, " on");
   if (range.length == 0) return concat("offset ", range.offset);
   return concat("bytes ", range.offset, "-", range.offset + range.length - 1);
 }

@@ -28,6 +28,7 @@ Archive open_archive(const Arguments& arguments, const Names& names, Search sear
 
 /// From --offset and --length, if either is given.
 std::optional<Range> range_from(const Arguments& arguments);
+bool is_endless(Range range);
 /// "bytes 0-99", with the last byte included, or "bytes from 100 on".
 std::string range_text(Range range);
 /// Such as "passphrase, argon2id, 3 iterations, 256.0 MiB".

@@ -15,9 +15,13 @@ Error misuse(const Command& command, const std::string& message) {
   return {Code::usage, message, concat("see 'arc ", command.name, " --help'")};
 }
 
+bool spells(const Option& option, const std::string& word) {
+  return !word.empty() && (word == option.name || word == option.letter);
+}
+
 const CLI::Option* declare(CLI::App& parser, const Option& option) {
   const std::string names = concat(option.letter, option.letter.empty() ? "" : ",", option.name);
-  if (option.value.empty()) return parser.add_flag(names)->disable_flag_override();
+  if (option.value.empty()) return parser.add_flag(names);
   return parser.add_option(names)->expected(1)->multi_option_policy(
       CLI::MultiOptionPolicy::TakeAll);
 }
@@ -30,13 +34,24 @@ void check_values(const Command& command, const Option& option,
     throw misuse(command, concat(option.name, " is given more than once"));
   }
   for (const std::string& value : values) {
-    const auto is_value = [&](const Option& other) {
-      return other.name == value || other.letter == value;
-    };
+    const auto is_value = [&](const Option& other) { return spells(other, value); };
     if (value.empty() || std::any_of(command.options.begin(), command.options.end(), is_value)) {
       throw misuse(command,
                    concat(option.name, " needs a value: ", option.name, " ", option.value));
     }
+  }
+}
+
+/// What CLI11 would let pass, or would explain in its own terms.
+void check_spelling(const Command& command, const Option& option,
+                    const std::vector<std::string>& words) {
+  const std::string with_equals = concat(option.name, "=");
+  for (const std::string& word : words) {
+    if (option.value.empty() && word.starts_with(with_equals)) {
+      throw misuse(command, concat(option.name, " takes no value"));
+    }
+    const bool ends_line = &word == &words.back() && spells(option, word);
+    if (word == with_equals || ends_line) check_values(command, option, {""});
   }
 }
 
@@ -51,9 +66,7 @@ Arguments parse_options(const Command& command, std::vector<std::string> words) 
   parsed.reserve(options.size());
   for (const Option& option : options) {
     parsed.push_back(declare(parser, option));
-    if (std::find(words.begin(), words.end(), concat(option.name, "=")) != words.end()) {
-      check_values(command, option, {""});
-    }
+    check_spelling(command, option, words);
   }
   try {
     std::reverse(words.begin(), words.end());

@@ -124,7 +124,8 @@ Command raw_command() {
                   "as in WjCryptLib. --offset is the byte of the keystream that meets the first "
                   "byte of the input. OFB has to compute all that comes before it."},
       .max_operands = 1,
-      .options = {{"--cipher", "", "C", "as for encrypt, but raw does not authenticate", cipher_choices},
+      .options = {{"--cipher", "", "C", "as for encrypt, but raw does not authenticate",
+                   cipher_choices},
                   {"--raw-key-file", "", "FILE", "the key, as hex text"},
                   {"--iv", "", "HEX", "an IV must never be used twice with one key"},
                   {"--offset", "", "N", "start at byte N of the keystream"},

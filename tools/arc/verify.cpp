@@ -22,8 +22,8 @@ constexpr Verdicts verify_verdicts{"repairable", "repairable", "NOT repairable"}
 constexpr Verdicts repair_verdicts{"repaired", "repaired", "NOT repaired"};
 
 Json json_of_range(Range range) {
-  return Json::object({{"offset", range.offset},
-                       {"length", range.length == Range::to_end ? Json() : Json(range.length)}});
+  return Json::object(
+      {{"offset", range.offset}, {"length", is_endless(range) ? Json() : Json(range.length)}});
 }
 
 void print_json_report(const Report& report, const Verdicts& verdicts) {
@@ -49,9 +49,8 @@ void print_json_report(const Report& report, const Verdicts& verdicts) {
 std::string damage_line(const Damage& damage, const Verdicts& verdicts) {
   const std::string plaintext =
       damage.plaintext ? "; plaintext " + range_text(*damage.plaintext) : "";
-  return concat(damage.file, ": chunk ", damage.chunk, ", stored ", range_text(damage.stored), ": ",
-                damage.description, plaintext, "; ",
-                damage.repairable ? verdicts.yes : verdicts.no);
+  return concat(damage.file, ": stored ", range_text(damage.stored), ": ", damage.description,
+                plaintext, "; ", damage.repairable ? verdicts.yes : verdicts.no);
 }
 
 std::string summary_lines(const Report& report) {
