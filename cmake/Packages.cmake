@@ -1,5 +1,5 @@
 # The .deb and the self-contained tarball. tools/package.sh makes both.
-set(ARC_STATIC_ISAL "" CACHE PATH "A folder with libisal.a and its LICENSE, for the tarball")
+set(ARC_STATIC_ISAL "" CACHE PATH "The folder of static libraries that tools/package.sh prepares")
 if(NOT ARC_BUILD_COMMAND)
   return()
 endif()

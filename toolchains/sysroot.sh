@@ -11,9 +11,10 @@ cross=$target-linux-gnu
 
 unpack_debian_libraries() {
   local package
-  private_apt deb "$1" download lib{ssl,sodium,zstd,lz4,isal,utf8proc}-dev libisal2
+  private_apt deb "$1" download lib{ssl,sodium,zstd,lz4,isal,utf8proc}-dev libisal2 libssl3
   for package in *.deb; do dpkg-deb -x "$package" "$sysroot"; done
-  # The linker then takes the static archives. Debian has none of ISA-L.
+  # The linker then takes the static archives of the rest. Debian has none of ISA-L, and that of
+  # OpenSSL has a gf_mul that would stand in for ISA-L's.
   find "$sysroot" -name '*.so' -xtype l -delete
 }
 

@@ -4,7 +4,7 @@
 # shellcheck source=tools/common.sh
 . "$(dirname "$0")/common.sh"
 
-readonly isal=$ARC_CACHE/static-isal folder=$ARC_ROOT/build
+isal=$ARC_CACHE/static-isal folder=$ARC_ROOT/build
 
 # Debian ships ISA-L only as a shared library.
 build_static_isal() (
@@ -21,6 +21,9 @@ build_static_isal() (
 need_build_packages
 need_packages dpkg-dev file python3-pytest
 [[ -e $isal/libisal.a ]] || build_static_isal
+# OpenSSL's static archive has a gf_mul of its own, which would clash with ISA-L's.
+objcopy --redefine-sym gf_mul=openssl_gf_mul "$(pkg-config --variable=libdir libcrypto)/libcrypto.a" \
+  "$isal/libcrypto.a"
 
 configure "$folder" "-DARC_STATIC_ISAL=$isal"
 rm -rf "$folder/packages"

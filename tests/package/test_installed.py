@@ -18,7 +18,7 @@ def test_command_backs_up_and_restores(prefix, tmp_path):
     check_main_job(prefix / "bin/arc", tmp_path)
 
 
-@pytest.mark.parametrize(("section", "phrase"), [(1, "--from-command"), (5, "HMAC-SHA256")])
+@pytest.mark.parametrize(("section", "phrase"), [(1, "--from-command"), (5, "mac: hmac-sha256")])
 def test_manual_page(prefix, section, phrase):
     page = run("man", "-M", prefix / "share/man", section, "arc", env={"MANWIDTH": "1000"})
     assert page.startswith(f"ARC({section})")
