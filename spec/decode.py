@@ -255,6 +255,7 @@ def parse_keys(raw: bytes) -> Keys:
 
 
 def stretch(slot: Slot, passphrase: bytes) -> bytes:
+    require(slot.iterations < 2**31 and slot.memory <= 2**40, UNSUPPORTED, "a slot is past a limit")
     kib = slot.memory // 1024
     if slot.kind == "argon2id":
         settings = {"parallelism": 1, "hash_len": 32, "type": argon2.Type.ID, "version": 19}
@@ -287,8 +288,6 @@ def unlock(header: Header, keys: Keys, budget: int) -> bytes:
     if keys.passphrase:
         cost = sum(slot.cost() for slot in header.slots)
         require(cost <= budget, UNSUPPORTED, f"the slots cost {cost}, which is over the budget")
-        feasible = all(s.iterations < 2**31 and s.memory <= 2**40 for s in header.slots)
-        require(feasible, UNSUPPORTED, "a slot is past the limits of any budget")
     for slot in header.slots:
         for secret in secrets(slot, keys):
             w = hkdf(secret, header.id, b"arc 1 slot " + slot.label, 64)
