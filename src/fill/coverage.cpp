@@ -27,32 +27,45 @@ void ExtentSet::merge() {
   runs_.resize(merged_);
 }
 
-std::uint64_t ExtentSet::missing(Range extent) {
+std::vector<Range> ExtentSet::missing(Range extent) {
   merge();
-  std::uint64_t bytes = extent.length;
+  std::vector<Range> parts;
+  std::uint64_t at = extent.offset;
   auto run = std::partition_point(runs_.begin(), runs_.end(),
-                                  [&](Range other) { return end_of(other) <= extent.offset; });
-  for (; run != runs_.end() && run->offset < end_of(extent); ++run) {
-    bytes -= std::min(end_of(*run), end_of(extent)) - std::max(run->offset, extent.offset);
+                                  [&](Range other) { return end_of(other) <= at; });
+  for (; run != runs_.end() && run->offset < end_of(extent); at = end_of(*run++)) {
+    if (at < run->offset) parts.push_back(range_between(at, run->offset));
   }
-  return bytes;
+  if (at < end_of(extent)) parts.push_back(range_between(at, end_of(extent)));
+  return parts;
 }
 
 void Coverage::add(int file) {
   // 8 MiB of memory. Free space in more pieces than this is only counted.
   constexpr std::size_t most_runs = 500'000;
   if (!known_) return;
-  const bool told = visit_written_extents(file, [&](Range extent, std::uint64_t /*offset*/) {
+  const bool told = visit_file_extents(file, [&](const FileExtent& extent) {
     known_ = known_ && written_.runs() < most_runs;
-    if (known_) written_.add(extent);
+    if (known_ && extent.written) written_.add(extent.on_device);
   });
   known_ = known_ && told;
 }
 
+std::vector<Range> Coverage::unwritten_parts(int file) {
+  std::vector<Range> parts;
+  visit_file_extents(file, [&](const FileExtent& extent) {
+    for (const Range part : written_.missing(extent.on_device)) {
+      parts.push_back({extent.in_file + (part.offset - extent.on_device.offset), part.length});
+    }
+  });
+  return parts;
+}
+
 std::optional<std::uint64_t> Coverage::unreached() {
   std::uint64_t bytes = 0;
-  known_ = known_ &&
-           visit_free_extents(directory_, [&](Range free) { bytes += written_.missing(free); });
+  known_ = known_ && visit_free_extents(directory_, [&](Range free) {
+             for (const Range part : written_.missing(free)) bytes += part.length;
+           });
   return known_ ? std::optional(bytes) : std::nullopt;
 }
 

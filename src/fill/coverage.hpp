@@ -11,8 +11,8 @@ namespace arc::detail {
 class ExtentSet {
  public:
   void add(Range extent);
-  /// How much of `extent` is not in the set.
-  std::uint64_t missing(Range extent);
+  /// The parts of `extent` that are not in the set.
+  std::vector<Range> missing(Range extent);
   std::size_t runs() const { return runs_.size(); }
 
  private:
@@ -30,6 +30,8 @@ class Coverage {
 
   /// Adds what a synced file holds.
   void add(int file);
+  /// The parts of a file that lie where nothing was written yet.
+  std::vector<Range> unwritten_parts(int file);
   /// The free space that was never overwritten.
   std::optional<std::uint64_t> unreached();
 

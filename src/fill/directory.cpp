@@ -22,16 +22,18 @@ bool same_moment(const timespec& first, const timespec& second) {
 
 }  // namespace
 
-KeptTimes::KeptTimes(int directory)
-    : directory_(directory), known_(::fstat(directory, &before_) == 0) {}
+KeptTimes::KeptTimes(int directory, Which which)
+    : directory_(directory), which_(which), known_(::fstat(directory, &before_) == 0) {}
 
 KeptTimes::~KeptTimes() {
   const int error = errno;
   struct stat now {};
-  if (known_ && ::fstat(directory_, &now) == 0 &&
-      !(same_moment(now.st_atim, before_.st_atim) && same_moment(now.st_mtim, before_.st_mtim))) {
-    const std::array<timespec, 2> times = {before_.st_atim, before_.st_mtim};
-    ::futimens(directory_, times.data());
+  if (known_ && ::fstat(directory_, &now) == 0) {
+    const bool modified = which_ == Which::both && !same_moment(now.st_mtim, before_.st_mtim);
+    std::array<timespec, 2> times = {before_.st_atim, before_.st_mtim};
+    if (!modified) times[1].tv_nsec = UTIME_OMIT;
+    if (modified || !same_moment(now.st_atim, before_.st_atim))
+      ::futimens(directory_, times.data());
   }
   errno = error;
 }
@@ -47,12 +49,8 @@ std::vector<std::string> names_in(int directory,
     ::close(opened);
     return names;
   }
-  const auto first_entry = [&] {
-    const KeptTimes times(directory);
-    return ::readdir(listing.get());
-  };
-  for (const dirent* entry = first_entry(); entry != nullptr && names.size() < most;
-       entry = ::readdir(listing.get())) {
+  const KeptTimes times(directory, KeptTimes::Which::access);
+  while (const dirent* entry = names.size() < most ? ::readdir(listing.get()) : nullptr) {
     std::string name = entry->d_name;
     bool maybe_directory = true;
 #ifdef DT_DIR

@@ -13,7 +13,9 @@ namespace arc::detail {
 /// Keep it short-lived: it also undoes what others do to those times meanwhile.
 class KeptTimes {
  public:
-  explicit KeptTimes(int directory);
+  enum class Which { access, both };
+
+  explicit KeptTimes(int directory, Which which = Which::both);
   KeptTimes(const KeptTimes&) = delete;
   KeptTimes& operator=(const KeptTimes&) = delete;
   /// Leaves errno as it is.
@@ -21,6 +23,7 @@ class KeptTimes {
 
  private:
   int directory_;
+  Which which_;
   struct stat before_ {};
   bool known_;
 };

@@ -15,17 +15,22 @@ SpaceCounts overwrite_blocks(const FillSite& site, bool thorough) {
   using Kind = FilesystemFacts::Kind;
   FillRun& run = site.run;
   Coverage coverage(site.space.directory(), site.space.is(Kind::ext) || site.space.is(Kind::xfs));
-  Hoard hoard(site, coverage);
+  std::optional<Hoard> hoard(std::in_place, site, coverage);
   if (thorough) release_set_aside_blocks(site);
-  hoard.drain(run.options.verify);
+  hoard->drain(run.options.verify);
   if (run.report.bytes_written == 0) throw site.space.nothing_to_fill();
   const SpaceCounts left = site.space.counts();
   // FAT keeps nothing back, and beyond a quota lies far more than a reserve.
-  if (thorough && run.allowance() != 0 && !has_caveat(run, "quota") &&
-      !(site.space.is(Kind::fat) && left.free == 0)) {
-    move_reserve(site, hoard, coverage);
+  const bool go_on = thorough && run.allowance() != 0 && !has_caveat(run, "quota") &&
+                     !(site.space.is(Kind::fat) && left.free == 0);
+  if (go_on) move_reserve(site, *hoard, coverage);
+  std::optional<std::uint64_t> unreached = coverage.unreached();
+  hoard.reset();
+  site.space.sync();
+  if (unreached && leaves_own_blocks_unwritten(site)) {
+    if (go_on) mop_up(site, coverage);
+    unreached = coverage.unreached();
   }
-  const std::optional<std::uint64_t> unreached = coverage.unreached();
   run.report.unreached = unreached.value_or(left.free);
   run.report.unreached_is_exact = unreached || site.space.is(Kind::memory);
   return left;
@@ -62,10 +67,7 @@ void fill_free_space(FillRun& run, const std::string& directory) {
   }
   const bool thorough = !run.options.quick && !space.is(FilesystemFacts::Kind::memory);
   SpaceCounts left;
-  while (run.next_pass()) {
-    left = overwrite_blocks(site, thorough);
-    space.sync();
-  }
+  while (run.next_pass()) left = overwrite_blocks(site, thorough);
   if (thorough && run.allowance() != 0) overwrite_metadata(site);
   scratch.remove();
   add_filesystem_caveats(run, space, left);

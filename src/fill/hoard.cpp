@@ -22,8 +22,12 @@ void Hoard::Unmap::operator()(void* mapping) const {
   ::munmap(mapping, 1);
 }
 
-Hoard::Hoard(const FillSite& site, Coverage& coverage)
-    : site_(site), coverage_(coverage), most_open_(descriptors_to_use()), request_(4 * MiB) {}
+Hoard::Hoard(const FillSite& site, Coverage& coverage, Write write)
+    : site_(site),
+      coverage_(coverage),
+      write_(write),
+      most_open_(descriptors_to_use()),
+      request_(4 * MiB) {}
 
 /// The first files stay open and are verified last, since a drive with less room than it claims
 /// overwrites them.
@@ -51,6 +55,14 @@ NoiseFile* Hoard::add_file() {
                               "the fill in " + site_.space.path());
 }
 
+NoiseFile::Stop Hoard::grow(NoiseFile& file, std::uint64_t length) {
+  if (write_ == Write::everywhere) return file.pour(length);
+  const NoiseFile::Stop stop = file.claim(length);
+  file.sync();
+  for (const Range part : coverage_.unwritten_parts(file.descriptor())) file.overwrite(part);
+  return stop;
+}
+
 std::uint64_t Hoard::settle_last() {
   NoiseFile& file = files_.back();
   file.sync();
@@ -63,8 +75,8 @@ std::uint64_t Hoard::settle_last() {
 std::uint64_t Hoard::drain_once(bool exactly) {
   std::uint64_t gained = 0;
   while (NoiseFile* file = add_file()) {
-    if (exactly) file->allocate_exactly(request_);
-    const NoiseFile::Stop stop = file->pour();
+    if (exactly || write_ == Write::where_unreached) file->allocate_exactly(request_);
+    const NoiseFile::Stop stop = grow(*file, Range::to_end);
     const std::uint64_t size = settle_last();
     gained += size;
     if (stop != NoiseFile::Stop::too_big || size == 0) break;
@@ -98,13 +110,13 @@ void Hoard::retake(std::size_t request) {
 void Hoard::take_crumbs(std::uint64_t amount) {
   // ext4 places a file of up to 16 blocks near its inode, and a longer one wherever the last went.
   const std::size_t block = at_most(site_.space.counts().block, MiB);
-  const std::uint64_t crumb = 15 * std::uint64_t{block};
+  const std::uint64_t crumb = 16 * std::uint64_t{block};
   most_open_ = 1;
   for (std::uint64_t taken = 0; taken < amount; taken += crumb) {
     NoiseFile* file = add_file();
     if (file == nullptr) return;
     file->allocate_exactly(block);
-    file->pour(crumb);
+    grow(*file, crumb);
     if (settle_last() < crumb) return;
   }
 }
@@ -128,7 +140,7 @@ bool Hoard::scatter_holes(std::uint64_t amount, std::uint64_t hole, unsigned rou
   return punched;
 }
 
-bool Hoard::open_gap(std::uint64_t amount, double place) {
+bool Hoard::open_gap(std::uint64_t amount, double position) {
   constexpr std::size_t most_extents = 200'000;
   struct Held {
     std::uint64_t on_device;
@@ -138,16 +150,17 @@ bool Hoard::open_gap(std::uint64_t amount, double place) {
   std::vector<Held> extents;
   std::uint64_t held = 0;
   for (const NoiseFile& file : files_) {
-    visit_written_extents(file.descriptor(), [&](Range extent, std::uint64_t offset) {
+    visit_file_extents(file.descriptor(), [&](const FileExtent& extent) {
       if (extents.size() == most_extents) return;
-      extents.push_back({extent.offset, {offset, extent.length}, file.descriptor()});
-      held += extent.length;
+      const Range place = extent.on_device;
+      extents.push_back({place.offset, {extent.in_file, place.length}, file.descriptor()});
+      held += place.length;
     });
   }
   std::sort(extents.begin(), extents.end(),
             [](const Held& a, const Held& b) { return a.on_device < b.on_device; });
   const double slack = static_cast<double>(held - std::min(held, amount));
-  std::uint64_t skip = static_cast<std::uint64_t>(slack * place) / MiB * MiB;
+  std::uint64_t skip = static_cast<std::uint64_t>(slack * position) / MiB * MiB;
   bool punched = false;
   for (const Held& extent : extents) {
     const std::uint64_t skipped = std::min(skip, extent.in_file.length);

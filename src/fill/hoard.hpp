@@ -19,7 +19,11 @@ struct FillSite {
 /// The nameless files that hold the free space. However the process ends, they go with it.
 class Hoard {
  public:
-  Hoard(const FillSite& site, Coverage& coverage);
+  /// Where to write in the space that is taken.
+  enum class Write { everywhere, where_unreached };
+
+  Hoard(const FillSite& site, Coverage& coverage, Write write = Write::everywhere);
+  Write write() const { return write_; }
 
   /// Takes all the space there is, and syncs. With `verify`, then reads it back.
   void drain(bool verify = false);
@@ -29,9 +33,9 @@ class Hoard {
   void take_crumbs(std::uint64_t amount);
   /// Gives back about `amount` bytes as holes spread over all that is held. False if it cannot.
   bool scatter_holes(std::uint64_t amount, std::uint64_t hole, unsigned round);
-  /// Gives back about `amount` bytes that lie together on the device, at a `place` from 0 to 1
+  /// Gives back about `amount` bytes that lie together on the device, at a `position` from 0 to 1
   /// among all that is held. False if it cannot.
-  bool open_gap(std::uint64_t amount, double place);
+  bool open_gap(std::uint64_t amount, double position);
   /// Gives back up to `amount` bytes from the end of a file, which works everywhere.
   void cut(std::uint64_t amount);
 
@@ -44,11 +48,13 @@ class Hoard {
   NoiseFile* add_file();
   /// Fills a new file, or several where files have a size limit. Returns the bytes gained.
   std::uint64_t drain_once(bool exactly);
+  NoiseFile::Stop grow(NoiseFile& file, std::uint64_t length);
   std::uint64_t settle_last();
   bool park_last();
 
   FillSite site_;
   Coverage& coverage_;
+  Write write_;
   std::size_t most_open_;
   std::size_t request_;
   bool verifying_ = false;

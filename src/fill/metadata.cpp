@@ -23,8 +23,6 @@ struct EntryShape {
   std::size_t link;
 };
 
-enum class Commit { none, full, fast };
-
 /// Free space is of no use to others without some inodes.
 bool reserve_is_near(const FillSite& site) {
   constexpr std::uint64_t inodes_to_leave = 1024;
@@ -34,7 +32,7 @@ bool reserve_is_near(const FillSite& site) {
 }
 
 /// Makes one batch of entries, and returns how many it could.
-std::uint32_t create_batch(const FillSite& site, EntryShape shape, Commit commit) {
+std::uint32_t create_batch(const FillSite& site, EntryShape shape, bool sync) {
   const Descriptor batch = site.scratch.add_batch();
   const std::string target(shape.link, 'x');
   std::uint32_t count = 0;
@@ -50,12 +48,8 @@ std::uint32_t create_batch(const FillSite& site, EntryShape shape, Commit commit
     }
   }
   const int error = errno;
-  if (commit == Commit::full && count != 0 && ::fsync(batch.get()) != 0 && errno == EIO) {
+  if (sync && count != 0 && ::fsync(batch.get()) != 0 && errno == EIO) {
     throw system_failure("sync " + site.space.path());
-  }
-  if (commit == Commit::fast && count != 0) {
-    const Descriptor file = create_file_in(batch.get(), site.scratch.names().entry(count));
-    if (file) ::fsync(file.get());
   }
   errno = error;
   return count;
@@ -90,7 +84,7 @@ void reuse_inodes(const FillSite& site) {
   BoundedStep step(site.run, "inode-step", "reusing free inodes", 0.02);
   const auto [wanted, shape] = plan_inodes(site.space);
   for (std::uint64_t made = 0; made < wanted && step.may_go_on(); made += batch_entries + 1) {
-    if (create_batch(site, shape, Commit::none) == batch_entries) continue;
+    if (create_batch(site, shape, false) == batch_entries) continue;
     const int error = errno;
     if (error != ENOSPC) {
       step.stop_early(system_failure("create a file", error).what());
@@ -127,13 +121,19 @@ std::uint64_t journal_size(const FillSite& site) {
 }
 
 /// With fast_commit, ext4 logs the names of synced files in a part of the journal that full commits
-/// never reach: a 64th of it, or 256 blocks.
+/// never reach, by default a 64th of it. Each sync of a file takes the next block there.
 void wrap_fast_commits(const FillSite& site, BoundedStep& step) {
-  const std::uint64_t size = std::max(journal_size(site) / 64, 256 * site.space.counts().block);
+  const std::uint64_t share = journal_size(site) / 64 / site.space.counts().block;
+  const std::uint64_t blocks = std::max<std::uint64_t>(share + share / 8, 1024);
+  const Descriptor batch = site.scratch.add_batch();
+  const Descriptor file = create_file_in(batch.get(), site.scratch.names().entry(0));
+  if (!file) return step.stop_early(system_failure("create a file").what());
   site.space.sync();
-  for (std::uint64_t logged = 0; logged < size && step.may_go_on();) {
-    if (create_batch(site, {RunNames::longest, 0}, Commit::fast) < batch_entries) return;
-    logged += batch_entries * RunNames::longest;
+  const std::uint64_t before = fast_commits_so_far(site.space.facts().device);
+  for (std::uint64_t count = 0; count < blocks && step.may_go_on(); ++count) {
+    if (count == 4 && fast_commits_so_far(site.space.facts().device) == before) return;
+    ::fchmod(file.get(), count % 2 == 0 ? 0400 : 0600);
+    file.sync(site.space.path());
   }
 }
 
@@ -144,7 +144,7 @@ void wrap_journal(const FillSite& site) {
                                                                   : long_link + RunNames::longest;
   const std::uint64_t wanted = journal_size(site) / logged * 5 / 4;
   for (std::uint64_t made = 0; made < wanted && step.may_go_on();) {
-    const std::uint32_t count = create_batch(site, {RunNames::longest, long_link}, Commit::full);
+    const std::uint32_t count = create_batch(site, {RunNames::longest, long_link}, true);
     if (count == 0) return step.stop_early(system_failure("create a symlink").what());
     made += count;
     site.scratch.remove_last_batch();

@@ -126,6 +126,33 @@ NoiseFile::Stop NoiseFile::append(Bytes bytes) {
   return Stop::done;
 }
 
+NoiseFile::Stop NoiseFile::claim(std::uint64_t length) {
+  const std::uint64_t block = space_->counts().block;
+  for (std::uint64_t most = request_; length != 0;) {
+    const std::uint64_t fits = (file_size_limit() - end_) / block * block;
+    const std::uint64_t size = std::min({most, length, fits, space_->room()});
+    if (size == 0) return fits == 0 ? Stop::too_big : Stop::full;
+    const int error = allocate_blocks(descriptor(), {end_, size});
+    if (error == EFBIG) return Stop::too_big;
+    if (error == 0) {
+      end_ += size;
+      length -= size;
+      space_->use(size);
+      run_->show_progress();
+    } else if (size <= block || !means_no_room(error)) {
+      return Stop::full;
+    } else {
+      most = std::bit_floor(size - 1);
+    }
+  }
+  return Stop::done;
+}
+
+void NoiseFile::overwrite(Range part) {
+  NoiseFile(*run_, nullptr, Descriptor::duplicate(descriptor()), name_, part.offset)
+      .pour(part.length);
+}
+
 /// Running out of room is how a filesystem's fill ends. Anything else is a failure.
 void NoiseFile::note_refusal(int error) {
   if (space_ == nullptr || !means_no_room(error)) {

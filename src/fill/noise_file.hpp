@@ -14,7 +14,7 @@ class NoiseFile {
   /// Why writing stopped.
   enum class Stop { done, full, too_big };
 
-  /// Writing starts at `start`. `space` is null for a device.
+  /// Writing starts at `start`. `space` is null where the room is there already, as on a device.
   NoiseFile(FillRun& run, Space* space, Descriptor descriptor, std::string name,
             std::uint64_t start = 0);
 
@@ -27,6 +27,10 @@ class NoiseFile {
   /// Has `pour` ask for exactly the blocks that it writes, `request` bytes at a time, so that the
   /// filesystem sets none aside for later.
   void allocate_exactly(std::size_t request) { request_ = request; }
+  /// Like `pour`, but only allocates.
+  Stop claim(std::uint64_t length);
+  /// Writes a part of what was claimed.
+  void overwrite(Range part);
   void sync();
   /// Reads back from the device what `sync` put there, and throws if any of it differs.
   void verify();

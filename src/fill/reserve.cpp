@@ -11,7 +11,9 @@ namespace {
 
 /// Without a map of the free space, there is no telling when all of it has been reached.
 constexpr unsigned blind_rounds = 3;
-constexpr unsigned most_idle_rounds = 20;
+/// How many rounds in a row may gain nothing.
+constexpr unsigned many_idle_rounds = 20;
+constexpr unsigned few_idle_rounds = 2;
 /// More than ext4 and xfs keep back on a small disk, beyond what they own up to.
 constexpr std::uint64_t hidden_reserve_guess = 24 * MiB;
 constexpr std::uint64_t crumb_total = 8 * MiB;
@@ -28,15 +30,39 @@ void reach_long_extents(Hoard& hoard, std::uint64_t unreached, unsigned round) {
 /// Single blocks prefer short free extents, so one long gap sends them to the reserve's short ones.
 void reach_short_extents(const FillSite& site, Hoard& hoard, Coverage& coverage, unsigned round) {
   // The first gap is at the end. Steps of the golden ratio put each far from all before it.
-  const double place = 1 - std::fmod(round * 0.618034, 1.0);
+  const double position = 1 - std::fmod(round * 0.618034, 1.0);
   const SpaceCounts counts = site.space.counts();
   // The gap has to take the place of all that is free now.
   const std::uint64_t amount =
       std::min<std::uint64_t>(counts.free + hidden_reserve_guess, 256 * MiB) / MiB * MiB;
-  if (!coverage.unreached() || !hoard.open_gap(amount, place)) hoard.cut(crumb_total);
-  Hoard small_files(site, coverage);
+  if (!coverage.unreached() || !hoard.open_gap(amount, position)) hoard.cut(crumb_total);
+  Hoard small_files(site, coverage, hoard.write());
   if (round % 2 == 0) small_files.take_crumbs(crumb_total);
   hoard.retake(at_most(counts.block, MiB));
+}
+
+void chase_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage, BoundedStep& step,
+                   unsigned most_idle_rounds) {
+  std::optional<std::uint64_t> unreached;
+  const auto finished = [&] {
+    unreached = coverage.unreached();
+    return unreached == 0U;
+  };
+  if (finished()) return;
+  // A round cannot stop halfway, so it has to be short next to the time allowed.
+  const std::uint64_t most = std::max(GiB, site.space.counts().total / 16);
+  std::uint64_t least = unreached.value_or(Range::to_end);
+  for (unsigned round = 0, idle = 0; unreached ? idle < most_idle_rounds : round < blind_rounds;
+       ++round) {
+    if (site.run.allowance() == 0) return step.stop_early("--size was reached");
+    if (!step.may_go_on()) return;
+    reach_long_extents(hoard, std::min(most, unreached.value_or(site.space.counts().free)), round);
+    if (finished() || !step.may_go_on()) return;
+    reach_short_extents(site, hoard, coverage, round);
+    if (finished()) return;
+    idle = unreached.value_or(least) < least ? 0 : idle + 1;
+    least = std::min(least, unreached.value_or(least));
+  }
 }
 
 }  // namespace
@@ -60,27 +86,41 @@ void release_set_aside_blocks(const FillSite& site) {
   site.space.sync();
 }
 
+bool leaves_own_blocks_unwritten(const FillSite& site) {
+  if (!site.space.is(FilesystemFacts::Kind::ext)) return true;
+  // With bigalloc a block takes a whole cluster, and the rest of that stays as it was.
+  const std::uint64_t block = site.space.counts().block;
+  const Descriptor file = site.scratch.nameless_file();
+  return file && allocate_blocks(file.get(), {0, block}) == 0 &&
+         static_cast<std::uint64_t>(file.status(site.space.path()).st_blocks) * 512 > block;
+}
+
 void move_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage) {
-  std::optional<std::uint64_t> unreached = coverage.unreached();
-  if (unreached == 0U) return;
+  if (coverage.unreached() == 0U) return;
   BoundedStep step(site.run, "reserve-step", "moving the filesystem's reserve", 0.15);
-  const auto finished = [&] {
-    unreached = coverage.unreached();
-    return unreached == 0U;
+  // On xfs the mopping up follows, and a fresh start serves better than more rounds.
+  const bool patient = !site.space.is(FilesystemFacts::Kind::xfs);
+  chase_reserve(site, hoard, coverage, step, patient ? many_idle_rounds : few_idle_rounds);
+}
+
+void mop_up(const FillSite& site, Coverage& coverage) {
+  constexpr unsigned most_tries = 8;
+  const auto worth_a_try = [&] {
+    const std::uint64_t unreached = coverage.unreached().value_or(0);
+    return unreached != 0 && unreached < GiB && site.run.allowance() != 0;
   };
-  // A round cannot stop halfway, so it has to be short next to the time allowed.
-  const std::uint64_t most = std::max(GiB, site.space.counts().total / 16);
-  std::uint64_t least = unreached.value_or(Range::to_end);
-  for (unsigned round = 0, idle = 0; unreached ? idle < most_idle_rounds : round < blind_rounds;
-       ++round) {
-    if (site.run.allowance() == 0) return step.stop_early("--size was reached");
-    if (!step.may_go_on()) return;
-    reach_long_extents(hoard, std::min(most, unreached.value_or(site.space.counts().free)), round);
-    if (finished() || !step.may_go_on()) return;
-    reach_short_extents(site, hoard, coverage, round);
-    if (finished()) return;
-    idle = unreached.value_or(least) < least ? 0 : idle + 1;
-    least = std::min(least, unreached.value_or(least));
+  if (!worth_a_try()) return;
+  BoundedStep step(site.run, "reserve-step", "overwriting what the fill's own records took", 0.02);
+  for (unsigned tries = 0; tries < most_tries && worth_a_try() && step.may_go_on(); ++tries) {
+    {
+      // Small files go first, to where this hoard's own records would otherwise go again.
+      Hoard small_files(site, coverage, Hoard::Write::where_unreached);
+      if (tries % 2 == 1) small_files.take_crumbs(tries * MiB);
+      Hoard hoard(site, coverage, Hoard::Write::where_unreached);
+      hoard.retake(1024 * MiB);
+      chase_reserve(site, hoard, coverage, step, few_idle_rounds + tries);
+    }
+    site.space.sync();
   }
 }
 

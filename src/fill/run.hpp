@@ -29,7 +29,7 @@ class FillRun {
   const Context& context;
   FillReport report;
   /// The seconds that an extra step may take, however quick the writing was.
-  double least_step_time = 30;
+  double least_step_time = 60;
 
   /// Throws unless the user agrees to the target.
   void confirm(const std::string& question, const std::string& hint) const;

@@ -11,6 +11,11 @@ void reuse_name_slots(const FillSite& site);
 void release_set_aside_blocks(const FillSite& site);
 /// Overwrites the free blocks that the filesystem kept back from a drained hoard.
 void move_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage);
+/// Whether blocks that record a file's extents may be taken and freed again without being written
+/// over. xfs keeps them in its journal for as long as it can.
+bool leaves_own_blocks_unwritten(const FillSite& site);
+/// Overwrites those blocks, once the hoard is gone.
+void mop_up(const FillSite& site, Coverage& coverage);
 /// Overwrites free inodes, and then the journal.
 void overwrite_metadata(const FillSite& site);
 

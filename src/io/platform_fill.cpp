@@ -239,9 +239,8 @@ bool visit_free_extents(int file, const ExtentVisitor& visit) {
   return false;
 }
 
-bool visit_written_extents(int file, const FileExtentVisitor& visit) {
-  constexpr std::uint32_t not_on_disk =
-      FIEMAP_EXTENT_UNKNOWN | FIEMAP_EXTENT_UNWRITTEN | FIEMAP_EXTENT_NOT_ALIGNED;
+bool visit_file_extents(int file, const FileExtentVisitor& visit) {
+  constexpr std::uint32_t not_on_disk = FIEMAP_EXTENT_UNKNOWN | FIEMAP_EXTENT_NOT_ALIGNED;
   const Buffer memory(sizeof(fiemap) + extents_per_call * sizeof(fiemap_extent));
   for (std::uint64_t next = 0;;) {
     auto* head = cleared_head<fiemap>(memory);
@@ -252,7 +251,8 @@ bool visit_written_extents(int file, const FileExtentVisitor& visit) {
     if (head->fm_mapped_extents == 0) return true;
     for (const fiemap_extent& extent : std::span(head->fm_extents + 0, head->fm_mapped_extents)) {
       if ((extent.fe_flags & not_on_disk) == 0) {
-        visit({extent.fe_physical, extent.fe_length}, extent.fe_logical);
+        const bool written = (extent.fe_flags & FIEMAP_EXTENT_UNWRITTEN) == 0;
+        visit({{extent.fe_physical, extent.fe_length}, extent.fe_logical, written});
       }
       if ((extent.fe_flags & FIEMAP_EXTENT_LAST) != 0) return true;
       next = extent.fe_logical + extent.fe_length;
@@ -308,7 +308,7 @@ bool visit_free_extents(int /*file*/, const ExtentVisitor& /*visit*/) {
   return false;
 }
 
-bool visit_written_extents(int /*file*/, const FileExtentVisitor& /*visit*/) {
+bool visit_file_extents(int /*file*/, const FileExtentVisitor& /*visit*/) {
   return false;
 }
 

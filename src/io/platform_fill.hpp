@@ -36,11 +36,16 @@ int sync_filesystem(int file);
 void on_each_processor(const std::function<void()>& action);
 
 using ExtentVisitor = std::function<void(Range on_device)>;
-using FileExtentVisitor = std::function<void(Range on_device, std::uint64_t offset_in_file)>;
+struct FileExtent {
+  Range on_device;
+  std::uint64_t in_file = 0;
+  bool written = false;  ///< otherwise it is only allocated
+};
+using FileExtentVisitor = std::function<void(const FileExtent& extent)>;
 /// Lists the filesystem's free extents, its hidden reserve included. False if it cannot tell.
 bool visit_free_extents(int file, const ExtentVisitor& visit);
-/// Lists the extents of a synced file that were written. False if the filesystem cannot tell.
-bool visit_written_extents(int file, const FileExtentVisitor& visit);
+/// Lists the extents of a synced file. False if the filesystem cannot tell.
+bool visit_file_extents(int file, const FileExtentVisitor& visit);
 
 struct FilesystemFacts {
   enum class Kind { ext, xfs, btrfs, zfs, fat, memory, other };
@@ -68,6 +73,8 @@ DeviceFacts examine_device(const std::string& directory);
 /// Another process or a loop device that has this device open, or a partition of it, or the disk
 /// that it is part of. Those that the kernel has claimed make an exclusive open fail instead.
 std::optional<std::string> find_device_user(const std::string& directory);
+/// How many fast commits the ext4 on this device has made.
+std::uint64_t fast_commits_so_far(const std::string& directory);
 /// The first line of a small file, trimmed, or nothing.
 std::string read_attribute(const std::string& path);
 

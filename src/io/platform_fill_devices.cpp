@@ -58,6 +58,14 @@ std::string read_attribute(const std::string& path) {
   return line.erase(line.find_last_not_of(' ') + 1);
 }
 
+std::uint64_t fast_commits_so_far(const std::string& directory) {
+  std::ifstream file("/proc/fs/ext4" / SystemPath(directory).filename() / "fc_info");
+  std::string heading;
+  std::uint64_t count = 0;
+  std::getline(file, heading) >> count;
+  return count;
+}
+
 std::string device_directory(dev_t device) {
   std::error_code error;
   const std::string number = std::to_string(major(device)) + ":" + std::to_string(minor(device));

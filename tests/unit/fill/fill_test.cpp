@@ -241,6 +241,13 @@ TEST_CASE("an extent set agrees with a list of bytes") {
     const Range asked{random() % 99'000, random() % 1000};
     const auto begin = present.begin() + static_cast<int>(asked.offset);
     const auto absent = std::count(begin, begin + static_cast<int>(asked.length), false);
-    REQUIRE(set.missing(asked) == static_cast<std::uint64_t>(absent));
+    std::uint64_t total = 0;
+    for (const Range part : set.missing(asked)) {
+      REQUIRE((part.offset >= asked.offset && end_of(part) <= end_of(asked)));
+      REQUIRE(!(present[at_most(part.offset, SIZE_MAX)] ||
+                present[at_most(end_of(part) - 1, SIZE_MAX)]));
+      total += part.length;
+    }
+    REQUIRE(total == static_cast<std::uint64_t>(absent));
   }
 }
