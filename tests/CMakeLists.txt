@@ -37,7 +37,7 @@ file(GLOB scenarios CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file IN LISTS scenarios)
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "cli." name ${name})
-  arc_add_scenarios(${name} ${file} ARC=${command})
+  arc_add_scenarios(${name} ${file} ARC=${command} ARC_POSIX_ONLY=$<BOOL:${ARC_POSIX_ONLY}>)
 endforeach()
 
 if(ARC_NATIVE_COMMAND)

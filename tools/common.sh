@@ -114,7 +114,8 @@ conda_prefix() {
 # skipped on a machine without micromamba.
 need_test_programs() {
   need_packages catch2 git file man-db python3-{pytest,cryptography,argon2,zstandard,lz4} age gnupg \
-    openssl zstd lz4 parallel postgresql e2fsprogs xfsprogs btrfs-progs zsh fish
+    openssl zstd lz4 parallel postgresql e2fsprogs xfsprogs btrfs-progs zsh fish \
+    exfat-fuse exfatprogs util-linux-extra
   local prefix
   if prefix=$(conda_prefix rclone 'rclone>=1.65'); then
     # Only rclone itself goes on the PATH, so that nothing else is shadowed.

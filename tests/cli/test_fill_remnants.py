@@ -1,0 +1,132 @@
+"""What a fill leaves of deleted files, found by searching the raw image for marks in them."""
+
+import contextlib
+import errno
+import os
+import re
+from collections import namedtuple
+
+import pytest
+from conftest import KIB, MIB, random_bytes, run
+from scratch_disks import (
+    NOBODY,
+    fill,
+    image,
+    make_filesystem,
+    mounted_image,
+    needs_linux_calls,
+    snapshot,
+    topics,
+)
+
+pytestmark = needs_linux_calls
+
+Remnants = namedtuple("Remnants", "content_kib tiny_files names")
+NOTHING = Remnants(0, 0, 0)
+FILES = 300
+SECTOR = 512
+MARK = b"<old sector>"
+# Random enough that no filesystem compresses it.
+MARKED = b"".join(MARK + random_bytes(SECTOR - len(MARK), seed) for seed in range(2048))
+
+
+def write_until_full(path):
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT)
+    for size in (MIB, 4 * KIB):
+        try:
+            while os.write(descriptor, MARKED[:size]) == size:
+                pass
+        except OSError as error:
+            assert error.errno == errno.ENOSPC
+    os.close(descriptor)
+
+
+def plant(disk):
+    """Leaves deleted data in all the free space, some of it between files that stay."""
+    for name in ("stays", "goes", "work"):
+        (disk / name).mkdir()
+    with contextlib.suppress(PermissionError):  # exFAT has no modes
+        (disk / "work").chmod(0o777)
+    doomed = [disk / "large"]
+    for number in range(FILES):
+        doomed += [disk / f"stays/oldname-a{number:03}", disk / f"goes/oldname-b{number:03}.bin"]
+        doomed[-2].write_bytes((b"<tiny %03d>" % number).ljust(100, b"."))
+        doomed[-1].write_bytes(MARKED[: 4 * KIB * (1 + number % 3)])
+        for path in doomed[-2:]:
+            with open(path) as file:
+                os.fsync(file)
+        if number % 10 == 0:
+            (disk / f"stays/live{number}").write_bytes(random_bytes(5000, number))
+    run("sync", "-f", disk)
+    write_until_full(doomed[0])
+    run("sync", "-f", disk)
+    for path in doomed:
+        path.unlink()
+    (disk / "goes").rmdir()
+    run("sync", "-f", disk)
+
+
+def search(file):
+    raw = file.read_bytes()
+    tiny, names = (len(set(re.findall(mark, raw))) for mark in (rb"<tiny \d+>", rb"oldname-.\d{3}"))
+    wide_names = len(set(re.findall("oldname-".encode("utf-16-le") + rb"[ab]\0(?:\d\0){3}", raw)))
+    return Remnants(-(-raw.count(MARK) * SECTOR // KIB), tiny, names + wide_names)
+
+
+def wipe(kind, mebibytes, *words, before=(), mkfs=(), options="rw"):
+    """Fills a filesystem that has been in use since it was mounted, as a real one has."""
+    with image(mebibytes) as file:
+        make_filesystem(kind, file, *mkfs)
+        with mounted_image(kind, file, options) as disk:
+            plant(disk)
+            control = search(file)
+            assert control.content_kib > mebibytes * KIB // 3
+            assert control.tiny_files == FILES and control.names > FILES
+            # Only its owner can put a directory's times back, and exFAT notes the test's own reads.
+            looked_at = (disk / "stays" if before else disk, kind != "exfat")
+            owned = snapshot(*looked_at)
+            report = fill(disk / "work", "--json", *words, before=before).json
+            assert snapshot(*looked_at) == owned
+            assert os.listdir(disk / "work") == []
+        assert not any(topic.endswith("-step") for topic in topics(report))
+        return search(file), report
+
+
+@pytest.mark.parametrize("user", [(), NOBODY], ids=["root", "nobody"])
+def test_ext4_keeps_nothing(user):
+    remnants, report = wipe("ext4", 160, before=user)
+    assert remnants == NOTHING
+    assert (report["unreached"], report["unreached_is_exact"]) == (0, True)
+
+
+def test_ext4_with_small_files_in_inodes_and_a_large_journal_keeps_nothing():
+    mkfs = ("-O", "inline_data", "-J", "size=48")
+    assert wipe("ext4", 160, "--directories", mkfs=mkfs)[0] == NOTHING
+
+
+@pytest.mark.parametrize("features", ["fast_commit -J size=16,fast_commit_size=3072", "bigalloc"])
+def test_ext4_with_other_features_keeps_nothing(features):
+    assert wipe("ext4", 160, mkfs=("-O", *features.split()))[0] == NOTHING
+
+
+def test_compressing_btrfs_keeps_nothing():
+    remnants, report = wipe("btrfs", 320, "--verify", options="compress-force=zstd:1")
+    assert remnants == NOTHING
+    assert {"snapshots", "unmapped"} <= topics(report) and not report["unreached_is_exact"]
+
+
+def test_xfs_keeps_no_contents_and_hardly_a_name():
+    remnants, report = wipe("xfs", 320, "--directories")
+    assert remnants.content_kib == 0 and remnants.names <= 2 * FILES // 100
+    assert report["unreached_is_exact"] and "directories" not in topics(report)
+
+
+def test_exfat_keeps_nothing():
+    assert wipe("exfat", 32, "--directories", "--verify")[0] == NOTHING
+
+
+def test_a_quick_fill_owns_up_to_what_it_left():
+    remnants, report = wipe("ext4", 160, "--quick", before=NOBODY)
+    assert 0 < remnants.content_kib <= report["unreached"] // KIB
+    assert report["unreached_is_exact"] and report["unreached"] < 16 * MIB
+    assert {"quick", "root-reserve", "directories", "thin-provisioning"} <= topics(report)
