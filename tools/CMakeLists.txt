@@ -21,3 +21,5 @@ if(NOT BUILD_SHARED_LIBS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     target_link_options(arc_command PRIVATE -static-libstdc++ -static-libgcc)
   endif()
 endif()
+
+add_subdirectory(bench)

@@ -77,7 +77,7 @@ cd "$ARC_ROOT"
 install_linters
 
 check '\.[ch]pp$' clang-format --dry-run -Werror
-check '^(src|include|tools)/.*\.[ch]pp$' check_includes
+check '^(src|include|tools/arc)/.*\.[ch]pp$' check_includes
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
 check '\.py$' "$venv/bin/ruff" check --quiet
 check '\.py$' "$venv/bin/ruff" format --diff --quiet

@@ -1,0 +1,1 @@
+"""The benchmark. tools/benchmark.sh installs what it needs and runs it."""

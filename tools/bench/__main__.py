@@ -1,0 +1,109 @@
+"""Measures arc against its peers and its targets, and prints the tables as Markdown."""
+
+import argparse
+import os
+import re
+import signal
+import sys
+import time
+from pathlib import Path
+
+from . import chart, machine, report
+from .jobs import make_plan
+from .measure import measure
+from .process import Failure, say
+from .results import GIB, MIB, Results
+from .sections import SECTIONS
+from .workspace import work_folder
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+# The plaintext, three archives of it, an output or the scratch filesystem, and the small inputs.
+ROOM_PER_BYTE = 6.5
+
+
+def size_argument(text: str) -> int:
+    match = re.fullmatch(r"(\d+)([MG])", text.upper())
+    size = int(match[1]) * {"M": MIB, "G": GIB}[match[2]] if match else 0
+    if size < 64 * MIB:
+        raise argparse.ArgumentTypeError("give at least 64M, as in 256M or 2G")
+    return size
+
+
+def count_argument(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("give a whole number from 1 up")
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tools/benchmark.sh", description=__doc__)
+    add = parser.add_argument
+    add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
+    add("--rows", default="", metavar="TEXT", help="only the rows whose label holds TEXT")
+    add("--size", type=size_argument, default="2G", help="of the input (default: %(default)s)")
+    add("--threads", type=count_argument, default=2, metavar="N", help="(default: %(default)s)")
+    add("--rounds", type=count_argument, default=5, metavar="N", help="(default: %(default)s)")
+    add("--tmpfs", type=Path, default="/dev/shm", metavar="FOLDER", help="(default: %(default)s)")
+    add("--json", type=Path, metavar="FILE", help="keep the raw results in FILE")
+    add("--load", type=Path, metavar="FILE", help="run nothing; draw from what --json kept")
+    add("--docs", action="store_true", help="rewrite docs/performance.md's figures and its chart")
+    arguments = parser.parse_args()
+    for name in set(arguments.sections) - SECTIONS.keys():
+        parser.error(f"there is no section {name}; choose from {', '.join(SECTIONS)}")
+    if arguments.docs and (arguments.sections or arguments.rows):
+        parser.error("--docs takes every section and every row")
+    return arguments
+
+
+def select(arguments: argparse.Namespace, loaded: Results | None) -> report.Selection:
+    selection: report.Selection = {}
+    for name in arguments.sections or SECTIONS:
+        for row in SECTIONS[name].rows():
+            if arguments.rows.lower() not in row.label.lower():
+                continue
+            if loaded is None or all(map(loaded.has, row.needs)):
+                selection.setdefault(name, []).append(row)
+            elif arguments.docs:
+                raise Failure(f"--docs needs a whole run, and {arguments.load} holds only a part")
+    if not selection:
+        raise Failure("no row matches")
+    return selection
+
+
+def run(arguments: argparse.Namespace, selection: report.Selection) -> Results:
+    start = time.monotonic()
+    if (load := os.getloadavg()[0]) > 0.5:
+        say(f"The load average is {load:.1f}: other work will distort the figures")
+    wanted = {name for rows in selection.values() for row in rows for name in row.needs}
+    results = Results(arguments.size, arguments.threads, arguments.rounds, machine.describe())
+    with work_folder(arguments.tmpfs, int(ROOM_PER_BYTE * arguments.size)):
+        measure(make_plan(arguments.size, arguments.threads), wanted, results)
+    say(f"Measured in {time.monotonic() - start:.0f} s")
+    return results
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    loaded = Results.load(arguments.load) if arguments.load else None
+    selection = select(arguments, loaded)
+    results = loaded or run(arguments, selection)
+    try:
+        if arguments.json:
+            results.save(arguments.json)
+    finally:
+        tables = report.markdown(selection, results)
+        print(tables)
+    if arguments.docs:
+        (DOCS / "performance.svg").write_text(chart.svg(results))
+        picture = "![The speed of arc and its peers](performance.svg)"
+        report.rewrite_page(DOCS / "performance.md", f"{picture}\n\n{tables}")
+
+
+if __name__ == "__main__":
+    # So that the work folder goes, and the scratch filesystem is unmounted.
+    for ending in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        main()
+    except (Failure, OSError) as failure:
+        sys.exit(f"benchmark: {failure}")

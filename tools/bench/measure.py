@@ -1,0 +1,80 @@
+"""Carries out the wanted part of a plan."""
+
+import json
+import os
+import re
+from contextlib import ExitStack
+
+from .jobs import Job, Plan
+from .process import Failure, last_peak, say, shell, timed
+from .results import Results, Timing
+from .workspace import check_scratch, scratch_filesystem
+
+
+def make_files(plan: Plan, line: str, making: str = "") -> None:
+    for name in re.findall(r"[\w.-]+", line):
+        recipe = plan.files.get(name)
+        if recipe is None or name == making or os.path.exists(name):
+            continue
+        if isinstance(recipe, str):
+            make_files(plan, recipe, name)
+            shell(recipe)
+        else:
+            recipe()
+
+
+def prepare(plan: Plan, job: Job) -> Timing:
+    """Makes the job's files, and checks its output."""
+    make_files(plan, f"{job.command} {job.check} {job.covers}")
+    if job.check:
+        if job.fills_scratch:
+            check_scratch(plan.size)
+        shell(job.check.replace("{}", job.command))
+        shell(job.cleanup)
+    size = job.covers if isinstance(job.covers, int) else os.path.getsize(job.covers)
+    return Timing(job.command, size)
+
+
+def run_once(plan: Plan, job: Job, timing: Timing) -> None:
+    if job.fills_scratch:
+        check_scratch(plan.size)
+    timing.seconds.append(timed(job.command, job.watches_memory))
+    if job.watches_memory:
+        timing.peak_bytes.append(last_peak())
+    if job.cleanup:
+        timing.cleanup_seconds.append(timed(job.cleanup))
+
+
+def is_due(job: Job, number: int, rounds: int) -> bool:
+    """A job with fewer rounds has them spread over the run."""
+    own = min(job.most_rounds or rounds, rounds)
+    return number in {(2 * turn + 1) * rounds // (2 * own) for turn in range(own)}
+
+
+def run_jobs(plan: Plan, jobs: dict[str, Job], results: Results) -> None:
+    say("Making the inputs and checking arc's outputs")
+    for name, job in jobs.items():
+        results.timings[name] = prepare(plan, job)
+    for number in range(results.rounds if jobs else 0):
+        say(f"Round {number + 1} of {results.rounds}")
+        for name, job in jobs.items():
+            for _ in range(job.repeats if is_due(job, number, results.rounds) else 0):
+                run_once(plan, job, results.timings[name])
+
+
+def measure(plan: Plan, wanted: set[str], results: Results) -> None:
+    jobs = {name: job for name, job in plan.jobs.items() if name in wanted}
+    fillers = [name for name, job in jobs.items() if job.fills_scratch]
+    with ExitStack() as mounts:
+        try:
+            if fillers:
+                mounts.enter_context(scratch_filesystem(plan.size))
+        except Failure:
+            for name in fillers:
+                results.skipped[name] = "mounting a scratch tmpfs failed; it needs root"
+                del jobs[name]
+        run_jobs(plan, jobs, results)
+    for name, line in plan.probes.items():
+        if name in wanted:
+            make_files(plan, line)
+            results.probes[name] = json.loads(shell(line))
