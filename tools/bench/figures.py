@@ -51,13 +51,17 @@ def time_text(seconds: float) -> str:
 
 
 def faster(label: str, own: str, peer: str, least: float | None = None) -> Row:
+    def text(timing: Timing, size: int, rounds: int) -> str:
+        words = speed_text(timing.speed)
+        if timing.size != size:
+            words += f" on {size_text(timing.size)}"
+        if len(timing.seconds) < rounds:
+            words += f" ({len(timing.seconds)} rounds)"
+        return words
+
     def figure(results: Results) -> Figure:
         ours, theirs = results.timings[own], results.timings[peer]
-        basis = f"{speed_text(ours.speed)} against {speed_text(theirs.speed)}"
-        if theirs.size != ours.size:
-            basis += f" on {size_text(theirs.size)}"
-        if len(theirs.seconds) < len(ours.seconds):
-            basis += f" ({len(theirs.seconds)} rounds)"
+        basis = " against ".join(text(side, ours.size, results.rounds) for side in (ours, theirs))
         return Figure(ours.speed / theirs.speed, "x", basis)
 
     return Row(label, (own, peer), figure, at_least(least))
