@@ -1,0 +1,32 @@
+#include "faults.hpp"
+
+namespace {
+
+int writes_left = -1;
+unsigned torn_percent = 0;
+bool stopped = false;
+
+}  // namespace
+
+// Takes the place of the C library's, for the library's objects that this program links.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" ssize_t pwrite(int descriptor, const void* bytes, std::size_t size, off_t offset) {
+  if (!stopped && ::lseek(descriptor, offset, SEEK_SET) == offset) {
+    stopped = writes_left >= 0 && writes_left-- == 0;
+    const ssize_t written = ::write(descriptor, bytes, stopped ? size * torn_percent / 100 : size);
+    if (!stopped) return written;
+  }
+  errno = ENODEV;
+  return -1;
+}
+
+bool arc::test::stop_at_write(int count, unsigned percent, const std::function<void()>& action) {
+  writes_left = count;
+  torn_percent = percent;
+  const int status = status_of(action);
+  writes_left = -1;
+  const bool was_stopped = stopped;
+  stopped = false;
+  REQUIRE(status == (was_stopped ? 1 : 0));
+  return was_stopped;
+}

@@ -1,0 +1,199 @@
+#include "arc/rekey.hpp"
+
+#include "faults.hpp"
+
+namespace arc::test {
+namespace {
+
+const KdfOptions cheap_kdf{.iterations = 1, .memory = 8192};
+
+bool holds_text(const Data& stored, const std::string& text) {
+  return detail::text_of(stored).find(text) != std::string_view::npos;
+}
+
+bool opens_whole(const Sample& sample, const Data& stored, const Key& key) {
+  const Outcome outcome = decrypt(stored, Via::file, {}, {key});
+  return outcome.status == 0 && outcome.output == sample.plaintext;
+}
+
+std::string slot_tag(const Sample& sample, std::size_t slot) {
+  return detail::to_hex(sample.header.slots[slot].tag);
+}
+
+}  // namespace
+
+TEST_CASE("any slot of any mix opens the archive, and nothing else does") {
+  const Key identity = Key::generate_identity();
+  const Key recipient = Key::recipient(identity.public_key());
+  const Keys keys = {Key::passphrase("one"), Key::generate_symmetric(), recipient, Key::passphrase("two")};
+  const Sample sample(tiny(), random_data(100, 1), keys);
+  for (const Key& key : {keys[0], keys[1], identity, keys[3]}) {
+    CHECK(opens_whole(sample, sample.stored, key));
+  }
+  const Keys wrong = {Key::passphrase("three"), Key::generate_symmetric(), Key::generate_identity()};
+  CHECK(decrypt(sample.stored, Via::file, {}, wrong).status == 3);
+  CHECK(decrypt(sample.stored, Via::file, {}, {recipient}).status == 2);
+}
+
+TEST_CASE("rekey changes the headers and no other byte") {
+  const auto shape = GENERATE(tiny(), tiny(Compression::zstd), tiny(Compression::lz4, 3, 2));
+  const Sample sample(shape, mixed_data(GENERATE(0, 2048, 7000), 2));
+  const ScratchArchive file;
+  file.store(joined({sample.stored, Data(5000)}));
+  const Key next = Key::passphrase("next");
+  const RekeyReport report = rekey(Archive(file.path()), test_keys(), {.replacement = next, .kdf = cheap_kdf});
+  CHECK(report.generation == 2);
+  CHECK(report.copies_written == sample.headers.size());
+
+  Data after = file.contents();
+  CHECK(opens_whole(sample, after, next));
+  CHECK(decrypt(after).status == 3);
+  for (const std::size_t at : sample.headers) std::copy_n(&sample.stored[at], 4096, &after[at]);
+  CHECK(after == joined({sample.stored, Data(5000)}));
+}
+
+TEST_CASE("a rekey stopped at any write opens with one of the keys, and is finished by a rerun") {
+  const auto shape = GENERATE(tiny(), tiny(Compression::zstd, 3, 1));
+  const unsigned torn = GENERATE(0, 10, 99);
+  const Key old_key = Key::passphrase("old");
+  const Key new_key = Key::passphrase("new");
+  const Key stays = Key::generate_symmetric();
+  const Key added = Key::generate_identity();
+  const Sample sample(shape, mixed_data(GENERATE(10, 4500), 3), {old_key, Key::generate_symmetric(), stays});
+  const KeyChanges changes{new_key, {Key::recipient(added.public_key())}, {1}, cheap_kdf};
+  const ScratchArchive file;
+  const auto run = [&] { rekey(Archive(file.path()), {old_key}, changes); };
+
+  int first_stop = 0;
+  for (;; ++first_stop) {
+    CAPTURE(shape.group_parity, torn, sample.plaintext.size(), first_stop);
+    file.store(sample.stored);
+    if (!stop_at_write(first_stop, torn, run)) break;
+    // The rerun is stopped too, and a scrub comes by.
+    for (int round = 0; round < 2; ++round) {
+      const Data stopped = file.contents();
+      REQUIRE((opens_whole(sample, stopped, old_key) || opens_whole(sample, stopped, new_key)));
+      REQUIRE(opens_whole(sample, stopped, stays));
+      if (round == 0) stop_at_write(first_stop % 2, torn, run);
+    }
+    repair(Archive(file.path()));
+    run();
+    Data done = file.contents();
+    REQUIRE(verified(done, {added}).damage.empty());
+    REQUIRE(decrypt(done, Via::pipe, {}, {new_key}).warnings.empty());
+    REQUIRE(Archive(file.path()).slots().size() == 3);
+    overwrite(done, 0, 600);
+    const Data repaired = file.repaired(done, 0);
+    REQUIRE_FALSE(holds_text(repaired, slot_tag(sample, 0)));
+    REQUIRE_FALSE(holds_text(repaired, slot_tag(sample, 1)));
+  }
+  CHECK(first_stop >= static_cast<int>(sample.headers.size()));
+}
+
+TEST_CASE("mixed generations are warned of, and repair does not choose between them") {
+  const Sample sample(tiny(), random_data(5000, 4));
+  const ScratchArchive file;
+  file.store(sample.stored);
+  const Key next = Key::generate_symmetric();
+  REQUIRE(stop_at_write(3, 0, [&] { rekey(Archive(file.path()), test_keys(), {next}); }));
+  Data mixed = file.contents();
+  for (const Key& key : {test_keys()[0], next}) {
+    const Outcome outcome = decrypt(mixed, Via::file, {}, {key});
+    CHECK(outcome.output == sample.plaintext);
+    REQUIRE(outcome.warnings.size() == 1);
+    CHECK(outcome.warnings[0].find("mixed generations") != std::string::npos);
+  }
+  overwrite(mixed, sample.headers[4], 500);
+  CHECK_FALSE(verified(mixed).damage.at(0).repairable);
+  CHECK(file.repaired(mixed, 4) == mixed);
+}
+
+TEST_CASE("neither an old saved header nor an old copy brings a removed slot back") {
+  const Sample sample(tiny(), random_data(5000, 5));
+  const ScratchArchive file;
+  file.store(sample.stored);
+  file.store(Bytes(sample.stored).first(4096), ".header");
+  rekey(Archive(file.path()), test_keys(), {Key::generate_symmetric()});
+  const Data rekeyed = file.contents();
+  Data damaged = rekeyed;
+  overwrite(damaged, 0, 5000);
+  CHECK(file.repaired_copy(damaged, sample.stored, 0) == rekeyed);
+  CHECK(status_of([&] { file.repaired_copy(sample.stored, damaged, 0); }) == 2);
+
+  damaged = rekeyed;
+  overwrite(damaged, 0, 500);
+  file.store(damaged);
+  repair(Archive(file.path(), {.header = file.path(".header")}));
+  CHECK(file.contents() == rekeyed);
+}
+
+TEST_CASE("a slot of an unknown kind, as large as a post-quantum one, is kept") {
+  Sample sample(detail::parameters_for({}), random_data(100, 6));
+  detail::Slot future;
+  future.number = 1;
+  future.unknown_text = "mlkem768-x25519 share=" + detail::to_hex(random_data(1120, 1)) +
+                        " key=" + detail::to_hex(random_data(64, 2));
+  sample.header.slots.push_back(future);
+  detail::sign_header(sample.header, sample.file_key);
+  const ScratchArchive file;
+  file.store(sample.write_again());
+  CHECK(opens_whole(sample, file.contents(), test_keys()[0]));
+
+  const Key next = Key::generate_symmetric();
+  const RekeyReport report = rekey(Archive(file.path()), test_keys(), {next});
+  CHECK(report.slots.at(1).kind == "mlkem768-x25519");
+  CHECK(holds_text(file.contents(), future.unknown_text + "\n"));
+  CHECK(opens_whole(sample, file.contents(), next));
+  CHECK(status_of([&] { rekey(Archive(file.path()), {next}, {.remove = {0}}); }) == 2);
+}
+
+TEST_CASE("rekey refuses before it writes") {
+  const Sample sample(tiny(), random_data(5000, 7));
+  const ScratchArchive file;
+  const KeyChanges add_one{.add = {Key::generate_symmetric()}};
+  const auto refusal = [&](const Data& stored, const KeyChanges& changes, const Keys& keys = test_keys()) {
+    file.store(stored);
+    const int status = status_of([&] { rekey(Archive(file.path()), keys, changes); });
+    CHECK(file.contents() == stored);
+    return status;
+  };
+  CHECK(refusal(sample.stored, {.remove = {0}}) == 2);
+  CHECK(refusal(sample.stored, {.remove = {9}}) == 2);
+  CHECK(refusal(sample.stored, {.kdf = cheap_kdf}) == 2);
+  CHECK(refusal(sample.stored, {test_keys()[0]}, {Key::generate_symmetric()}) == 3);
+  KeyChanges too_many;
+  for (int i = 0; i < 20; ++i) too_many.add.push_back(Key::generate_symmetric());
+  CHECK(refusal(sample.stored, too_many) == 6);
+
+  const Data without_middle =
+      joined({slice(sample.stored, {0, sample.chunk_start(1)}), slice(sample.stored, {sample.chunk_start(2)})});
+  CHECK(refusal(without_middle, add_one) == 5);
+  CHECK(refusal(slice(sample.stored, {0, sample.chunk_start(2)}), add_one) == 5);
+  CHECK(refusal(slice(sample.stored, {0, sample.stored.size() - 1}), add_one) == 5);
+  CHECK(refusal(joined({sample.stored, sample.stored}), add_one) == 4);
+
+  detail::File rival(file.path(), detail::File::Access::update);
+  rival.lock();
+  CHECK(refusal(sample.stored, add_one) == 1);
+}
+
+TEST_CASE("rekey raises a passphrase's cost, and can write the header apart") {
+  const Key key = Key::passphrase("same");
+  const Sample sample(tiny(), random_data(100, 8), {key});
+  const ScratchArchive file;
+  file.store(sample.stored);
+  const KeyChanges raise{.kdf = KdfOptions{.kdf = Kdf::scrypt, .memory = 65536}};
+  MemorySink header;
+  rekey_to(header, Archive(file.path()), {key}, raise);
+  CHECK(file.contents() == sample.stored);
+  file.store(header.data, ".header");
+  const Archive apart(file.path(), {.header = file.path(".header")});
+  CHECK(apart.slots().at(0).memory == 65536);
+  CHECK(verify(apart, {key}).damage.empty());
+
+  CHECK(rekey(Archive(file.path()), {key}, raise).slots.at(0).kind == "scrypt");
+  CHECK(rekey(Archive(file.path()), {key}, raise).copies_written == 0);
+  CHECK(opens_whole(sample, file.contents(), key));
+}
+
+}  // namespace arc::test
