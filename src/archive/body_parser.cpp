@@ -6,6 +6,11 @@
 
 namespace arc::detail {
 
+std::string describe_malformed(std::uint64_t chunk) {
+  return "the compressed data of chunk " + std::to_string(chunk) +
+         " is malformed, though authentic";
+}
+
 void BodyParser::feed(const Prefix& prefix, Bytes text) {
   if (prefix.length == 0) return listener_.on_archive_end(0);
   start_at(prefix);

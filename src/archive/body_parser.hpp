@@ -21,6 +21,8 @@ class BodyListener {
   virtual void on_malformed(std::uint32_t chunk) = 0;
 };
 
+std::string describe_malformed(std::uint64_t chunk);
+
 /// Cuts the compressed bodies of chunks into blocks. After a gap in the frames, or a fault, it goes
 /// on from the next marker.
 class BodyParser {

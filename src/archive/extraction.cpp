@@ -160,9 +160,11 @@ void Extraction::on_malformed(std::uint32_t chunk) {
 void Extraction::on_finding(const Finding& finding) {
   const Damage& damage = finding.damage;
   const bool is_extra = damage.kind == Damage::Kind::extra_bytes;
+  // What parity would have healed had it overwritten frames. A repeated chunk is always more.
+  const bool is_slight = damage.stored.length <= parameters_.group_parity * parameters_.stride();
   const bool is_harmless = damage.kind == Damage::Kind::parity ||
                            (damage.repairable && !finding.is_cut() && !is_extra) ||
-                           (is_extra && goal_.salvage && !finding.trailing);
+                           (is_extra && !finding.trailing && (goal_.salvage || is_slight));
   if (is_harmless) {
     const std::string outcome =
         damage.kind == Damage::Kind::data ? "it was healed" : "no data is lost";
@@ -187,9 +189,7 @@ bool Extraction::is_impatient() const {
 }
 
 Error Extraction::malformed_error(std::uint64_t chunk) const {
-  return {Code::damaged,
-          reading_.volumes().name() + ": the compressed data of chunk " + std::to_string(chunk) +
-              " is malformed, though authentic",
+  return {Code::damaged, reading_.volumes().name() + ": " + describe_malformed(chunk),
           "whatever wrote it broke the format; 'arc decrypt --salvage' recovers the rest"};
 }
 

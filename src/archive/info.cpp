@@ -97,6 +97,9 @@ std::vector<ChunkFile> chunks_holding(const Archive& archive, Range range) {
   const std::uint64_t last_held = holdings.last ? holdings.last->chunk : 0;
   const std::uint64_t end =
       detail::end_of({range.offset, std::max<std::uint64_t>(range.length, 1)});
+  if (end == Range::to_end && !volumes.seekable()) {
+    throw Error(Code::usage, "a pipe does not show where the archive ends", "add --length");
+  }
   std::uint64_t first = range.offset / archive.chunk_size();
   std::uint64_t last =
       end == Range::to_end ? std::max(first, last_held) : (end - 1) / archive.chunk_size();

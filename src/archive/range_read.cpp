@@ -67,17 +67,16 @@ void RangeRead::start() {
   if (is_whole()) refuse_missing_chunks();
   if (is_whole() || !reading_.volumes().seekable()) return extract({});
   const auto scope = index_.exact_scope(range_);
-  if (!scope) return start_wide();
-  may_widen_ = true;
-  extract(*scope);
+  if (scope) {
+    may_widen_ = true;
+    return extract(*scope);
+  }
+  if (reading_.parameters().compressed()) archive_size_ = index_.size_from_last_table();
+  if (!archive_size_ || position_ < *archive_size_) start_wide();
 }
 
 void RangeRead::start_wide() {
   may_widen_ = false;
-  if (reading_.parameters().compressed()) {
-    archive_size_ = index_.size_from_last_table();
-    if (archive_size_ && position_ >= *archive_size_) return;
-  }
   warnings_before_widening_ = reading_.warnings();
   extract(index_.wide_scope(position_));
 }

@@ -83,6 +83,7 @@ class CopyCensus {
       if (header.parameters.id != model.parameters.id) return std::nullopt;
       const std::size_t index =
           std::find(versions_.begin(), versions_.end(), header) - versions_.begin();
+      if (index == most_header_versions) return std::nullopt;
       if (index == versions_.size()) versions_.push_back(header);
       return index;
     } catch (const Error&) {

@@ -91,7 +91,9 @@ class RepairInPlace final : public Repair {
 class RepairToCopy final : public Repair {
  public:
   RepairToCopy(Reading& reading, const std::string& name, bool overwrite)
-      : Repair(reading), output_(name, {overwrite}) {}
+      : Repair(reading),
+        output_(name, {overwrite}),
+        padding_allowed_(reading.volumes().size().value_or(0) + max_group_bytes) {}
 
   void finish() override { output_.commit(); }
 
@@ -101,7 +103,11 @@ class RepairToCopy final : public Repair {
   void store(const Piece& piece, Bytes right) override {
     if (!right.empty()) return output_.write(right);
     std::uint64_t left = piece.size.value_or(0);
-    if (!piece.at) return write_zeros(output_, left);
+    if (!piece.at) {
+      if (left > padding_allowed_) return;
+      padding_allowed_ -= left;
+      return write_zeros(output_, left);
+    }
     Window window(volumes().open(piece.at->part), {piece.at->offset, left});
     ByteVector buffer(at_most(left, MiB));
     while (const std::size_t count = window.take(buffer)) {
@@ -114,6 +120,8 @@ class RepairToCopy final : public Repair {
   bool can_store(const Finding& /*finding*/) const override { return true; }
 
   OutputFile output_;
+  /// With no key, a few forged prefixes could claim that terabytes are lost.
+  std::uint64_t padding_allowed_;
 };
 
 void check_other_copy(const Archive& archive, const RepairOptions& options) {

@@ -75,12 +75,18 @@ struct SeekableReader::State {
             std::min<std::uint64_t>(unit_size, chunk_size - in_chunk)};
   }
 
-  /// Shorter than the range only at the archive's end.
-  detail::UnitCache::Unit plaintext_of(Range unit) {
+  /// It reaches the unit's end, the archive's end, or at least `needed_end`.
+  detail::UnitCache::Unit plaintext_of(Range unit, std::uint64_t needed_end) {
     if (auto cached = cache.find(unit.offset)) return cached;
     auto plaintext = std::make_shared<detail::ByteVector>();
     detail::VectorSink sink(*plaintext);
-    read(unit, sink);
+    try {
+      read(unit, sink);
+    } catch (const Error&) {
+      // The last block can be intact though the end after it is not.
+      if (unit.offset + plaintext->size() < needed_end) throw;
+      return plaintext;
+    }
     cache.add(unit.offset, plaintext);
     return plaintext;
   }
@@ -113,7 +119,7 @@ std::size_t SeekableReader::read_at(std::uint64_t offset, MutableBytes out) cons
   while (sink.written() < out.size()) {
     const std::uint64_t at = offset + sink.written();
     const Range unit = state_->unit_around(at);
-    const auto plaintext = state_->plaintext_of(unit);
+    const auto plaintext = state_->plaintext_of(unit, at + (out.size() - sink.written()));
     const Bytes rest =
         Bytes(*plaintext).subspan(detail::at_most(at - unit.offset, plaintext->size()));
     sink.write(rest.first(std::min(rest.size(), out.size() - sink.written())));

@@ -28,6 +28,19 @@ void Survey::on_data(const Record& frame) {
   if (std::exchange(last_chunk_, frame.prefix.chunk) != frame.prefix.chunk) ++report_.chunks;
 }
 
+// Memory must not grow with the archive, so in the end one finding stands for all the rest.
+void Survey::on_finding(const Finding& finding) {
+  constexpr std::size_t most_listed = 100'000;
+  if (findings_.size() < most_listed) return findings_.push_back(finding);
+  Finding& rest = findings_.back();
+  rest.damage.description = "there is more damage from here on than can be listed";
+  rest.damage.repairable &= finding.damage.repairable;
+  rest.in_place &= finding.in_place;
+  rest.clues.add(finding.clues);
+  if (finding.is_cut()) rest.damage.kind = finding.damage.kind;
+  if (rest.damage.plaintext) rest.damage.plaintext->length = Range::to_end;
+}
+
 const Finding& gravest(const std::vector<Finding>& findings) {
   const auto cut = std::find_if(findings.begin(), findings.end(),
                                 [](const Finding& finding) { return finding.is_cut(); });

@@ -16,7 +16,7 @@ class Survey : public ScanListener {
   bool saw_mixed_generations() const { return mixed_generations_; }
 
   void on_data(const Record& frame) override;
-  void on_finding(const Finding& finding) override { findings_.push_back(finding); }
+  void on_finding(const Finding& finding) override;
 
  private:
   Reading& reading_;

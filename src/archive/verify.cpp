@@ -1,17 +1,74 @@
 #include "arc/verify.hpp"
 
+#include <utility>
+
+#include "archive/body_parser.hpp"
 #include "archive/survey.hpp"
+#include "codec/codec.hpp"
 
 namespace arc {
+namespace detail {
+namespace {
+
+/// Also decompresses, so that what passes with a key can be restored.
+class DecodingSurvey final : public Survey, private BodyListener {
+ public:
+  explicit DecodingSurvey(Reading& reading)
+      : Survey(reading),
+        reading_(reading),
+        parser_(reading.parameters(), *reading.key(), *this),
+        codec_(make_codec(reading.parameters().compression, 0)) {}
+
+  void on_data(const Record& frame) override {
+    Survey::on_data(frame);
+    at_ = frame.at;
+    parser_.feed(frame.prefix, frame.plaintext);
+  }
+
+ private:
+  bool wants(Range /*plaintext*/) const override { return true; }
+  void on_archive_end(std::uint64_t /*plaintext_size*/) override {}
+
+  void on_block(Block block) override {
+    if (codec_->decompress(block.compressed, plaintext_.reserve(block.plaintext_size))) return;
+    on_malformed(static_cast<std::uint32_t>(block.offset / reading_.parameters().chunk_size));
+  }
+
+  void on_malformed(std::uint32_t chunk) override {
+    if (std::exchange(malformed_chunk_, chunk) == chunk) return;
+    const std::uint64_t size = reading_.parameters().chunk_size;
+    on_finding({{Damage::Kind::data,
+                 reading_.volumes().parts()[at_.part].name,
+                 {at_.offset, 0},
+                 chunk,
+                 Range{chunk * size, size},
+                 false,
+                 describe_malformed(chunk)}});
+  }
+
+  Reading& reading_;
+  BodyParser parser_;
+  std::unique_ptr<Codec> codec_;
+  Buffer plaintext_;
+  Location at_;
+  std::optional<std::uint32_t> malformed_chunk_;
+};
+
+}  // namespace
+}  // namespace detail
 
 Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& options,
               const Context& context) {
   const bool keyed = !keys.empty();
   detail::Reading reading(archive, keyed ? &keys : nullptr, context);
-  detail::Survey survey(reading);
-  Report report = survey.run({keyed ? detail::Depth::tag : detail::Depth::checksum, true, keyed},
-                             options.chunk);
-  std::vector<detail::Finding>& findings = survey.findings();
+  auto survey = std::make_unique<detail::Survey>(reading);
+  detail::Depth depth = keyed ? detail::Depth::tag : detail::Depth::checksum;
+  if (keyed && reading.parameters().compressed()) {
+    survey = std::make_unique<detail::DecodingSurvey>(reading);
+    depth = detail::Depth::plaintext;
+  }
+  Report report = survey->run({depth, true, keyed}, options.chunk);
+  std::vector<detail::Finding>& findings = survey->findings();
   if (findings.empty()) return report;
 
   bool all_repairable = true;
@@ -19,7 +76,7 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
   for (detail::Finding& finding : findings) {
     // Repair has no key, so it neither sees a forgery nor chooses between generations.
     const bool is_header = finding.damage.kind == Damage::Kind::header;
-    if (finding.clues.forged || (is_header && survey.saw_mixed_generations())) {
+    if (finding.clues.forged || (is_header && survey->saw_mixed_generations())) {
       finding.damage.repairable = false;
     }
     all_repairable &= finding.damage.repairable;

@@ -25,7 +25,7 @@ Let L be the slot line's text from its kind through the last digit of its salt,
 and W = HKDF(S, archive-id, "arc 1 slot " + L, 64). The slot's tag must equal
 HMAC(last 32 bytes of W, its key field); if not, try another slot. The file key
 F is the key field XOR the first 32 bytes of W. The hmac line below must equal
-HMAC(HKDF(F, archive-id, "arc 1 header", 32), this header up to that line).
+HMAC(HKDF(F, archive-id, "arc 1 header", 32), the header before that line).
 
 )";
 
@@ -54,9 +54,9 @@ Ending is 1 in a chunk's last data frame, 3 if it is also the archive's last,
 else 0. Checksums (CRC-64/XZ of all before them in the frame or header) and the
 later headers may be skipped.
 
-3. For each chunk let P be the SHA-256 of this header up to the generation line,
+3. For each chunk let P be the SHA-256 of all this header before "generation:",
 and K = HKDF(F, nonce, "arc 1 chunk" + the 4-byte chunk number + P, 80). A data
-frame's tag must equal HMAC(bytes 32 to 63 of K, the frame up to the tag).
+frame's tag must equal HMAC(bytes 32 to 63 of K, all the frame before the tag).
 Chunks must count up from 0, and so must each chunk's data frames, all with one
 nonce, until ending 3. Only zeros may follow that chunk.
 )";

@@ -11,7 +11,7 @@ namespace arc::detail {
 
 inline constexpr std::string_view header_magic = "arc encrypted archive, format 1\n";
 /// Enough of a header to hold its `header-size` line.
-inline constexpr std::size_t header_lead = 64;
+inline constexpr std::size_t header_lead = 72;
 /// The `hmac` and `checksum` lines.
 inline constexpr std::size_t header_tail_size = 71 + checksum_line_size;
 

@@ -1,7 +1,5 @@
 #include "keys/unlock.hpp"
 
-#include <set>
-
 namespace arc::detail {
 namespace {
 
@@ -19,6 +17,13 @@ Error over_budget(const std::vector<Slot>& slots, std::uint64_t cost, std::uint6
           "if you trust the archive, allow that with --kdf-budget " + std::to_string(cost)};
 }
 
+std::string key_needed_for(const Slot& slot) {
+  if (slot.kind == Slot::Kind::passphrase) return "a passphrase";
+  if (slot.kind == Slot::Kind::key_file) return "a key file (--key-file)";
+  if (slot.kind == Slot::Kind::x25519) return "an identity (-i)";
+  return "a kind of key that needs a newer arc";
+}
+
 }  // namespace
 
 Unlocker::Unlocker(Keys keys, std::uint64_t budget) : keys_(std::move(keys)), budget_(budget) {
@@ -30,16 +35,21 @@ Unlocker::Unlocker(Keys keys, std::uint64_t budget) : keys_(std::move(keys)), bu
 }
 
 std::optional<FileKey> Unlocker::unlock(const Header& header) {
+  if (versions_.size() == most_header_versions ||
+      std::find(versions_.begin(), versions_.end(), header) != versions_.end()) {
+    return std::nullopt;
+  }
+  versions_.push_back(header);
   for (const FileKey& key : candidates_) {
     if (header_is_authentic(header, key)) return FileKey(key.bytes());
   }
   std::vector<Slot> cheap;
   std::vector<Slot> costly;
   for (const Slot& slot : header.slots) {
-    if (std::find(seen_.begin(), seen_.end(), slot) != seen_.end()) continue;
+    kinds_.insert(key_needed_for(slot));
+    if (slot.kind == Slot::Kind::unknown || !seen_.insert(encode_slot(slot)).second) continue;
     (slot.kind == Slot::Kind::passphrase ? costly : cheap).push_back(slot);
   }
-  seen_.insert(seen_.end(), header.slots.begin(), header.slots.end());
   if (auto key = try_slots(header, cheap)) return key;
   if (costly.empty() || !has_passphrase()) return std::nullopt;
 
@@ -47,9 +57,7 @@ std::optional<FileKey> Unlocker::unlock(const Header& header) {
   if (cost > budget_) {
     too_costly_ = over_budget(costly, cost, budget_);
     // They were not tried, and another copy may hold some of them in cheaper company.
-    std::erase_if(seen_, [&](const Slot& slot) {
-      return std::find(costly.begin(), costly.end(), slot) != costly.end();
-    });
+    for (const Slot& slot : costly) seen_.erase(encode_slot(slot));
     return std::nullopt;
   }
   spent_ = cost;
@@ -62,7 +70,7 @@ std::optional<FileKey> Unlocker::try_slots(const Header& header, const std::vect
       auto file_key = open_slot(slot, key, header.parameters.id);
       if (!file_key) continue;
       if (header_is_authentic(header, *file_key)) return file_key;
-      candidates_.push_back(std::move(*file_key));
+      if (candidates_.size() < most_header_versions) candidates_.push_back(std::move(*file_key));
     }
   }
   return std::nullopt;
@@ -73,21 +81,6 @@ bool Unlocker::has_passphrase() const {
                      [](const Key& key) { return key.kind() == Key::Kind::passphrase; });
 }
 
-std::string Unlocker::kinds_present() const {
-  std::set<std::string> kinds;
-  for (const Slot& slot : seen_) {
-    if (slot.kind == Slot::Kind::passphrase) kinds.insert("a passphrase");
-    if (slot.kind == Slot::Kind::key_file) kinds.insert("a key file (--key-file)");
-    if (slot.kind == Slot::Kind::x25519) kinds.insert("an identity (-i)");
-    if (slot.kind == Slot::Kind::unknown) {
-      kinds.insert("the key kind " + slot.kind_name() + ", which needs a newer arc");
-    }
-  }
-  std::string text;
-  for (const std::string& kind : kinds) text += (text.empty() ? "" : " or ") + kind;
-  return text;
-}
-
 Error Unlocker::failure(const std::string& name) const {
   if (opened_a_slot()) {
     return {Code::damaged, name + ": the key is right, but the header has been tampered with",
@@ -95,10 +88,12 @@ Error Unlocker::failure(const std::string& name) const {
   }
   if (too_costly_)
     return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
+  std::string kinds;
+  for (const std::string& kind : kinds_) kinds += (kinds.empty() ? "" : " or ") + kind;
   const bool only_passphrase = keys_.size() == 1 && has_passphrase() && spent_ != 0;
   return {Code::no_key,
           (only_passphrase ? "the passphrase does not open " : "no key given opens ") + name,
-          "it opens with " + kinds_present() + "; 'arc info' lists its slots"};
+          "it opens with " + kinds + "; 'arc info' lists its slots"};
 }
 
 }  // namespace arc::detail

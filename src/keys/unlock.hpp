@@ -1,11 +1,15 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "arc/error.hpp"
 #include "keys/slots.hpp"
 
 namespace arc::detail {
+
+/// An archive has a version of its header for each unfinished rekey. Far more are an attack.
+inline constexpr std::size_t most_header_versions = 16;
 
 /// Tries the user's keys on one header copy after another, within one budget. No slot is tried
 /// twice.
@@ -23,12 +27,13 @@ class Unlocker {
  private:
   std::optional<FileKey> try_slots(const Header& header, const std::vector<Slot>& slots);
   bool has_passphrase() const;
-  std::string kinds_present() const;
 
   Keys keys_;
   std::uint64_t budget_;
   std::uint64_t spent_ = 0;
-  std::vector<Slot> seen_;
+  std::vector<Header> versions_;
+  std::set<std::string> seen_;  ///< the slots' lines
+  std::set<std::string> kinds_;
   std::deque<FileKey> candidates_;
   std::optional<Error> too_costly_;
 };

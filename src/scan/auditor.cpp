@@ -160,7 +160,7 @@ void Auditor::settle_before_frame(const Stretch& stretch, Location frame) {
     return piece.kind == Kind::header;
   });
   if (only_headers && stretch.size > known) {
-    report_extra(stretch, {stretch.at.offset, stretch.size}, chunk_);
+    report_extra(stretch, range_between(stretch.at.offset + known, stretch.end()), chunk_);
   }
   place_expected(stretch, in_place ? std::optional(stretch.at) : std::nullopt);
   publish_expected(stretch);
@@ -170,7 +170,10 @@ void Auditor::settle_part_end(const Stretch& stretch, bool last_part) {
   const bool chunk_is_whole = in_chunk_ && last_ && last_->ends_chunk();
   if (chunk_is_whole) expect_chunk_end(*last_);
   const std::uint64_t end = stretch.at.offset + expected_size();
-  place_expected(stretch, stretch.at);
+  // If more follows that looks like an archive, the end may be false, and must not be written.
+  const bool is_doubtful =
+      stretch.size > expected_size() && (stretch.stray || stretch.clues.foreign);
+  place_expected(stretch, is_doubtful ? std::nullopt : std::optional(stretch.at));
   const bool cut_then_padded = end < stretch.end() && stretch.solid_end < end;
   if (chunk_is_whole && (end > stretch.end() || cut_then_padded)) {
     settle_cut_chunk(stretch);
@@ -212,7 +215,11 @@ void Auditor::settle_unfinished(const Stretch& stretch, Range rest, bool last_pa
     publish_expected(Stretch(stretch.at));
   }
   const bool is_blank = stretch.solid_end <= rest.offset;
-  Piece lost{is_blank || stretch.looks_cut() ? Kind::cut : Kind::data, Piece::State::lost, chunk_};
+  // Within a chunk, a header that follows the data shows that it was frames that went missing.
+  const bool before_middle = last_ && last_->frame < parameters_.group_data;
+  const bool is_closed = in_chunk_ && stretch.headers.size() > (before_middle ? 1U : 0U);
+  Piece lost{is_blank || (stretch.looks_cut() && !is_closed) ? Kind::cut : Kind::data,
+             Piece::State::lost, chunk_};
   if (is_blank && !in_chunk_ && !without_frames) {
     lost.kind = Kind::missing_chunk;
     lost.chunk_count = Range::to_end;

@@ -1,5 +1,7 @@
 #include "scan/locator.hpp"
 
+#include <bit>
+
 #include "base/search.hpp"
 
 namespace arc::detail {
@@ -81,9 +83,11 @@ std::optional<Prefix> Locator::chunk_end(std::uint32_t chunk, Location start) co
 
   // The first guess is that the chunk is full, or takes up the rest of its file.
   const std::uint64_t after_data = std::uint64_t{p.group_parity} * p.stride() + p.header_size;
-  std::uint64_t guess = high - 1;
-  while (guess > 0 && data_offset(static_cast<std::uint32_t>(guess), p) + after_data >= room)
-    --guess;
+  std::uint64_t guess = 0;
+  for (std::uint64_t step = std::bit_floor(high); step != 0; step /= 2) {
+    const auto frame = static_cast<std::uint32_t>(guess + step);
+    if (frame < high && data_offset(frame, p) + after_data < room) guess = frame;
+  }
 
   for (std::uint64_t low = 0; low < high; guess = low + (high - low) / 2) {
     const auto frame = static_cast<std::uint32_t>(guess);

@@ -21,14 +21,23 @@ void Reading::unlock(const Keys& keys) {
   // An unfinished rekey has changed the last copy first. Only tampering is worth a longer search.
   const Volumes& source = stored().header_source() ? *stored().header_source() : volumes();
   const Reach reach = unlocker.opened_a_slot() ? Reach::near_ends : Reach::ends;
+  bool saw_other_archive = false;
   search_headers(source, reach, [&](HeaderCopy other) {
     // A stale chunk of an older archive must not stand in for this one.
-    if (other.header.parameters.id != parameters().id && !unlocker.opened_a_slot()) return false;
+    if (other.header.parameters.id != parameters().id && !unlocker.opened_a_slot()) {
+      saw_other_archive = true;
+      return false;
+    }
     key_ = unlocker.unlock(other.header);
     if (key_) copy_ = std::move(other);
     return key_.has_value();
   });
-  if (!key_) throw unlocker.failure(source.name());
+  if (!key_) {
+    const Error error = unlocker.failure(source.name());
+    if (!saw_other_archive) throw Error(error);
+    throw Error(error.code(), error.what(),
+                "it starts and ends as different archives; give the right header with --header");
+  }
   if (is_other_generation(stored().copy().bytes)) {
     warn_of_mixed_generations();
   } else {

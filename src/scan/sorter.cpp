@@ -68,27 +68,52 @@ bool Sorter::could_count(const Prefix& prefix) const {
   return last_ ? may_follow(*last_, prefix, parameters_) : place_of(prefix, parameters_) >= due_;
 }
 
+// Whether it lies just where the last frame that counted says it should.
+bool Sorter::is_in_place(const Record& frame) const {
+  const Parameters& p = parameters_;
+  if (!last_ || frame.at.part != last_at_.part)
+    return stored_offset(frame.prefix, p) == frame.at.offset;
+  std::uint64_t chunk_start = last_at_.offset - stored_offset(*last_, p);
+  if (frame.prefix.chunk != last_->chunk) {
+    if (frame.prefix.chunk != last_->chunk + 1 || (p.compressed() && !last_->ends_chunk())) {
+      return false;
+    }
+    chunk_start += stored_chunk_size(last_->ends_chunk() ? *last_ : last_of_full_chunk(p), p);
+  }
+  return chunk_start + stored_offset(frame.prefix, p) == frame.at.offset;
+}
+
+// The earliest frame loses the least. But parity can spare the frames before one that is in place,
+// and then nothing seems to have shifted.
+std::optional<std::size_t> Sorter::choose(bool must) const {
+  const bool by_offset = parameters_.has_parity();
+  std::size_t earliest = 0;
+  for (std::size_t i = 0; i < waiting_.size(); ++i) {
+    const Record& frame = waiting_[i].record;
+    if (!could_count(frame.prefix)) continue;
+    const Place place = place_of(frame.prefix, parameters_);
+    if (by_offset && is_in_place(frame)) return i;
+    if (place == due_ && (!by_offset || !last_)) return i;
+    if (place < place_of(waiting_[earliest].record.prefix, parameters_)) earliest = i;
+  }
+  if (!must) return std::nullopt;
+  return earliest;
+}
+
 void Sorter::decide(bool final) {
   while (!waiting_.empty()) {
     if (!could_count(waiting_.front().record.prefix)) {
       reject_first();
       continue;
     }
-    std::size_t best = 0;
-    Place earliest = place_of(waiting_.front().record.prefix, parameters_);
-    for (std::size_t i = 1; i < waiting_.size() && earliest != due_; ++i) {
-      const Prefix& prefix = waiting_[i].record.prefix;
-      if (could_count(prefix) && place_of(prefix, parameters_) < earliest) {
-        best = i;
-        earliest = place_of(prefix, parameters_);
-      }
-    }
-    if (earliest != due_ && !final && waiting_.size() < window_) return;
-    while (best-- > 0) reject_first();
+    const auto chosen = choose(final || waiting_.size() >= window_);
+    if (!chosen) return;
+    for (std::size_t i = 0; i < *chosen; ++i) reject_first();
 
     Arrival next = std::move(waiting_.front());
     waiting_.pop_front();
     last_ = next.record.prefix;
+    last_at_ = next.record.at;
     due_ = place_after(next.record.prefix, parameters_);
     output_(std::move(next));
   }

@@ -59,6 +59,8 @@ class Sorter {
 
  private:
   bool could_count(const Prefix& prefix) const;
+  bool is_in_place(const Record& frame) const;
+  std::optional<std::size_t> choose(bool must) const;
   void decide(bool final);
   void reject_first();
 
@@ -67,6 +69,7 @@ class Sorter {
   Output output_;
   Place due_;
   std::optional<Prefix> last_;
+  Location last_at_;
   std::deque<Arrival> waiting_;
   Stretch tail_;
 };

@@ -26,7 +26,9 @@ class Dice {
  public:
   explicit Dice(std::uint64_t seed) : engine_(seed) {}
   std::size_t below(std::size_t limit) { return static_cast<std::size_t>(engine_() % limit); }
-  std::size_t between(std::size_t least, std::size_t most) { return least + below(most - least + 1); }
+  std::size_t between(std::size_t least, std::size_t most) {
+    return least + below(most - least + 1);
+  }
   bool one_in(std::size_t count) { return below(count) == 0; }
 
  private:
@@ -173,7 +175,8 @@ inline Outcome decrypt(Bytes stored, Via via = Via::file, Range range = {},
 inline Outcome salvaged(Bytes stored, Via via = Via::file, Range range = {}, unsigned threads = 1) {
   return outcome_of(stored, via, threads,
                     [&](const Archive& archive, Sink& sink, const Context& context, Outcome& out) {
-                      const SalvageReport report = salvage(archive, test_keys(), sink, range, context);
+                      const SalvageReport report =
+                          salvage(archive, test_keys(), sink, range, context);
                       out.holes = report.holes;
                       if (report.failure) throw Error(*report.failure);
                     });

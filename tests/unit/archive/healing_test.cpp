@@ -52,7 +52,8 @@ TEST_CASE("a burst within the parity's reach heals wherever it falls") {
     if (at % 3 == 0) overwrite(stored, at, size, at);
     if (at % 3 == 1) std::fill_n(&stored[at], size, 0);
     // As a misdirected write would.
-    if (at % 3 == 2) std::copy_n(&sample.stored[at * 7 % (stored.size() - size)], size, &stored[at]);
+    if (at % 3 == 2)
+      std::copy_n(&sample.stored[at * 7 % (stored.size() - size)], size, &stored[at]);
     if (stored == sample.stored) continue;
     require_heals(sample, stored);
     const Range range{sample.plaintext.size() / 3, 1500};
@@ -84,9 +85,10 @@ TEST_CASE("as many frames of a group as it has parity heal, and one more does no
 TEST_CASE("a range read heals from its own group, and says so") {
   Sample sample(tiny(GENERATE(Compression::none, Compression::lz4), 4, 2), random_data(6000, 3));
   for (const StoredFrame& frame : sample.frames) {
-    if (!frame.prefix.parity && frame.prefix.frame % 2 == 0) overwrite(sample.stored, frame.offset, 90);
+    if (!frame.prefix.parity && frame.prefix.frame % 2 == 0)
+      overwrite(sample.stored, frame.offset, 90);
   }
-  for (const Range range : {Range{2048 + 520, 10}, {1000, 3000}, {5900, 500}}) {
+  for (const Range range : {Range{2048 + 520, 10}, {1000, 3000}, {5700, 500}}) {
     for (const Via via : {Via::file, Via::pipe}) {
       const Outcome outcome = decrypt(sample.stored, via, range);
       CAPTURE(range.offset, via, outcome.message);
@@ -101,7 +103,7 @@ TEST_CASE("with no parity, repair corrects any one bit of a frame or a header") 
   const Sample sample(tiny(), random_data(300, 4));
   const ScratchArchive file;
   const std::size_t end = sample.headers[1] + 70;
-  for (std::size_t at = 0; at < end; at += at > 70 && at < 3990 ? 400 : 1) {
+  for (std::size_t at = 0; at<end; at += at> 70 && at < 3990 ? 400 : 1) {
     CAPTURE(at);
     Data stored = sample.stored;
     stored[at] ^= static_cast<std::uint8_t>(1 << at % 8);
@@ -237,6 +239,26 @@ TEST_CASE("shifted bytes are mended into a copy and not in place, and a cut tail
   CHECK(file.repaired(cut, 0) == sample.stored);
 }
 
+TEST_CASE("repair does not write over frames that follow a false end") {
+  const Sample sample(tiny(), random_data(2000, 14));
+  Data stored = sample.stored;
+  stored[sample.frames[2].offset + 61] = 3;
+  detail::set_frame_crc(bytes_of_frame(stored, sample.frames[2]));
+  CHECK(ScratchArchive().repaired(stored, 4) == stored);
+}
+
+TEST_CASE("forged prefixes cannot make repair write without bound") {
+  Parameters shape = tiny();
+  shape.chunk_size = std::uint64_t{1} << 36;
+  const Sample sample(shape, random_data(1000, 15));
+  Data stored = sample.stored;
+  for (std::size_t i = 0; i < sample.frames.size(); ++i) {
+    stored[sample.frames[i].offset + 51] = static_cast<std::uint8_t>(i);
+    detail::set_frame_crc(bytes_of_frame(stored, sample.frames[i]));
+  }
+  CHECK(ScratchArchive().repaired_copy(stored, {}, 4).size() < 100'000);
+}
+
 TEST_CASE("two damaged copies merge") {
   const auto shape = GENERATE(tiny(), tiny(Compression::zstd), tiny(Compression::none, 4, 1));
   const Sample sample(shape, random_data(9000, 12));
@@ -263,13 +285,15 @@ TEST_CASE("two damaged copies merge") {
 TEST_CASE("a repair that is stopped at any write loses nothing, and can be finished") {
   const Sample sample(tiny(Compression::none, 4, 2), random_data(5000, 13));
   Data stored = sample.stored;
-  for (std::size_t i = 0; i < sample.frames.size(); i += 3) overwrite(stored, sample.frames[i].offset + 20, 200);
+  for (std::size_t i = 0; i < sample.frames.size(); i += 3)
+    overwrite(stored, sample.frames[i].offset + 20, 200);
   overwrite(stored, 10, 300);
   const ScratchArchive file;
   int writes = 0;
   for (;; ++writes) {
     file.store(stored);
-    if (!stop_at_write(writes, 50, [&] { repair(Archive(file.path()), {}, {.threads = 1}); })) break;
+    if (!stop_at_write(writes, 50, [&] { repair(Archive(file.path()), {}, {.threads = 1}); }))
+      break;
     REQUIRE(decrypt(file.contents()).output == sample.plaintext);
     REQUIRE(file.repaired(file.contents(), 0) == sample.stored);
   }

@@ -28,14 +28,16 @@ TEST_CASE("any range of any archive equals the plain slice") {
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
     Dice dice(seed);
     const Parameters shape = any_parameters(dice);
-    const std::size_t size = dice.one_in(5) ? static_cast<std::size_t>(shape.chunk_size) * dice.below(4)
-                                            : dice.below(40000);
+    const std::size_t size = dice.one_in(5)
+                                 ? static_cast<std::size_t>(shape.chunk_size) * dice.below(4)
+                                 : dice.below(40000);
     Sample sample(shape, mixed_data(size, seed));
     if (dice.one_in(4)) sample.stored.resize(sample.stored.size() + dice.below(30000));
     const MemoryFile file(sample.stored);
     std::vector<std::string> warnings;
-    const SeekableReader reader(Archive(file), test_keys(),
-                                {.threads = 1, .on_warning = [&](auto& text) { warnings.push_back(text); }});
+    const SeekableReader reader(
+        Archive(file), test_keys(),
+        {.threads = 1, .on_warning = [&](auto& text) { warnings.push_back(text); }});
     for (int i = 0; i < 6; ++i) {
       const Range range = any_range(dice, sample);
       CAPTURE(seed, i, size, range.offset, range.length);
@@ -70,7 +72,8 @@ TEST_CASE("a range in intact frames is read, whatever happened to the rest") {
   const Data header = slice(sample.stored, {0, 4096});
   const Data kept = slice(sample.stored, detail::range_between(begin, end));
   const Data in_place = joined({header, random_data(begin - 4096, 2), kept, random_data(9000, 3)});
-  const Data lone_chunk = slice(sample.stored, {sample.chunk_start(2), end - sample.chunk_start(2)});
+  const Data lone_chunk =
+      slice(sample.stored, {sample.chunk_start(2), end - sample.chunk_start(2)});
   for (const Data& stored : {in_place, joined({header, random_data(77, 4), kept}), lone_chunk}) {
     for (const Via via : {Via::file, Via::pipe}) {
       const Outcome outcome = decrypt(stored, via, range);
@@ -102,10 +105,26 @@ TEST_CASE("a range past a cut is never taken for one past the end") {
   }
 }
 
+TEST_CASE("the last block can be read though the table after it is lost") {
+  for (std::size_t size = 900; size < 950; ++size) {
+    const Sample longer(tiny(Compression::zstd), random_data(size, 10));
+    if (longer.frames.size() != 5 || longer.frames[4].prefix.length > detail::table_size(2))
+      continue;
+    const Data cut = slice(longer.stored, {0, longer.frames[4].offset});
+    const MemoryFile file(cut);
+    const SeekableReader reader(Archive(file), test_keys());
+    CHECK(read_range(reader, {700, 50}, 50) == slice(longer.plaintext, {700, 50}));
+    CHECK(status_of([&] { read_range(reader, {700, 400}, 400); }) == 5);
+    return;
+  }
+  FAIL("no size puts the table's end in a frame of its own");
+}
+
 TEST_CASE("a seeking reader notices spliced attempts across separate reads") {
   const Sample sample(tiny(), random_data(4096, 6));
   const std::size_t border = sample.chunk_start(1);
-  const Data spliced = joined({slice(sample.stored, {0, border}), slice(sample.write_again(), {border})});
+  const Data spliced =
+      joined({slice(sample.stored, {0, border}), slice(sample.write_again(), {border})});
   const MemoryFile file(spliced);
   const SeekableReader reader(Archive(file), test_keys());
   CHECK(read_range(reader, {3000, 10}, 10) == slice(sample.plaintext, {3000, 10}));
@@ -160,7 +179,8 @@ TEST_CASE("offsets past 4 GiB work, in the plaintext and in the storage") {
       if (offset < 8192) MemoryFile(Bytes(chunk).first(8192)).read_at(offset, out);
       if (offset + out.size() > start) {
         const std::uint64_t from = std::max(offset, start);
-        MemoryFile(chunk).read_at(from - start, out.subspan(static_cast<std::size_t>(from - offset)));
+        MemoryFile(chunk).read_at(from - start,
+                                  out.subspan(static_cast<std::size_t>(from - offset)));
       }
       return out.size();
     }

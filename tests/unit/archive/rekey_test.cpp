@@ -25,12 +25,14 @@ std::string slot_tag(const Sample& sample, std::size_t slot) {
 TEST_CASE("any slot of any mix opens the archive, and nothing else does") {
   const Key identity = Key::generate_identity();
   const Key recipient = Key::recipient(identity.public_key());
-  const Keys keys = {Key::passphrase("one"), Key::generate_symmetric(), recipient, Key::passphrase("two")};
+  const Keys keys = {Key::passphrase("one"), Key::generate_symmetric(), recipient,
+                     Key::passphrase("two")};
   const Sample sample(tiny(), random_data(100, 1), keys);
   for (const Key& key : {keys[0], keys[1], identity, keys[3]}) {
     CHECK(opens_whole(sample, sample.stored, key));
   }
-  const Keys wrong = {Key::passphrase("three"), Key::generate_symmetric(), Key::generate_identity()};
+  const Keys wrong = {Key::passphrase("three"), Key::generate_symmetric(),
+                      Key::generate_identity()};
   CHECK(decrypt(sample.stored, Via::file, {}, wrong).status == 3);
   CHECK(decrypt(sample.stored, Via::file, {}, {recipient}).status == 2);
 }
@@ -41,7 +43,8 @@ TEST_CASE("rekey changes the headers and no other byte") {
   const ScratchArchive file;
   file.store(joined({sample.stored, Data(5000)}));
   const Key next = Key::passphrase("next");
-  const RekeyReport report = rekey(Archive(file.path()), test_keys(), {.replacement = next, .kdf = cheap_kdf});
+  const RekeyReport report =
+      rekey(Archive(file.path()), test_keys(), {.replacement = next, .kdf = cheap_kdf});
   CHECK(report.generation == 2);
   CHECK(report.copies_written == sample.headers.size());
 
@@ -59,7 +62,8 @@ TEST_CASE("a rekey stopped at any write opens with one of the keys, and is finis
   const Key new_key = Key::passphrase("new");
   const Key stays = Key::generate_symmetric();
   const Key added = Key::generate_identity();
-  const Sample sample(shape, mixed_data(GENERATE(10, 4500), 3), {old_key, Key::generate_symmetric(), stays});
+  const Sample sample(shape, mixed_data(GENERATE(10, 4500), 3),
+                      {old_key, Key::generate_symmetric(), stays});
   const KeyChanges changes{new_key, {Key::recipient(added.public_key())}, {1}, cheap_kdf};
   const ScratchArchive file;
   const auto run = [&] { rekey(Archive(file.path()), {old_key}, changes); };
@@ -151,7 +155,8 @@ TEST_CASE("rekey refuses before it writes") {
   const Sample sample(tiny(), random_data(5000, 7));
   const ScratchArchive file;
   const KeyChanges add_one{.add = {Key::generate_symmetric()}};
-  const auto refusal = [&](const Data& stored, const KeyChanges& changes, const Keys& keys = test_keys()) {
+  const auto refusal = [&](const Data& stored, const KeyChanges& changes,
+                           const Keys& keys = test_keys()) {
     file.store(stored);
     const int status = status_of([&] { rekey(Archive(file.path()), keys, changes); });
     CHECK(file.contents() == stored);
@@ -165,8 +170,8 @@ TEST_CASE("rekey refuses before it writes") {
   for (int i = 0; i < 20; ++i) too_many.add.push_back(Key::generate_symmetric());
   CHECK(refusal(sample.stored, too_many) == 6);
 
-  const Data without_middle =
-      joined({slice(sample.stored, {0, sample.chunk_start(1)}), slice(sample.stored, {sample.chunk_start(2)})});
+  const Data without_middle = joined({slice(sample.stored, {0, sample.chunk_start(1)}),
+                                      slice(sample.stored, {sample.chunk_start(2)})});
   CHECK(refusal(without_middle, add_one) == 5);
   CHECK(refusal(slice(sample.stored, {0, sample.chunk_start(2)}), add_one) == 5);
   CHECK(refusal(slice(sample.stored, {0, sample.stored.size() - 1}), add_one) == 5);

@@ -11,7 +11,8 @@ Data written_in_pieces(const Data& plaintext, const WriteOptions& options, unsig
   MemorySink sink;
   Writer writer(sink, test_keys(), options, {.threads = threads});
   for (Bytes rest = plaintext; !rest.empty();) {
-    const Bytes piece = rest.first(std::min(rest.size(), dice.below(dice.one_in(3) ? 3'000'000 : 5000)));
+    const Bytes piece =
+        rest.first(std::min(rest.size(), dice.below(dice.one_in(3) ? 3'000'000 : 5000)));
     MemorySource source(piece);
     dice.one_in(2) ? writer.write(piece) : writer.write_from(source);
     rest = rest.subspan(piece.size());
@@ -141,7 +142,8 @@ TEST_CASE("no keystream is used twice, within an archive or across attempts") {
 TEST_CASE("the usual header has 8 KiB, and options past their limits are refused") {
   MemorySink sink;
   for (const Compression compression : {Compression::none, Compression::zstd}) {
-    const WriteOptions options{.kdf = {.memory = 8192}, .compression = compression, .parity_percent = 5};
+    const WriteOptions options{
+        .kdf = {.memory = 8192}, .compression = compression, .parity_percent = 5};
     sink.data.clear();
     Writer(sink, {Key::passphrase("x")}, options).finish();
     CHECK(detail::declared_header_size(sink.data) == 8192);

@@ -4,7 +4,8 @@
 namespace arc::test {
 namespace {
 
-void require_failure(const Sample& sample, const Data& stored, std::initializer_list<int> statuses) {
+void require_failure(const Sample& sample, const Data& stored,
+                     std::initializer_list<int> statuses) {
   for (const Via via : {Via::file, Via::pipe}) {
     const Outcome outcome = decrypt(stored, via);
     CAPTURE(via, outcome.status, outcome.message);
@@ -138,6 +139,21 @@ TEST_CASE("a damaged or forged header copy is a warning while another serves") {
   }
 }
 
+TEST_CASE("only so many differing header copies are tried") {
+  const Key other = Key::generate_symmetric();
+  const Sample sample(tiny(), random_data(10, 9));
+  for (const int decoys : {10, 100}) {
+    Data stored;
+    for (int i = 0; i < decoys; ++i) {
+      detail::Header decoy = sample.header;
+      decoy.slots = {detail::make_slot(other, {}, sample.file_key, decoy.parameters.id)};
+      detail::append(stored, encode_header(decoy));
+    }
+    detail::append(stored, sample.stored);
+    CHECK(decrypt(stored, Via::pipe).status == (decoys == 10 ? 4 : 3));
+  }
+}
+
 TEST_CASE("endless garbage after a frame is given up on") {
   struct Endless : Source {
     std::size_t read(MutableBytes out) override {
@@ -151,7 +167,8 @@ TEST_CASE("endless garbage after a frame is given up on") {
   } source;
   const Sample sample(tiny(), random_data(2000, 8));
   const bool whole = GENERATE(false, true);
-  source.start.rest = Bytes(sample.stored).first(whole ? sample.stored.size() : sample.frames[2].offset);
+  source.start.rest =
+      Bytes(sample.stored).first(whole ? sample.stored.size() : sample.frames[2].offset);
   MemorySink sink;
   CHECK(status_of([&] { Reader(Archive(source), test_keys()).read_to(sink); }) == 4);
 }

@@ -20,7 +20,8 @@ struct Vector {
   Keys keys() const {
     InputFile file(vector_folder + "keys/" + key);
     if (key.ends_with(".identity")) return Key::read_identities(file, key);
-    return {key.ends_with(".key") ? Key::read_symmetric(file, key) : Key::read_passphrase(file, key)};
+    return {key.ends_with(".key") ? Key::read_symmetric(file, key)
+                                  : Key::read_passphrase(file, key)};
   }
 
   Data stored() const {
@@ -71,12 +72,18 @@ TEST_CASE("the frozen vectors, through the sequential and the seeking reader") {
     CHECK(sequential.output.size() == vector.released_size);
     CHECK(detail::to_hex(detail::sha256(sequential.output)) == vector.released_hash);
 
+    if (vector.status != 0) {
+      int status = 0;
+      const int thrown = status_of([&] { status = status_of_report(verified(stored, keys)); });
+      CHECK(status + thrown != 0);
+    }
+
     // It reads only what a range needs, so a fault outside the frames may not concern it. Whatever
     // it does release is what the sequential reader would.
     const Outcome seeking = read_by_seeking(stored, keys);
     CAPTURE(seeking.message);
     const bool may_pass = vector.name.starts_with("trailing-") || vector.name.starts_with("cut-") ||
-                          vector.name.find("repeated") != std::string::npos;
+                          vector.name.ends_with("repeated") || vector.name == "frames-after-nuls";
     if (seeking.status != 0 || !may_pass) CHECK(seeking.status == vector.status);
     const Data common = slice(seeking.output, {0, vector.released_size});
     CHECK(starts_with(sequential.output, common));

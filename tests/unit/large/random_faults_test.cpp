@@ -27,16 +27,19 @@ void forge(const Sample& sample, Data& stored, Dice& dice) {
 }
 
 std::size_t any_offset(const Sample& sample, const Data& stored, Dice& dice) {
-  const StoredFrame& frame = dice.one_in(4) ? sample.frames.back() : sample.frames[dice.below(sample.frames.size())];
-  const std::array<std::size_t, 5> choices = {
-      dice.below(sample.stored.size()), frame.offset, frame.offset + dice.below(64),
-      frame.offset + frame.size - dice.between(1, 40), sample.headers[dice.below(sample.headers.size())]};
+  const StoredFrame& frame =
+      dice.one_in(4) ? sample.frames.back() : sample.frames[dice.below(sample.frames.size())];
+  const std::array<std::size_t, 5> choices = {dice.below(sample.stored.size()), frame.offset,
+                                              frame.offset + dice.below(64),
+                                              frame.offset + frame.size - dice.between(1, 40),
+                                              sample.headers[dice.below(sample.headers.size())]};
   return choices[dice.below(choices.size())] % stored.size();
 }
 
 void decay(const Sample& sample, Data& stored, Dice& dice) {
   const std::size_t at = any_offset(sample, stored, dice);
-  const std::size_t size = std::min(dice.between(1, dice.one_in(3) ? 9000 : 600), stored.size() - at);
+  const std::size_t size =
+      std::min(dice.between(1, dice.one_in(3) ? 9000 : 600), stored.size() - at);
   const Data before = slice(stored, {0, at});
   const Data elsewhere = slice(stored, {any_offset(sample, stored, dice), size});
   switch (dice.below(8)) {
@@ -89,13 +92,15 @@ TEST_CASE("over 12,000 random faults: never a wrong byte, and never success with
   int failures = 0;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     Dice dice(seed);
-    const Sample sample(any_parameters(dice), mixed_data(dice.one_in(10) ? 0 : dice.below(25000), seed));
+    const Sample sample(any_parameters(dice),
+                        mixed_data(dice.one_in(10) ? 0 : dice.below(25000), seed));
     for (int trial = 0; trial < 40; ++trial) {
       CAPTURE(seed, trial);
       Data stored = sample.stored;
       const bool forged = dice.one_in(3);
       if (forged) forge(sample, stored, dice);
-      for (std::size_t more = dice.below(3) + (forged ? 0 : 1); more > 0 && !stored.empty(); --more) {
+      for (std::size_t more = dice.below(3) + (forged ? 0 : 1); more > 0 && !stored.empty();
+           --more) {
         decay(sample, stored, dice);
       }
       const Via via = dice.one_in(2) ? Via::file : Via::pipe;

@@ -13,7 +13,9 @@ using detail::MiB;
 /// Plaintext that does not repeat or compress, and needs no memory.
 class Noise final : public Source, public Sink {
  public:
-  explicit Noise(std::uint64_t size, std::uint64_t offset = 0) : left_(size) { stream_.seek(offset); }
+  explicit Noise(std::uint64_t size, std::uint64_t offset = 0) : left_(size) {
+    stream_.seek(offset);
+  }
   bool matched_all() const { return left_ == 0 && matched_; }
 
   std::size_t read(MutableBytes out) override {
@@ -102,7 +104,8 @@ TEST_CASE("any burst of 1 MiB heals, at the very start and at the ends of chunks
 
 TEST_CASE("1 MiB from the middle reads at most 2 MiB") {
   Noise noise(64 * MiB);
-  const Data stored = archive_of(noise, {.chunk_size = 20 * MiB, .parity_percent = GENERATE(0U, 5U)});
+  const Data stored =
+      archive_of(noise, {.chunk_size = 20 * MiB, .parity_percent = GENERATE(0U, 5U)});
   for (const std::uint64_t offset : {32 * MiB, 25 * MiB + 12345}) {
     const MemoryFile file(stored);
     CHECK(yields_noise(Archive(file), 64 * MiB, {offset, MiB}));
@@ -116,8 +119,10 @@ TEST_CASE("1 MiB from a compressed file of 1,000 chunks reads at most 10 MiB") {
   const std::uint64_t size = chunks * chunk_size;
   Noise noise(size);
   const Data stored = archive_of(
-      noise, {.chunk_size = chunk_size, .compression = Compression::zstd, .compression_level = 1}, size + size / 20);
-  for (const std::uint64_t offset : {size / 2, size / 2 + 5 * MiB / 2, size / 3 + 777, 7 * chunk_size - 9}) {
+      noise, {.chunk_size = chunk_size, .compression = Compression::zstd, .compression_level = 1},
+      size + size / 20);
+  for (const std::uint64_t offset :
+       {size / 2, size / 2 + 5 * MiB / 2, size / 3 + 777, 7 * chunk_size - 9}) {
     const MemoryFile file(stored);
     CHECK(yields_noise(Archive(file), size, {offset, MiB}));
     CHECK(file.bytes_read <= 10 * MiB);
@@ -137,7 +142,8 @@ TEST_CASE("finding the header copies costs the same for large chunks as for smal
     const Data stored = archive_of(noise, {.chunk_size = chunk_size, .compression = compression});
     const MemoryFile file(stored);
     const Archive archive(file);
-    CHECK(locate_header_copies(archive.stored().volumes(), archive.stored().parameters()).size() == 8);
+    CHECK(locate_header_copies(archive.stored().volumes(), archive.stored().parameters()).size() ==
+          8);
     CHECK(file.bytes_read < 4 * (300 << 10));
   }
 }
