@@ -1,7 +1,8 @@
 #!/bin/bash
 # Usage: toolchains/run.sh [s390x|aarch64|mips]...
-# Cross-builds for each target (by default, all) and runs the unit tests under qemu-user. Then it
-# exchanges archives between the target's arc and this machine's. Needs Debian.
+# Cross-builds for each target (by default, all) and runs the unit tests, but for the large ones,
+# under qemu-user. Then it exchanges archives between the target's arc and this machine's.
+# Needs Debian.
 
 # shellcheck source=tools/common.sh
 . "$(dirname "$0")/../tools/common.sh"
@@ -16,5 +17,5 @@ for target; do
   configure_side_build "$target" --toolchain "$ARC_ROOT/toolchains/$target.cmake" \
     "-DARC_SYSROOT=$sysroot" "-DARC_NATIVE_COMMAND=$ARC_ROOT/build/arc"
   build "$ARC_ROOT/build-$target"
-  run_ctest "$ARC_ROOT/build-$target" --exclude-regex '^cli\.'
+  run_ctest "$ARC_ROOT/build-$target" --exclude-regex '^(cli\.|unit\.large$)'
 done

@@ -101,3 +101,11 @@ def test_reading_past_4_gib(settings, tmp_path):
                 file.write(block)
     assert native.returncode == 0
     assert run(FOREIGN, f"decrypt a.arc {KEY} --offset {offset}") == PLAINTEXT
+
+
+@both_ways
+def test_writing_past_4_gib(writer, reader, tmp_path):
+    sparse_file(tmp_path / "large", 4097 << 20)
+    assert run(reader, f"encrypt large {KEY} --chunk-size 1M --plan header") == b"4099\n"
+    run(writer, f"encrypt large {KEY} --header header --chunk 4097 --split -o a.arc")
+    assert run(reader, f"decrypt a.arc {KEY} --chunk 4097") == PLAINTEXT[: 1 << 20]
