@@ -3,6 +3,10 @@
 
 #ifdef __x86_64__
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 namespace arc::detail {
 namespace {
 
