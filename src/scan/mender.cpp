@@ -47,8 +47,10 @@ bool Mender::mend_from_twin(const Record& record) const {
   if (!part) return false;
   ByteVector other(record.bytes.size());
   std::vector<Range> unreadable;
-  return read_around_faults(*twin_->open(*part), record.at.offset, other, unreadable) ==
-             other.size() &&
+  const std::size_t count =
+      read_around_faults(*twin_->open(*part), record.at.offset, other, unreadable);
+  // If bytes have shifted, a sound twin is another frame. `Donor` puts it where it belongs.
+  return count == other.size() && !frame_crc_matches(other) &&
          mend_frame_from_twin(record.bytes, other, record.at.offset);
 }
 
