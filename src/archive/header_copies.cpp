@@ -14,6 +14,20 @@ bool only_nuls_follow(const Volumes& volumes, Location at) {
   return true;
 }
 
+/// Bytes that were lost and as many inserted can leave frames where a header copy belongs.
+bool frame_overlaps_copy(Volumes& volumes, const Parameters& p, Location copy) {
+  const Range place{copy.offset, p.header_size};
+  Window window(volumes.open(copy.part), place);
+  const Bytes bytes = window.peek(copy.offset, p.header_size);
+  if (bytes.size() < p.header_size || header_checksum_matches(bytes)) return false;
+  const Location begin{copy.part, copy.offset - at_most(copy.offset, p.stride())};
+  RecordCursor cursor(volumes, p, {begin, Location{copy.part, end_of(place) + p.stride()}});
+  while (const auto record = cursor.next()) {
+    if (record->kind == Record::Kind::frame && overlaps_any({place}, record->stored())) return true;
+  }
+  return false;
+}
+
 Error unusable_for_rekey(Code code, const std::string& message) {
   return {code, message,
           "nothing was changed; every chunk must be there and in place, so see 'arc verify'"};
@@ -56,6 +70,10 @@ std::vector<Location> locate_header_copies(Volumes& volumes, const Parameters& p
     }
     for (const std::uint64_t offset : header_offsets(*last, p)) {
       copies.push_back({start.part, start.offset + offset});
+      if (frame_overlaps_copy(volumes, p, copies.back())) {
+        throw unusable_for_rekey(Code::damaged, parts[start.part].name + ": frames of chunk " +
+                                                    std::to_string(chunk) + " are out of place");
+      }
     }
     start.offset += stored_chunk_size(*last, p);
     const std::string& name = parts[start.part].name;
