@@ -1,0 +1,24 @@
+# The library's objects, but for its source of randomness: these programs bring a seeded one.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/crypto/random.cpp
+  TARGET_DIRECTORY arc_objects PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set(library "$<FILTER:$<TARGET_OBJECTS:arc_objects>,EXCLUDE,crypto/random[.]cpp>")
+
+file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
+add_library(arc_fuzz_targets OBJECT ${sources})
+target_link_libraries(arc_fuzz_targets PUBLIC arc_objects)
+set_target_properties(arc_fuzz_targets PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+arc_enable_warnings(arc_fuzz_targets)
+
+add_executable(arc_replay replay.cpp ${library})
+target_link_libraries(arc_replay PRIVATE arc_fuzz_targets)
+file(GLOB corpora CONFIGURE_DEPENDS corpus/*)
+foreach(corpus IN LISTS corpora)
+  get_filename_component(target ${corpus} NAME)
+  add_test(NAME fuzz.${target} COMMAND arc_replay ${target} ${corpus})
+endforeach()
+
+# run.sh sets the flags that instrument the code.
+if(ARC_LIBFUZZER)
+  add_executable(arc_fuzz libfuzzer.cpp ${library})
+  target_link_libraries(arc_fuzz PRIVATE arc_fuzz_targets -fsanitize=fuzzer)
+endif()

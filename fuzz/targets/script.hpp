@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+
+#include "arc/context.hpp"
+#include "arc/error.hpp"
+#include "base/bytes.hpp"
+#include "base/sizes.hpp"
+
+namespace arc::fuzz {
+
+using namespace detail;
+
+/// A fuzzer's input, read as a series of choices. Past its end every choice is the first.
+class Script {
+ public:
+  explicit Script(Bytes bytes) : rest_(bytes) {}
+
+  bool ended() const { return rest_.empty(); }
+  std::uint8_t byte() { return ended() ? 0 : take(1)[0]; }
+  bool flag() { return (byte() & 1) != 0; }
+
+  /// `count` is from 1 to 65536.
+  std::uint32_t below(std::uint64_t count) {
+    std::uint32_t value = byte();
+    if (count > 256) value = value << 8 | byte();
+    return static_cast<std::uint32_t>(value % count);
+  }
+
+  Bytes take(std::size_t most) {
+    const Bytes taken = rest_.first(std::min(most, rest_.size()));
+    rest_ = rest_.subspan(taken.size());
+    return taken;
+  }
+
+  Bytes rest() { return take(rest_.size()); }
+
+ private:
+  Bytes rest_;
+};
+
+void require(bool holds, const char* promise);
+
+/// Replaces `count` bytes from `at` on, or as many as there are.
+void splice(ByteVector& bytes, std::size_t at, std::size_t count, Bytes replacement);
+
+/// One thread, so that a run can be repeated.
+Context single_threaded();
+
+/// Gives the `Error` that `action` throws. Any other exception is a finding.
+template <class Action>
+std::optional<Error> failure_of(Action&& action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
+}
+
+/// As `failure_of`, where only the archive can be at fault.
+template <class Action>
+bool is_refused(Action&& action) {
+  const std::optional<Error> failure = failure_of(action);
+  require(!failure || (failure->code() >= Code::no_key && failure->code() <= Code::unsupported),
+          "a bad archive gives status 3, 4, 5 or 6");
+  return failure.has_value();
+}
+
+/// Starts the stand-in for the system's randomness again.
+void restart_randomness();
+
+void fuzz_header(Script& script);
+void fuzz_reader(Script& script);
+void fuzz_seeking(Script& script);
+void fuzz_recovery(Script& script);
+void fuzz_body(Script& script);
+void fuzz_keys(Script& script);
+void fuzz_round_trip(Script& script);
+
+}  // namespace arc::fuzz

@@ -1,0 +1,44 @@
+#include "targets.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+#include "script.hpp"
+
+namespace arc::fuzz {
+
+void require(bool holds, const char* promise) {
+  if (holds) return;
+  std::fprintf(stderr, "broken promise: %s\n", promise);
+  std::abort();
+}
+
+void splice(ByteVector& bytes, std::size_t at, std::size_t count, Bytes replacement) {
+  at = std::min(at, bytes.size());
+  ByteVector result;
+  append(result, Bytes(bytes).first(at));
+  append(result, replacement);
+  append(result, Bytes(bytes).subspan(at + std::min(count, bytes.size() - at)));
+  bytes = std::move(result);
+}
+
+Context single_threaded() {
+  Context context;
+  context.threads = 1;
+  return context;
+}
+
+void run_target(std::string_view name, Bytes input) {
+  static const std::map<std::string_view, void (*)(Script&)> targets = {
+      {"header", fuzz_header},         {"reader", fuzz_reader}, {"seeking", fuzz_seeking},
+      {"recovery", fuzz_recovery},     {"body", fuzz_body},     {"keys", fuzz_keys},
+      {"round_trip", fuzz_round_trip},
+  };
+  require(targets.contains(name), "the target is one that fuzz/README.md lists");
+  restart_randomness();
+  Script script(input);
+  targets.at(name)(script);
+}
+
+}  // namespace arc::fuzz
