@@ -6,59 +6,66 @@ namespace arc::detail {
 namespace {
 
 constexpr std::string_view keys_prose = R"(HOW TO DECRYPT THIS WITHOUT ARC
-Sizes are in bytes, and all counts start at 0. Hex fields stand for their bytes,
+Sizes are in bytes, and all counts start at 0. Hex values stand for their bytes,
 "text" for its ASCII, and + joins. Binary integers are unsigned and big-endian.
 HMAC(key, message) is RFC 2104 and HKDF(secret, salt, info, length) is RFC 5869,
 extract then expand, both with SHA-256. If a check fails, stop.
 
-1. Take a slot line above (number, kind, fields), and compute its secret S. A
-passphrase is UTF-8 in Unicode form NFC, with no byte order mark or line end.
-The first three give 32 bytes from the passphrase and the slot's salt.
- argon2id: RFC 9106, iterations passes over memory/1024 KiB, no extra inputs.
+1. Take a slot line above (number, kind, fields), and compute its secret S. For
+a passphrase (UTF-8 in Unicode form NFC, with no byte order mark or line end),
+S is 32 bytes from it and the slot's salt, by the slot's kind:
+ argon2id: RFC 9106, t = iterations, m = memory/1024, p = 1, no extra inputs.
  scrypt: RFC 7914, N = memory/1024, r = 8, p = iterations.
  pbkdf2-sha256, pbkdf2-sha512: RFC 8018, with HMAC over that hash.
- key-file: the first 64 hex digits after ARC-KEY-1 in the key file, as 32 bytes,
+For the other kinds, S is:
+ key-file: the first 64 of the 72 hex digits after ARC-KEY-1 in the key file,
   ignoring spaces, hyphens, line ends and comments from # on.
- x25519: X25519(I, ephemeral) + ephemeral + X25519(I, 9), by RFC 7748, where I
-  is the 32 bytes that AGE-SECRET-KEY-1... encodes in Bech32 (BIP 173).
-Let L be the slot line's text from its kind through the last digit of its salt,
-and W = HKDF(S, archive-id, "arc 1 slot " + L, 64). The slot's tag must equal
-HMAC(last 32 bytes of W, its key field); if not, try another slot. The file key
-F is the key field XOR the first 32 bytes of W. The hmac line below must equal
-HMAC(HKDF(F, archive-id, "arc 1 header", 32), the header before that line).
+ x25519: X25519(I, ephemeral) + ephemeral + X25519(I, base point 9), by RFC
+  7748. I is the 32 bytes in AGE-SECRET-KEY-1..., whose data part is Bech32
+  (BIP 173, 5 bits a character, with no version).
+Let L be the slot line as text, from its kind through the last digit of its
+salt, and W = HKDF(S, archive-id, "arc 1 slot " + L, 64). The slot's tag must
+equal HMAC(last 32 bytes of W, its key field); if not, try another slot. The
+file key F is the key field XOR the first 32 bytes of W. The hmac below must be
+HMAC(HKDF(F, archive-id, "arc 1 header", 32), all the header before that line).
 
+2. The archive is a row of chunks: one file, or numbered files joined in order.
 )";
 
 constexpr std::string_view plain_layout_prose =
-    R"(2. The archive is a row of chunks, in one file or in numbered files. A chunk is
-a header like this one (header-size bytes), data frames, and a header again.
-A frame is a 64-byte prefix, N bytes of ciphertext, a 32-byte tag, and an 8-byte
-checksum.)";
+    R"(A chunk is a header like this one (header-size bytes), data frames, and a header
+again. A data frame is prefix[64], ciphertext[N], tag[32], checksum[8], with
+sizes in brackets.
+)";
 
 constexpr std::string_view parity_layout_prose =
-    R"(2. The archive is a row of chunks, in one file or in numbered files. A chunk is
-a header like this one (header-size bytes), groups, and a header again, with one
-more header after its first group, even if that is its only group. A group is
-data= data frames (or fewer if the chunk ends) and then always parity= parity
-frames. All frames take frame-size + 104 bytes. Skip the parity frames unless
-data is lost: theirs is kind 1, and after its prefix, parity frame i holds the
-sum over the group's data frames j of (all between prefix and checksum) divided
-by ((data + i) XOR j), bytewise in GF(256) with polynomial 0x11d.
-A data frame is a 64-byte prefix, N bytes of ciphertext, zeros to make that
-frame-size bytes, a 32-byte tag, and an 8-byte checksum.)";
+    R"(A chunk is: header, first group, header, any other groups, header. Each header
+is like this one (header-size bytes). For data=D parity=R above, a group is D
+data frames (fewer if the chunk ends), then always R parity frames, which can be
+skipped. Every frame takes frame-size + 104 bytes. With sizes in brackets, a
+data frame is prefix[64], ciphertext[N], zeros, tag[32], checksum[8].
+)";
 
-constexpr std::string_view frames_prose = R"( The prefix is, with sizes:
- archive-id 16, nonce 16, link 16, chunk number 4, frame number 4, N 4,
- kind 1 (0 is data), ending 1, and 2 bytes that are zero in a data frame.
-Ending is 1 in a chunk's last data frame, 3 if it is also the archive's last,
-else 0. Checksums (CRC-64/XZ of all before them in the frame or header) and the
-later headers may be skipped.
+constexpr std::string_view frames_prose =
+    R"(The prefix is archive-id[16], nonce[16], link[16], chunk number[4], frame
+number[4], N[4], kind[1], ending[1], zeros[2]. Kind is 0 for data. Ending is 1
+in a chunk's last data frame, 3 if that is also the archive's last, else 0. Only
+that frame may have N below frame-size. Later headers may be skipped, and so may
+checksums (CRC-64/XZ of all the frame before them, or header before their line).
 
 3. For each chunk let P be the SHA-256 of all this header before "generation:",
 and K = HKDF(F, nonce, "arc 1 chunk" + the 4-byte chunk number + P, 80). A data
 frame's tag must equal HMAC(bytes 32 to 63 of K, all the frame before the tag).
-Chunks must count up from 0, and so must each chunk's data frames, all with one
-nonce, until ending 3. Only zeros may follow that chunk.
+K's last 16 bytes are not needed. Chunks must count up from 0 until ending 3,
+and so must each chunk's data frames, all with one nonce. Only zeros may follow
+the last chunk's last header.
+)";
+
+constexpr std::string_view mending_prose = R"(
+To rebuild lost frames: parity frame i has the prefix of its group's last data
+frame, but with kind 1 and with i in byte 62. Between prefix and checksum, each
+byte is the XOR, over the group's data frames j (from 0 in each group), of their
+byte there divided by ((D plus i) XOR j) in GF(256) with polynomial 0x11d.
 )";
 
 constexpr std::string_view linked_prose =
@@ -86,9 +93,9 @@ std::string output_prose(Compression compression) {
   if (compression == Compression::none) return "Joined in order, the results are the data.\n";
   const std::string format =
       compression == Compression::zstd ? "Zstandard (RFC 8878)" : "the LZ4 Frame Format (1.6)";
-  return "Joined in order, the results are one stream in " + format + R"(:
-compressed frames among skippable ones, or nothing if the data is empty.
-Decompress all of them in order, and that is the data.
+  return "Joined in order, the results are one stream in " + format + R"(.
+It is empty, or has many parts, some of them skippable. Decompress the whole
+stream, and that is the data.
 )";
 }
 
@@ -99,7 +106,9 @@ std::string describe_format(const Parameters& p) {
   text += p.has_parity() ? parity_layout_prose : plain_layout_prose;
   text += frames_prose;
   text += p.planned ? planned_prose : linked_prose;
-  return text + cipher_prose(p.cipher) + output_prose(p.compression);
+  text += cipher_prose(p.cipher) + output_prose(p.compression);
+  if (p.has_parity()) text += mending_prose;
+  return text;
 }
 
 }  // namespace arc::detail

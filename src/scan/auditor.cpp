@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "scan/window.hpp"
+
 namespace arc::detail {
 namespace {
 
@@ -170,10 +172,7 @@ void Auditor::settle_part_end(const Stretch& stretch, bool last_part) {
   const bool chunk_is_whole = in_chunk_ && last_ && last_->ends_chunk();
   if (chunk_is_whole) expect_chunk_end(*last_);
   const std::uint64_t end = stretch.at.offset + expected_size();
-  // If more follows that looks like an archive, the end may be false, and must not be written.
-  const bool is_doubtful =
-      stretch.size > expected_size() && (stretch.stray || stretch.clues.foreign);
-  place_expected(stretch, is_doubtful ? std::nullopt : std::optional(stretch.at));
+  place_expected(stretch, end_is_doubtful(stretch) ? std::nullopt : std::optional(stretch.at));
   const bool cut_then_padded = end < stretch.end() && stretch.solid_end < end;
   if (chunk_is_whole && (end > stretch.end() || cut_then_padded)) {
     settle_cut_chunk(stretch);
@@ -189,12 +188,31 @@ void Auditor::settle_part_end(const Stretch& stretch, bool last_part) {
   }
 }
 
+// Whether writing what is expected at the end of a part could destroy something sound.
+bool Auditor::end_is_doubtful(const Stretch& stretch) const {
+  if (stretch.size == expected_size()) return false;
+  if (stretch.size > expected_size() && (stretch.stray || stretch.clues.foreign)) return true;
+  std::uint64_t offset = stretch.at.offset;
+  for (const Piece& piece : expected_) {
+    const Range place{offset, piece.size.value_or(0)};
+    const auto is_in_the_way = [&](const Record& header) {
+      return header.stored() != place && overlaps_any({place}, header.stored());
+    };
+    if (std::any_of(stretch.headers.begin(), stretch.headers.end(), is_in_the_way)) {
+      return true;
+    }
+    offset = end_of(place);
+  }
+  return false;
+}
+
 // All of the chunk's data is accounted for, but its file ends in the parity or a header.
 void Auditor::settle_cut_chunk(const Stretch& stretch) {
   Finding cut = finding_for({Kind::cut, Piece::State::restored, chunk_ - 1}, stretch);
   cut.damage.stored = {std::min(stretch.solid_end, stretch.end()), 0};
   cut.damage.repairable = std::none_of(expected_.begin(), expected_.end(), is_lost_frames);
-  cut.in_place = true;
+  cut.in_place = std::all_of(expected_.begin(), expected_.end(),
+                             [](const Piece& piece) { return piece.at.has_value(); });
   publish_expected(stretch, stretch.solid_end);
   report(std::move(cut));
 }

@@ -93,11 +93,16 @@ std::optional<std::size_t> Sorter::choose(bool must) const {
     if (!could_count(frame.prefix)) continue;
     const Place place = place_of(frame.prefix, parameters_);
     if (by_offset && is_in_place(frame)) return i;
-    if (place == due_ && (!by_offset || !last_)) return i;
+    if (i == 0 && place == due_ && (!by_offset || !last_)) return i;
     if (place < place_of(waiting_[earliest].record.prefix, parameters_)) earliest = i;
   }
   if (!must) return std::nullopt;
-  return earliest;
+  // If the frames on both sides of it run on in order, it is the one that has moved.
+  const bool has_moved = earliest != 0 && earliest + 1 < waiting_.size() &&
+
+                         place_of(waiting_[earliest + 1].record.prefix, parameters_) ==
+                             place_after(waiting_[earliest - 1].record.prefix, parameters_);
+  return has_moved ? 0 : earliest;
 }
 
 void Sorter::decide(bool final) {

@@ -1,10 +1,10 @@
 #include "scan/volumes.hpp"
 
-#include <charconv>
 #include <filesystem>
 
 #include "base/errors.hpp"
 #include "io/file.hpp"
+#include "io/names.hpp"
 #include "io/storage.hpp"
 #include "scan/lookahead.hpp"
 
@@ -143,12 +143,7 @@ void Volumes::order_by(const std::vector<std::uint32_t>& chunks) {
 }
 
 std::optional<std::uint32_t> chunk_number_in_name(const std::string& name) {
-  constexpr std::size_t digits = 6;
-  if (name.size() <= digits || name[name.size() - digits - 1] != '.') return std::nullopt;
-  const char* const end = name.data() + name.size();
-  std::uint32_t number = 0;
-  if (std::from_chars(end - digits, end, number).ptr != end) return std::nullopt;
-  return number;
+  return chunk_number_in(name, std::string_view(name).substr(0, name.rfind('.')));
 }
 
 }  // namespace arc::detail

@@ -247,6 +247,22 @@ TEST_CASE("repair does not write over frames that follow a false end") {
   CHECK(ScratchArchive().repaired(stored, 4) == stored);
 }
 
+TEST_CASE("repair does not write over a header copy that has shifted") {
+  const Sample sample(tiny(Compression::none, 4, 2), random_data(2000, 16));
+  const std::size_t at = sample.frames.back().offset + 70;
+  const Data shifted = joined({slice(sample.stored, {0, at}), slice(sample.stored, {at + 11})});
+  CHECK(ScratchArchive().repaired(shifted, 5) == shifted);
+  CHECK(ScratchArchive().repaired_copy(shifted, {}, 0) == sample.stored);
+}
+
+TEST_CASE("a frame that has moved costs a salvage only itself") {
+  const Sample sample(tiny(), random_data(2048, 17));
+  Data stored = sample.stored;
+  const auto start_of = [&](std::size_t frame) { return &stored[sample.frames[frame].offset]; };
+  std::rotate(start_of(1), start_of(2), start_of(6));
+  CHECK(salvaged(stored).holes == std::vector<Range>{{256, 256}});
+}
+
 TEST_CASE("forged prefixes cannot make repair write without bound") {
   Parameters shape = tiny();
   shape.chunk_size = std::uint64_t{1} << 36;
