@@ -13,11 +13,20 @@ bool is_lost_frames(const Piece& piece) {
   return piece.kind != Kind::header && piece.state == Piece::State::lost;
 }
 
+/// A header copy that has shifted may be the only one, so no rebuilt frame may be written over it.
+bool would_cover_header(const Piece& piece, const Stretch& stretch) {
+  if (piece.state != Piece::State::restored || !piece.at) return false;
+  const Range place{piece.at->offset, piece.size.value_or(0)};
+  return std::any_of(stretch.headers.begin(), stretch.headers.end(),
+                     [&](const Record& header) { return overlaps_any({place}, header.stored()); });
+}
+
 /// Lets a run of neighbouring frames with one fate be reported once.
 bool extend_finding(Finding& run, const Finding& next) {
   Damage& damage = run.damage;
   if (damage.kind != next.damage.kind || damage.kind == Kind::header ||
-      damage.chunk != next.damage.chunk || damage.repairable != next.damage.repairable) {
+      damage.chunk != next.damage.chunk || damage.repairable != next.damage.repairable ||
+      run.in_place != next.in_place) {
     return false;
   }
   damage.stored = range_between(damage.stored.offset, end_of(next.damage.stored));
@@ -259,6 +268,7 @@ void Auditor::place_expected(const Stretch& stretch, std::optional<Location> sta
   for (Piece& piece : expected_) {
     piece.at = start;
     if (start) start->offset += piece.size.value_or(0);
+    if (would_cover_header(piece, stretch)) piece.at.reset();
     if (piece.kind != Kind::header) continue;
     while (piece.at && found != stretch.headers.end() && found->at.offset < piece.at->offset)
       ++found;
