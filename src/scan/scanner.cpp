@@ -230,6 +230,9 @@ std::optional<Record> Scanner::mended_at(std::uint64_t offset) {
   // Finding a flipped bit costs about as much as this many checks.
   constexpr std::size_t search_cost = 16;
   for (const auto& [kind, size] : mender_->shapes(window_->peek(offset, prefix_size))) {
+    // If it has lost bytes, a twin could make it whole at the cost of the next frame's start.
+    const Bytes id = parameters_.id;
+    if (find_bytes(window_->peek(offset + 1, size + id.size() - 2), id)) continue;
     auto record = copy_at(offset, size, kind);
     if (!record) continue;
     if (mender_->mend(*record)) return record;
