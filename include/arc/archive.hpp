@@ -57,4 +57,7 @@ class ARC_API Archive {
   std::shared_ptr<detail::Stored> stored_;
 };
 
+/// Whether two archives have one id, and so are copies or parts of the same archive.
+ARC_API bool same_archive(const Archive& first, const Archive& second);
+
 }  // namespace arc

@@ -28,7 +28,7 @@ class ARC_API Source {
   virtual ~Source() = default;
   /// Reads some bytes, and returns 0 only at the end. Throws on failure.
   virtual std::size_t read(MutableBytes out) = 0;
-  /// Called from another thread once the work has failed, to make a blocked `read` throw.
+  /// Called from another thread once no more is needed, to make a blocked `read` throw.
   virtual void cancel() noexcept {}
 };
 

@@ -71,7 +71,4 @@ struct RepairOptions {
 ARC_API Report repair(const Archive& archive, const RepairOptions& options = {},
                       const Context& context = {});
 
-/// Whether two archives have one id, and so are copies or parts of the same archive.
-ARC_API bool same_archive(const Archive& first, const Archive& second);
-
 }  // namespace arc

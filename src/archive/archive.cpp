@@ -1,6 +1,5 @@
 #include "arc/archive.hpp"
 
-#include "arc/verify.hpp"
 #include "archive/slot_info.hpp"
 #include "scan/stored.hpp"
 

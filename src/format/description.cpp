@@ -21,7 +21,7 @@ For the other kinds, S is:
  key-file: the first 64 of the 72 hex digits after ARC-KEY-1 in the key file,
   ignoring spaces, hyphens, line ends and comments from # on.
  x25519: X25519(I, ephemeral) + ephemeral + X25519(I, base point 9), by RFC
-  7748. I is the 32 bytes in AGE-SECRET-KEY-1..., whose data part is Bech32
+  7748. I is the first 32 bytes of the Bech32 data after AGE-SECRET-KEY-1
   (BIP 173, 5 bits a character, with no version).
 Let L be the slot line as text, from its kind through the last digit of its
 salt, and W = HKDF(S, archive-id, "arc 1 slot " + L, 64). The slot's tag must
@@ -62,10 +62,12 @@ the last chunk's last header.
 )";
 
 constexpr std::string_view mending_prose = R"(
-To rebuild lost frames: parity frame i has the prefix of its group's last data
-frame, but with kind 1 and with i in byte 62. Between prefix and checksum, each
-byte is the XOR, over the group's data frames j (from 0 in each group), of their
-byte there divided by ((D plus i) XOR j) in GF(256) with polynomial 0x11d.
+Rather than stop, you can rebuild frames whose checksums fail. Parity frame i
+has the prefix of its group's last data frame, but with kind 1 and i in byte 62;
+infer lost prefixes from it. Each byte between its prefix and checksum is the
+XOR, over the group's data frames j (from 0 in each group), of their byte there
+divided by ((the header's D plus i) XOR j) in GF(256) with polynomial 0x11d.
+Solve these equations, with one sound parity frame for each lost frame.
 )";
 
 constexpr std::string_view linked_prose =
@@ -94,8 +96,8 @@ std::string output_prose(Compression compression) {
   const std::string format =
       compression == Compression::zstd ? "Zstandard (RFC 8878)" : "the LZ4 Frame Format (1.6)";
   return "Joined in order, the results are one stream in " + format + R"(.
-It is empty, or has many parts, some of them skippable. Decompress the whole
-stream, and that is the data.
+It has any number of that format's own frames, some of them skippable.
+Decompress them all, in order, and that is the data.
 )";
 }
 

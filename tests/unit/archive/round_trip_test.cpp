@@ -1,7 +1,6 @@
 #include <set>
 
-#include "archives.hpp"
-#include "catch.hpp"
+#include "scratch_archive.hpp"
 
 namespace arc::test {
 namespace {
@@ -91,6 +90,25 @@ TEST_CASE("only finish seals an archive") {
   const Outcome outcome = decrypt(sink.data);
   CHECK(outcome.status == 5);
   CHECK(starts_with(plaintext, outcome.output));
+}
+
+TEST_CASE("an input file that grows is read to its end, and one that shrinks is an error") {
+  const std::size_t new_size = GENERATE(100, 3 << 20, 9 << 20);
+  const ScratchArchive file;
+  Data plaintext = random_data(6 << 20, 2);
+  file.store(plaintext);
+  plaintext.resize(new_size);
+  InputFile input(file.path());
+  MemorySink sink;
+  const auto resize = [&](auto, auto) { std::filesystem::resize_file(file.path(), new_size); };
+  Writer writer(sink, test_keys(), {}, {.threads = 1, .on_progress = resize});
+  const int status = status_of([&] {
+    writer.write_from(input);
+    writer.finish();
+  });
+  const Outcome outcome = decrypt(sink.data);
+  CHECK(status == (new_size > 6 << 20 ? 0 : 1));
+  CHECK((status == 0 ? outcome.output == plaintext : outcome.status == 5));
 }
 
 TEST_CASE("a writer stays failed, and takes nothing after finish") {
