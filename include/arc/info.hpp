@@ -35,6 +35,8 @@ struct Info {
   std::vector<Range> missing_chunks;
   /// A key has checked the header, `chunks` and `plaintext_size`. The data is not checked.
   bool authenticated = false;
+  /// The number of the slot that a key opened.
+  std::optional<unsigned> opened_slot;
 };
 
 /// Describes an archive from its header and its end. Keys are optional.

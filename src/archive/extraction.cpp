@@ -33,9 +33,10 @@ void Extraction::conclude() {
   if (!failure_ && !is_satisfied()) failure_ = loss_error();
   if (!failure_ && !delivery_.holes().empty()) failure_ = loss_error();
   if (failure_) {
-    failure_ =
-        Error(failure_->code(), failure_->what(), failure_->hint(),
-              delivery_.holes().empty() ? delivery_.position() : delivery_.holes()[0].offset);
+    std::optional<std::uint64_t> position;
+    if (!is_satisfied()) position = delivery_.position();
+    if (!delivery_.holes().empty()) position = delivery_.holes().front().offset;
+    failure_ = Error(failure_->code(), failure_->what(), failure_->hint(), position);
   } else if (passed_loss_) {
     reading_.warn(sentence_for(*passed_loss_) + "; that is outside the range asked for");
   }

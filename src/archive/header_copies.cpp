@@ -30,7 +30,7 @@ bool frame_overlaps_copy(Volumes& volumes, const Parameters& p, Location copy) {
 
 Error unusable_for_rekey(Code code, const std::string& message) {
   return {code, message,
-          "nothing was changed; every chunk must be there and in place, so see 'arc verify'"};
+          "nothing was changed; name a set without its number, and see that 'arc verify' passes"};
 }
 
 /// Tells a chunk that is absent or cut from one that is damaged, by the last frame it has.

@@ -72,6 +72,7 @@ Info info(const Archive& archive, const Keys& keys, const Context& context) {
   const detail::Parameters& p = reading.parameters();
   Info info = detail::info_from_header(reading.copy().header);
   info.authenticated = reading.key() != nullptr;
+  info.opened_slot = reading.opened_slot();
   info.stored_size = reading.volumes().size();
   const detail::Holdings holdings(reading.volumes(), p);
   info.missing_chunks = holdings.missing;

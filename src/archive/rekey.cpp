@@ -108,7 +108,7 @@ RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& ch
   detail::Unlocker unlocker(keys, context.kdf_budget);
   auto file_key = census.unlock(unlocker);
   // An interrupted run may have left the old key in no intact copy.
-  const bool needs_new_key = !file_key && !unlocker.opened_a_slot() && changes.replacement &&
+  const bool needs_new_key = !file_key && !unlocker.opened_slot() && changes.replacement &&
                              changes.replacement->kind() != Key::Kind::recipient;
   if (needs_new_key) {
     detail::Unlocker with_new_key({*changes.replacement}, context.kdf_budget);

@@ -173,8 +173,7 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
     const std::string count =
         left.size() == 1 ? "1 fault" : std::to_string(left.size()) + " faults";
     report.failure = {first.code(), count + " could not be mended; " + first.what(),
-                      "merge with another copy ('arc repair A B -o OUT'), or recover the rest with "
-                      "'arc decrypt --salvage'"};
+                      std::string(detail::beyond_repair)};
   }
   return report;
 }

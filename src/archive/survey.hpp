@@ -26,6 +26,10 @@ class Survey : public ScanListener {
   bool mixed_generations_ = false;
 };
 
+inline constexpr std::string_view beyond_repair =
+    "merge with another copy ('arc repair A B -o OUT'), or recover the rest with "
+    "'arc decrypt --salvage'";
+
 /// The finding that decides the status: a cut comes before damage.
 const Finding& gravest(const std::vector<Finding>& findings);
 

@@ -87,7 +87,11 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
   std::string message = first.what();
   if (findings.size() > 1) message += ", among " + std::to_string(findings.size()) + " faults";
   const std::string repair = all_in_place ? "'arc repair'" : "'arc repair -o'";
-  report.failure = {first.code(), message, all_repairable ? repair + " mends it" : first.hint()};
+  std::string hint = all_repairable ? repair + " mends it" : first.hint();
+  if (!all_repairable && gravest(findings).damage.kind == Damage::Kind::data) {
+    hint = "repair alone cannot mend all of it; " + std::string(detail::beyond_repair);
+  }
+  report.failure = {first.code(), message, hint};
   return report;
 }
 

@@ -97,7 +97,7 @@ bool leaves_own_blocks_unwritten(const FillSite& site) {
 
 void move_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage) {
   if (coverage.unreached() == 0U) return;
-  BoundedStep step(site.run, "reserve-step", "moving the filesystem's reserve", 0.15);
+  BoundedStep step(site.run, "reserve-step", "reaching the filesystem's hidden reserve", 0.15);
   // On xfs the mopping up follows, and a fresh start serves better than more rounds.
   const bool patient = !site.space.is(FilesystemFacts::Kind::xfs);
   chase_reserve(site, hoard, coverage, step, patient ? many_idle_rounds : few_idle_rounds);

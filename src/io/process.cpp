@@ -47,6 +47,22 @@ std::vector<char*> environment_without(std::vector<std::string> prefixes) {
   return variables;
 }
 
+/// Holds all signals back from this thread.
+class SignalPause {
+ public:
+  SignalPause() {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &previous_);
+  }
+  SignalPause(const SignalPause&) = delete;
+  SignalPause& operator=(const SignalPause&) = delete;
+  ~SignalPause() { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_{};
+};
+
 class Spawner {
  public:
   Spawner() {
@@ -107,6 +123,8 @@ Process::Process(const std::vector<std::string>& arguments, const ProcessOptions
   spawner.redirect(options.input, STDIN_FILENO);
   spawner.redirect(pipe_.write_end.get(), STDOUT_FILENO);
   spawner.redirect(options.errors, STDERR_FILENO);
+  // A signal before the command is on the list would leave it running.
+  const SignalPause pause;
   id_ = spawner.spawn(arguments, environment_without(options.hidden_variables));
   running_.emplace(id_);
   pipe_.write_end = {};
@@ -162,7 +180,8 @@ void Process::await_success() {
     outcome = "was killed by signal " + std::to_string(WTERMSIG(*wait_status_));
   }
   throw Error(Code::command_failed, name_ + " " + outcome,
-              "its output may be incomplete; mend what made it fail, and run this again");
+              "its output may be incomplete, so no archive was sealed; mend what failed, and run "
+              "this again");
 }
 
 }  // namespace arc::detail

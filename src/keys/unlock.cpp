@@ -69,6 +69,7 @@ std::optional<FileKey> Unlocker::try_slots(const Header& header, const std::vect
     for (const Key& key : keys_) {
       auto file_key = open_slot(slot, key, header.parameters.id);
       if (!file_key) continue;
+      opened_slot_ = slot.number;
       if (header_is_authentic(header, *file_key)) return file_key;
       if (candidates_.size() < most_header_versions) candidates_.push_back(std::move(*file_key));
     }
@@ -82,7 +83,7 @@ bool Unlocker::has_passphrase() const {
 }
 
 Error Unlocker::failure(const std::string& name) const {
-  if (opened_a_slot()) {
+  if (opened_slot()) {
     return {Code::damaged, name + ": the key is right, but the header has been tampered with",
             "give an intact header, saved or from another chunk, with --header"};
   }
@@ -90,10 +91,12 @@ Error Unlocker::failure(const std::string& name) const {
     return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
   std::string kinds;
   for (const std::string& kind : kinds_) kinds += (kinds.empty() ? "" : " or ") + kind;
-  const bool only_passphrase = keys_.size() == 1 && has_passphrase() && spent_ != 0;
-  return {Code::no_key,
-          (only_passphrase ? "the passphrase does not open " : "no key given opens ") + name,
-          "it opens with " + kinds + "; 'arc info' lists its slots"};
+  if (keys_.size() == 1 && spent_ != 0) {
+    return {Code::no_key, "the passphrase does not open " + name,
+            "check it and try again; 'arc info' lists the archive's slots"};
+  }
+  return {Code::no_key, "no key given opens " + name,
+          "give a key that it was locked with: " + kinds + "; 'arc info' lists its slots"};
 }
 
 }  // namespace arc::detail

@@ -19,8 +19,8 @@ class Unlocker {
 
   /// The file key, if this copy is authentic and a slot of it, or of an earlier copy, has opened.
   std::optional<FileKey> unlock(const Header& header);
-  /// Whether a slot has opened, even if its header was not authentic.
-  bool opened_a_slot() const { return !candidates_.empty(); }
+  /// The slot that opened last, even if its header was not authentic.
+  std::optional<unsigned> opened_slot() const { return opened_slot_; }
   /// Why no copy has served. `name` is the archive's.
   Error failure(const std::string& name) const;
 
@@ -35,6 +35,7 @@ class Unlocker {
   std::set<std::string> seen_;  ///< the slots' lines
   std::set<std::string> kinds_;
   std::deque<FileKey> candidates_;
+  std::optional<unsigned> opened_slot_;
   std::optional<Error> too_costly_;
 };
 

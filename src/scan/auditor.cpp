@@ -300,11 +300,16 @@ Finding Auditor::finding_for(const Piece& piece, const Stretch& stretch) const {
   Finding finding;
   Damage& damage = finding.damage;
   damage.kind = piece.kind;
-  damage.file = piece.kind == Kind::missing_chunk
-                    ? file_for_missing_chunk(volumes_, stretch.at.part, piece.chunk)
-                    : volumes_.parts()[stretch.at.part].name;
-  damage.stored = piece.at ? Range{piece.at->offset, piece.size.value_or(0)}
-                           : Range{stretch.at.offset, stretch.size};
+  const Part& part = volumes_.parts()[stretch.at.part];
+  if (volumes_.is_chunk_set() && piece.kind != Kind::extra_bytes && part.chunk != piece.chunk) {
+    damage.file = file_for_missing_chunk(volumes_, stretch.at.part, piece.chunk);
+    damage.stored = {0, 0};
+  } else {
+    damage.file = part.name;
+    damage.stored = piece.at ? Range{piece.at->offset, piece.size.value_or(0)}
+                             : Range{stretch.at.offset, stretch.size};
+  }
+  finding.compressed = parameters_.compressed();
   damage.chunk = piece.chunk;
   damage.plaintext = piece.plaintext;
   damage.repairable = !is_lost_frames(piece);

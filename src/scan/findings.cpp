@@ -31,7 +31,11 @@ std::string next_step(const Finding& finding) {
   const Damage& damage = finding.damage;
   if (finding.clues.foreign) return "replace or remove what belongs to the other archive";
   if (damage.kind == Damage::Kind::missing_chunk) {
-    return "supply all the chunks; to read those at hand use --chunk K, --offset or --salvage";
+    return "a whole set is named without its number; for some chunks alone, use --chunk K, "
+           "--offset or --salvage";
+  }
+  if (damage.kind == Damage::Kind::cut && damage.repairable) {
+    return "none of this chunk's data is lost, and 'arc repair' restores its end";
   }
   if (damage.kind == Damage::Kind::cut) {
     return "its writer or a copy did not finish; 'arc decrypt --salvage' recovers what is there";
@@ -56,7 +60,8 @@ std::string cause_of(const Finding& finding) {
     case Damage::Kind::header:
       return "a header copy of " + chunks + " " + state_of(finding.clues);
     case Damage::Kind::data:
-      return "data of " + chunks + " " + state_of(finding.clues);
+      return (finding.compressed ? "some compressed data of " : "data of ") + chunks + " " +
+             state_of(finding.clues);
     case Damage::Kind::parity:
       return "parity of " + chunks + " " + state_of(finding.clues);
     case Damage::Kind::broken_link:
@@ -79,7 +84,8 @@ std::string sentence_for(const Finding& finding) {
   std::string text = damage.file + ": " + damage.description;
   if (damage.kind == Damage::Kind::missing_chunk) return text;
   text += " (stored offset " + std::to_string(damage.stored.offset);
-  if (damage.plaintext) text += ", plaintext offset " + std::to_string(damage.plaintext->offset);
+  if (damage.plaintext && !finding.compressed)
+    text += ", plaintext offset " + std::to_string(damage.plaintext->offset);
   return text + ")";
 }
 

@@ -14,6 +14,8 @@ struct Finding {
   /// It lies after the archive's end.
   bool trailing = false;
   std::uint64_t chunk_count = 1;
+  /// Then `damage.plaintext` is the whole chunk, of which only some blocks are at stake.
+  bool compressed = false;
 
   bool is_cut() const {
     return damage.kind == Damage::Kind::cut || damage.kind == Damage::Kind::missing_chunk;

@@ -36,7 +36,7 @@ class ScanListener : public AuditListener {
 ///   Scanner -> Checker -> Sorter -> Donor -> complete_group -> Auditor -> the listener
 ///    (take)     (work)    `------------------- (commit) ---------------------------'
 ///
-/// It never fails for damage. It says what it finds, and the listener decides.
+/// It does not fail for damage. It says what it finds, and the listener decides.
 class FrameScan final : public Stages, private AuditListener {
  public:
   FrameScan(Reading& reading, const Scope& scope, const ScanOptions& options, unsigned threads,
@@ -60,6 +60,7 @@ class FrameScan final : public Stages, private AuditListener {
   void judge_header(Record& header);
   bool has_lost_too_much() const;
   void gather(Arrival arrival);
+  void refuse_misnamed_file(const Record& frame) const;
   void close_group();
   void release(Record& frame);
   bool is_heard(std::uint64_t chunk, std::uint64_t count) const;

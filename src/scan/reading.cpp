@@ -16,15 +16,16 @@ Reading::Reading(Archive archive, const Keys* keys, Context context)
 void Reading::unlock(const Keys& keys) {
   Unlocker unlocker(keys, context_.kdf_budget);
   key_ = unlocker.unlock(copy_.header);
+  opened_slot_ = unlocker.opened_slot();
   if (key_) return;
 
   // An unfinished rekey has changed the last copy first. Only tampering is worth a longer search.
   const Volumes& source = stored().header_source() ? *stored().header_source() : volumes();
-  const Reach reach = unlocker.opened_a_slot() ? Reach::near_ends : Reach::ends;
+  const Reach reach = unlocker.opened_slot() ? Reach::near_ends : Reach::ends;
   bool saw_other_archive = false;
   search_headers(source, reach, [&](HeaderCopy other) {
     // A stale chunk of an older archive must not stand in for this one.
-    if (other.header.parameters.id != parameters().id && !unlocker.opened_a_slot()) {
+    if (other.header.parameters.id != parameters().id && !unlocker.opened_slot()) {
       saw_other_archive = true;
       return false;
     }
@@ -38,6 +39,7 @@ void Reading::unlock(const Keys& keys) {
     throw Error(error.code(), error.what(),
                 "it starts and ends as different archives; give the right header with --header");
   }
+  opened_slot_ = unlocker.opened_slot();
   if (is_other_generation(stored().copy().bytes)) {
     warn_of_mixed_generations();
   } else {

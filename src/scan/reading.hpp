@@ -21,6 +21,7 @@ class Reading {
   const HeaderCopy& copy() const { return copy_; }
   const Parameters& parameters() const { return copy_.header.parameters; }
   const FileKey* key() const { return key_ ? &*key_ : nullptr; }
+  std::optional<unsigned> opened_slot() const { return opened_slot_; }
   const Context& context() const { return context_; }
   AttemptLedger& ledger() { return ledger_; }
 
@@ -42,6 +43,7 @@ class Reading {
   Context context_;
   HeaderCopy copy_;
   std::optional<FileKey> key_;
+  std::optional<unsigned> opened_slot_;
   AttemptLedger ledger_;
   bool first_copy_is_sound_;
 

@@ -96,6 +96,7 @@ def test_info_has_these_fields_for_ever(split, data):
         "linked": True,
         "generation": 1,
         "slots": [slot | {"iterations": None, "memory": None}],
+        "opened_slot": None,
         "files": ["a.000000", "a.000001", "a.000002"],
         "stored_size": len(sh("cat a.*").out),
         "chunks": 3,
@@ -141,3 +142,27 @@ def test_a_saved_header_is_the_stored_one(split):
     arc("info", "a", "--save-header", "header")
     assert Path("header").read_bytes() == Path("a.000000").read_bytes()[: 8 * KIB]
     assert arc("info", "a", "--save-header", "-").out == Path("header").read_bytes()
+
+
+def test_swapped_names_are_pointed_out_and_lose_nothing(key, data):
+    sh("arc encrypt data --split --chunk-size 1M -o u; mv u.000001 x; mv u.000002 u.000001")
+    os.rename("x", "u.000002")
+    for words in (["decrypt"], ["decrypt", "--chunk", 1], ["verify"], ["repair", "-o", "out"]):
+        arc(*words, "u", status=5).says("u.000001 holds chunk 2", "u.*")
+    assert "out" not in os.listdir()
+    assert sh("arc decrypt u.*").out == data
+
+
+def test_an_unfinished_set_is_called_incomplete_and_offered_a_resume(key, data):
+    sh("arc encrypt data --split --chunk-size 1M -o u; rm u.000002")
+    arc("info", "u").prints("INCOMPLETE", "(the key given)")
+    (lost,) = arc("verify", "u", "--json", status=5).json["damage"]
+    assert (lost["file"], lost["stored"]) == ("u.000002", {"offset": 0, "length": 0})
+    arc("encrypt", "data", "--split", "-o", "u", status=2).says("--resume")
+
+
+def test_a_cut_that_parity_mends_is_sent_to_repair(key, data):
+    sh("arc encrypt data --parity 5 -o a.arc; truncate -s -100K a.arc")
+    result = arc("decrypt", "a.arc", status=5).says("'arc repair' restores")
+    assert result.out == data
+    assert "not delivered" not in result.err

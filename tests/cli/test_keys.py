@@ -79,7 +79,7 @@ def test_an_unusable_passphrase_is_refused_with_its_cause(contents, cause):
         ("--key-file pw", "--passphrase-file"),
         ("--key-file id", "with -i"),
         ("-R id", "with -i"),
-        ("-r pub", "-R a file"),
+        ("-r pub", "use -R pub"),
         ("-R $(cat pub)", "with -r"),
         ("-r $(tail -n 1 id)", "secret key"),
         ('-r "$(cat id)"', "secret key"),

@@ -57,6 +57,7 @@ def test_version():
         ("encrypt --compres zstd", "did you mean --compress?"),
         ("decrypt --ofset=1", "did you mean --offset?"),
         ("decrypt --keyfile key", "did you mean --key-file?"),
+        ("encrypt -- tar c .", "add --from-command"),
         ("encrypt --cipher des", "chacha20"),
         ("encrypt --kdf md5", "argon2id"),
         ("encrypt --compress gzip", "zstd"),

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "arc/files.hpp"
 #include "arc/reader.hpp"
 #include "command.hpp"
@@ -51,6 +53,7 @@ void run_decrypt(const Arguments& arguments) {
   list_holes(report.holes);
   output.commit();
   if (const auto& failure = report.failure) {
+    if (report.holes.empty()) throw Error(*failure);
     throw Error(failure->code(), failure->what(),
                 "all that could be recovered was written; 'arc repair A B -o OUT' can fill holes "
                 "from another copy");
@@ -58,6 +61,12 @@ void run_decrypt(const Arguments& arguments) {
   if (chunk > 0U && report.bytes_written == 0) {
     say_warning(
         concat("the archive ends before chunk ", chunk.value_or(0), ", so the output is empty"));
+  }
+  // It is no fault, so it is said only to a person.
+  const bool is_short = report.bytes_written < (is_endless(range) ? 1 : range.length);
+  if (given_range && is_short && isatty(STDERR_FILENO) == 1) {
+    say_note(concat("the plaintext ends before the range does, so the output has ",
+                    counted(report.bytes_written, "byte")));
   }
   progress.finish();
 }

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "arc/writer.hpp"
 #include "command.hpp"
@@ -29,6 +30,10 @@ void check_encrypt_options(const Arguments& arguments) {
     if (count > 0 && arguments.after_dashes == count) return;
     throw Error(Code::usage, "--from-command takes a command after --, and no other input",
                 "end the line with: --from-command -- COMMAND ARG...");
+  }
+  if (count > 1 && arguments.after_dashes == count) {
+    throw Error(Code::usage, concat("arc encrypts one input, and was given ", count),
+                "to run what follows -- as a command, add --from-command");
   }
   if (count > 1) {
     throw Error(
@@ -97,7 +102,14 @@ Destination checked_destination(const Arguments& arguments, const Names& inputs)
     refuse_output_over(destination.name, inputs);
     for (const std::string& old : chunk_paths(destination.name)) refuse_output_over(old, inputs);
   }
-  if (!destination.resume) try_output(first, destination.overwrite);
+  if (destination.resume) return destination;
+  try {
+    try_output(first, destination.overwrite);
+  } catch (const Error& error) {
+    if (error.system_error() != EEXIST || !destination.split || chunk) throw;
+    throw Error(error.code(), error.what(),
+                "add --resume to finish that archive, or --force to replace it");
+  }
   return destination;
 }
 

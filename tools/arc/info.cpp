@@ -48,6 +48,7 @@ Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles
       {"linked", !about.planned},
       {"generation", about.generation},
       {"slots", Json::array(about.slots, json_of_slot)},
+      {"opened_slot", about.opened_slot},
       {"files", Json::array(files, [](const std::string& name) { return Json(name); })},
       {"stored_size", about.stored_size},
       {"chunks", about.chunks},
@@ -83,7 +84,8 @@ std::string settings_rows(const Info& about) {
                      info_row("generation", concat(about.generation));
   for (const SlotInfo& slot : about.slots) {
     const std::string salt = slot.salt.empty() ? "" : ", salt " + slot.salt;
-    text += info_row(concat("slot ", slot.number), slot_text(slot) + salt);
+    const char* const mine = slot.number == about.opened_slot ? " (the key given)" : "";
+    text += info_row(concat("slot ", slot.number), concat(slot_text(slot), mine, salt));
   }
   return text;
 }
@@ -111,6 +113,9 @@ std::string extent_rows(const Info& about) {
                              : no_end) +
       info_row("plaintext size",
                about.plaintext_size ? exact_size(*about.plaintext_size) : no_size);
+  if (about.stored_size && !about.chunks) {
+    text += info_row("INCOMPLETE", "it is cut short or was never sealed, or this is only a part");
+  }
   for (const Range& run : about.missing_chunks) text += info_row("missing", chunk_run_text(run));
   return text + info_row("authenticated", authenticity_text(about));
 }

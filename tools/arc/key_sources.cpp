@@ -152,6 +152,11 @@ Keys KeySources::from_environment() {
 }
 
 Keys KeySources::from_value(std::string_view origin, const std::string& value, KeyForm form) {
+  if (form == KeyForm::recipient && !value.starts_with("age1") &&
+      access(value.c_str(), F_OK) == 0) {
+    throw Error(Code::usage, concat(value, " is a file, and -r takes the public key itself"),
+                concat("use -R ", value));
+  }
   if (form == KeyForm::recipient) return {Key::recipient(value)};
   if (form != KeyForm::passphrase_fd) return from_file(origin, value, form);
   const auto descriptor =

@@ -56,9 +56,11 @@ std::string damage_line(const Damage& damage, const Verdicts& verdicts) {
 std::string summary_lines(const Report& report) {
   std::string verdict = report.authenticated ? "intact and authentic" : "consistent";
   if (!report.damage.empty() || report.failure) verdict = report.failure ? "DAMAGED" : "repaired";
-  std::string text =
-      concat(verdict, ": ", counted(report.chunks, "chunk"), ", ", counted(report.frames, "frame"),
-             ", ", short_size(static_cast<double>(report.stored_bytes)), "\n");
+  const std::string faults =
+      report.damage.empty() ? "" : concat(counted(report.damage.size(), "fault"), " in ");
+  std::string text = concat(verdict, ": ", faults, counted(report.chunks, "chunk"), ", ",
+                            counted(report.frames, "frame"), ", ",
+                            short_size(static_cast<double>(report.stored_bytes)), "\n");
   if (!report.authenticated) {
     text += "this is not authentication: only 'arc verify' with a key detects tampering\n";
   }
