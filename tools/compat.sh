@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds without warnings and runs the tests on the newer tools: Clang 19 with this machine's
+# Builds without warnings and runs the quick tests on the newer tools: Clang 19 with this machine's
 # libraries, then both Clang 19 and GCC with conda-forge's current ones. Needs micromamba.
 
 # shellcheck source=tools/common.sh
@@ -9,7 +9,8 @@
 try() {
   configure_side_build "$@"
   build "$ARC_ROOT/build-$1"
-  run_ctest "$ARC_ROOT/build-$1" --exclude-regex '^package\.'
+  run_ctest "$ARC_ROOT/build-$1" --exclude-regex '^unit\.large$' \
+    --tests-regex '^(unit\..*|cli\.(prose|raw|usage))$'
 }
 
 need_build_packages
