@@ -182,12 +182,12 @@ void fuzz_recovery(Script& script) {
     name = try_repair(script, specimen, shelf, name, remedy);
   }
   const std::optional<ByteVector> after = checked_salvage(specimen, name);
-  // Without a key a forged frame cannot be told from the true ones that contradict it. And a copy
-  // holds only one of the orders that moved frames allow, but leaves the original as it was.
-  const bool copied = remedy == Remedy::to_copy || remedy == Remedy::merge;
-  require(
-      specimen.harm >= (copied ? Harm::disorder : Harm::forgery) || recovers_all_of(after, *before),
-      "repair and rekey never lessen what salvage recovers");
+  // Without a key a forged frame cannot be told from the true ones that contradict it. Moved frames
+  // allow several orders, and a copy or a scan of one chunk may settle on another than salvage.
+  const bool keeps_order = remedy == Remedy::in_place || remedy == Remedy::rekey;
+  require(specimen.harm >= (keeps_order ? Harm::forgery : Harm::disorder) ||
+              recovers_all_of(after, *before),
+          "repair and rekey never lessen what salvage recovers");
 }
 
 }  // namespace arc::fuzz
