@@ -42,7 +42,7 @@ fuzz() {
   fi
   echo "$target: $(grep '^Done' "$log")"
   if [[ ${ARC_FUZZ_SAVE:-} == 1 ]]; then
-    LLVM_PROFILE_FILE=/dev/null quietly "${fuzzer[@]}" -merge=1 -use_counters=0 \
+    LLVM_PROFILE_FILE=/dev/null quietly "${fuzzer[@]}" -set_cover_merge=1 -use_counters=0 \
       "$corpus/$target" "$found"
   fi
 }
