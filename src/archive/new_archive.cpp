@@ -18,7 +18,7 @@ void choose_compression(const WriteOptions& options, Parameters& p) {
     throw Error(Code::usage, "the zstd level must be from 1 to 22");
   }
   // Larger blocks compress better, and smaller ones make range reads cheaper.
-  if (p.compressed()) p.block_size = is_zstd ? 3 * MiB : MiB;
+  if (p.compressed()) p.block_size = is_zstd ? 7 * MiB / 2 : MiB;
 }
 
 void choose_parity(unsigned percent, Parameters& p) {
