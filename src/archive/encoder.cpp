@@ -7,6 +7,18 @@
 
 namespace arc::detail {
 
+namespace {
+
+/// Adding a job to its group's parity takes a pass over all of that, so such jobs are larger.
+constexpr std::size_t batches_in_large_job = 4;
+
+std::size_t frames_per_job(const Parameters& p) {
+  const bool is_large = p.has_parity() && frames_per_batch(p) * p.frame_size <= MiB;
+  return frames_per_batch(p) * (is_large ? batches_in_large_job : 1);
+}
+
+}  // namespace
+
 Encoder::Encoder(const Header& header, const FileKey& key, ChunkSink& sink, Context context,
                  const Origin& origin)
     : parameters_(header.parameters),
@@ -15,7 +27,7 @@ Encoder::Encoder(const Header& header, const FileKey& key, ChunkSink& sink, Cont
       sink_(sink),
       context_(std::move(context)),
       threads_(team_size(context_.threads)),
-      batch_frames_(frames_per_batch(parameters_)),
+      batch_frames_(frames_per_job(parameters_)),
       codecs_([this] { return make_codec(parameters_.compression, parameters_.level); }),
       jobs_(slot_count(threads_)),
       next_chunk_(origin) {}
@@ -64,7 +76,7 @@ bool Encoder::take_plain_frames(Job& job) {
 
 bool Encoder::take_body_frames(Job& job) {
   // Sealing is quick beside compressing, so it should not take up the slots that keep threads busy.
-  constexpr std::size_t most_batches = 4;
+  const std::size_t most_batches = parameters_.has_parity() ? 1 : batches_in_large_job;
   const auto [ready, ends] = bodies_.ready();
   const std::size_t batches = ready / (batch_frames_ * parameters_.frame_size) + (ends ? 1 : 0);
   if (batches == 0) return false;
@@ -159,7 +171,11 @@ void Encoder::work(std::size_t slot) {
                                    job.output.reserve(parameters_.max_compressed_block()));
     return;
   }
-  seal_frames(parameters_, job.piece.chunk->keys, job.frames);
+  for (std::span rest(job.frames); !rest.empty();) {
+    const auto batch = rest.first(std::min(rest.size(), frames_per_batch(parameters_)));
+    seal_frames(parameters_, job.piece.chunk->keys, batch);
+    rest = rest.subspan(batch.size());
+  }
   if (job.parity) job.parity->add(job.frames);
 }
 

@@ -50,8 +50,12 @@ class ShardMatrix {
 }  // namespace
 
 void xor_into(MutableBytes sum, const std::uint8_t* addend) {
-  std::uint8_t* __restrict to = sum.data();
-  for (std::size_t i = 0, size = sum.size(); i < size; ++i) to[i] ^= addend[i];
+  using Words = std::uint64_t __attribute__((vector_size(64), aligned(1), may_alias));
+  std::size_t done = 0;
+  for (; done + sizeof(Words) <= sum.size(); done += sizeof(Words)) {
+    *reinterpret_cast<Words*>(&sum[done]) ^= *reinterpret_cast<const Words*>(addend + done);
+  }
+  for (; done < sum.size(); ++done) sum[done] ^= addend[done];
 }
 
 ByteVector ReedSolomon::coefficients(std::span<const Shard> data,
@@ -81,6 +85,11 @@ void ReedSolomon::accumulate(std::span<const Shard> data, std::span<const Shard>
   ShardMatrix matrix(coefficients(data, parity), data, parity.size());
   for (std::size_t offset = 0; offset < shard_size_; offset += strip) {
     const std::size_t size = std::min(strip, shard_size_ - offset);
+    // The sums arrive from the outer cache while the products are being made.
+    for (const Shard& sum : parity) {
+      for (std::size_t line = 0; line < size; line += 64)
+        __builtin_prefetch(sum.bytes + offset + line, 1);
+    }
     matrix.apply(offset, size, rows.data());
     for (std::size_t i = 0; i < rows.size(); ++i)
       xor_into({parity[i].bytes + offset, size}, rows[i]);
