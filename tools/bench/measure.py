@@ -35,9 +35,17 @@ def prepare(plan: Plan, job: Job) -> Timing:
     return Timing(job.command, size)
 
 
+def warm_memory(size: int) -> None:
+    """A virtual machine gives idle memory back to its host, and the next writer pays to get it
+    again. Left alone, that charges whichever contender happens to come first."""
+    shell(f"dd if=/dev/zero of=warm bs=1M count={size // (1 << 20)} status=none; rm warm")
+
+
 def run_once(plan: Plan, job: Job, timing: Timing) -> None:
     if job.fills_scratch:
         check_scratch(plan.size)
+    if job.cleanup == "rm output" or job.fills_scratch:
+        warm_memory(plan.size)
     timing.seconds.append(timed(job.command, job.watches_memory))
     if job.watches_memory:
         timing.peak_bytes.append(last_peak())
@@ -77,4 +85,6 @@ def measure(plan: Plan, wanted: set[str], results: Results) -> None:
     for name, line in plan.probes.items():
         if name in wanted:
             make_files(plan, line)
+            if "output" in line:
+                warm_memory(plan.size)
             results.probes[name] = json.loads(shell(line))
