@@ -1,6 +1,5 @@
 #include "fill/noise_file.hpp"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <bit>
@@ -8,6 +7,7 @@
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "fill/noise.hpp"
+#include "io/platform.hpp"
 
 namespace arc::detail {
 namespace {
@@ -19,13 +19,6 @@ constexpr std::size_t drive_piece = 4 * MiB;
 constexpr std::size_t memory_piece = 256 * KiB;
 /// Without direct I/O, at most two of these are in the page cache.
 constexpr std::uint64_t cache_window = 16 * MiB;
-
-/// Writing past it would raise SIGXFSZ.
-std::uint64_t file_size_limit() {
-  rlimit limit{};
-  const bool limited = ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-  return limited ? limit.rlim_cur : Range::to_end;
-}
 
 /// Where what was read back differs from what was written, by sectors.
 struct Mismatches {
@@ -61,7 +54,7 @@ NoiseFile::NoiseFile(FillRun& run, Space* space, Descriptor descriptor, std::str
       flushing_(start),
       piece_(space != nullptr && space->is(FilesystemFacts::Kind::memory) ? memory_piece
                                                                           : drive_piece) {
-  bypass_page_cache(descriptor_.get(), false);
+  platform::bypass_page_cache(descriptor_.get(), false);
 }
 
 /// A failure is left for the write to find.
@@ -75,13 +68,13 @@ template <class Call>
 ssize_t NoiseFile::transfer(std::uint64_t offset, std::size_t size, Call call) {
   const bool bypass = may_bypass_ && offset % direct_alignment == 0 && size % direct_alignment == 0;
   if (bypass != bypassing_) {
-    may_bypass_ = bypass_page_cache(descriptor(), bypass);
+    may_bypass_ = platform::bypass_page_cache(descriptor(), bypass);
     if (may_bypass_) bypassing_ = bypass;
   }
   const ssize_t result = uninterrupted(call);
   if (result >= 0 || errno != EINVAL || !bypassing_) return result;
   may_bypass_ = bypassing_ = false;
-  bypass_page_cache(descriptor(), false);
+  platform::bypass_page_cache(descriptor(), false);
   return uninterrupted(call);
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -87,6 +88,16 @@ void Descriptor::write(Bytes bytes, const std::string& name) const {
   }
 }
 
+void Descriptor::write_at(std::uint64_t offset, Bytes bytes, const std::string& name) const {
+  while (!bytes.empty()) {
+    const ssize_t count = uninterrupted(
+        [&] { return ::pwrite(number_, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
+    if (count <= 0) throw system_failure("write " + name, count == 0 ? ENOSPC : errno);
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+}
+
 void Descriptor::sync(const std::string& name) const {
   if (uninterrupted([&] { return ::fsync(number_); }) == 0) return;
   if (errno != EINVAL && errno != ENOTSUP) throw system_failure("write " + name);
@@ -94,6 +105,12 @@ void Descriptor::sync(const std::string& name) const {
 
 void Descriptor::close(const std::string& name) {
   if (::close(std::exchange(number_, -1)) != 0) throw system_failure("write " + name);
+}
+
+std::uint64_t file_size_limit() {
+  rlimit limit{};
+  const bool limited = ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  return limited ? limit.rlim_cur : Range::to_end;
 }
 
 Pipe::Pipe() {

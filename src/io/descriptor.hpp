@@ -41,6 +41,7 @@ class Descriptor {
   struct stat status(const std::string& name) const;
   /// Writes everything. A pipe with no reader gives EPIPE, and never SIGPIPE.
   void write(Bytes bytes, const std::string& name) const;
+  void write_at(std::uint64_t offset, Bytes bytes, const std::string& name) const;
   /// Does nothing for what cannot be synced, such as a pipe.
   void sync(const std::string& name) const;
   /// Some filesystems report a failed write only here.
@@ -49,6 +50,9 @@ class Descriptor {
  private:
   int number_ = -1;
 };
+
+/// The process's limit, or `Range::to_end`. Writing past it raises SIGXFSZ.
+std::uint64_t file_size_limit();
 
 struct Pipe {
   Pipe();

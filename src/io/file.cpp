@@ -37,6 +37,11 @@ bool has_true_size(int descriptor, const struct stat& status) {
          }) == last_bytes;
 }
 
+bool same_storage(const struct stat& own, const struct stat& other) {
+  if (S_ISBLK(own.st_mode)) return S_ISBLK(other.st_mode) && other.st_rdev == own.st_rdev;
+  return S_ISREG(own.st_mode) && same_inode(own, other);
+}
+
 }  // namespace
 
 struct File::State {
@@ -157,23 +162,18 @@ std::uint64_t File::modified() const {
 }
 
 bool File::is(const std::string& path) const {
-  const struct stat& own = state_->status;
   struct stat other = {};
-  if (::stat(path.c_str(), &other) != 0) return false;
-  if (S_ISBLK(own.st_mode)) return S_ISBLK(other.st_mode) && other.st_rdev == own.st_rdev;
-  return S_ISREG(own.st_mode) && same_inode(own, other);
+  return ::stat(path.c_str(), &other) == 0 && same_storage(state_->status, other);
+}
+
+bool File::is(const File& other) const {
+  return same_storage(state_->status, other.state_->status) &&
+         state_->origin == other.state_->origin;
 }
 
 void File::write_at(std::uint64_t offset, Bytes bytes) {
   state_->require_seeking();
-  while (!bytes.empty()) {
-    const auto at = static_cast<off_t>(state_->origin + offset);
-    const ssize_t count = uninterrupted(
-        [&] { return ::pwrite(state_->descriptor.get(), bytes.data(), bytes.size(), at); });
-    if (count <= 0) throw system_failure("write " + name(), count == 0 ? ENOSPC : errno);
-    bytes = bytes.subspan(count);
-    offset += count;
-  }
+  state_->descriptor.write_at(state_->origin + offset, bytes, name());
 }
 
 void File::sync() {

@@ -39,6 +39,8 @@ class File final : public Source, public RandomSource {
   std::uint64_t modified() const;
   /// Whether `path` leads to this regular file or block device, by any name or link.
   bool is(const std::string& path) const;
+  /// Whether each offset is the same byte of the same file in both.
+  bool is(const File& other) const;
 
   void write_at(std::uint64_t offset, Bytes bytes);
   void sync();

@@ -9,6 +9,7 @@
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "io/descriptor.hpp"
+#include "io/disk_writer.hpp"
 #include "io/names.hpp"
 #include "io/platform.hpp"
 #include "io/unfinished.hpp"
@@ -19,24 +20,6 @@ namespace {
 
 constexpr mode_t owner_access = 0600;
 constexpr mode_t everyones_access = 0666;
-constexpr std::size_t write_back_step = 8 * MiB;
-
-/// Keeps the disk busy while the rest is still being made, so that the last sync is short.
-class WriteBack {
- public:
-  void add(const Descriptor& file, std::size_t count) {
-    written_ += count;
-    // Writing out a page that is still being filled could stall the next write.
-    const std::uint64_t settled = written_ - written_ % write_back_step;
-    if (settled == started_) return;
-    platform::start_write_back(file.get(), range_between(started_, settled));
-    started_ = settled;
-  }
-
- private:
-  std::uint64_t written_ = 0;
-  std::uint64_t started_ = 0;
-};
 
 /// A device, a pipe or an inherited descriptor, none of which can be replaced in one step.
 class DirectOutput final : public Upload {
@@ -105,12 +88,10 @@ class AtomicOutput final : public Upload {
     if (old) take_permissions_of(path, *old, options.owner_only);
   }
 
-  void write(Bytes bytes) override {
-    file_.write(bytes, name_);
-    write_back_.add(file_, bytes.size());
-  }
+  void write(Bytes bytes) override { writer_.write(bytes); }
 
   void commit() override {
+    writer_.finish();
     file_.sync(name_);
     if (temporary_) {
       file_.close(name_);
@@ -189,7 +170,7 @@ class AtomicOutput final : public Upload {
   Descriptor directory_;
   std::optional<TemporaryName> temporary_;
   Descriptor file_;
-  WriteBack write_back_;
+  DiskWriter writer_{file_, name_};
 };
 
 /// Where the links at the end of `path` lead, whether or not anything is there.

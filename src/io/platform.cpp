@@ -13,9 +13,11 @@
 #if defined(__linux__) && !defined(ARC_POSIX_ONLY)
 
 #include <linux/limits.h>
+#include <linux/magic.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 
 namespace arc::detail::platform {
@@ -77,6 +79,27 @@ void start_write_back(int descriptor, Range range) {
                     SYNC_FILE_RANGE_WRITE);
 }
 
+bool bypass_page_cache(int descriptor, bool bypass) {
+  const int flags = ::fcntl(descriptor, F_GETFL);
+  return flags >= 0 &&
+         ::fcntl(descriptor, F_SETFL, bypass ? flags | O_DIRECT : flags & ~O_DIRECT) == 0;
+}
+
+bool gains_by_direct_writes(int descriptor) {
+  struct statfs filesystem = {};
+  return ::fstatfs(descriptor, &filesystem) == 0 &&
+         (filesystem.f_type == EXT4_SUPER_MAGIC || filesystem.f_type == XFS_SUPER_MAGIC);
+}
+
+int extend_file(int descriptor, Range range) {
+  return ::fallocate(descriptor, 0, static_cast<off_t>(range.offset),
+                     static_cast<off_t>(range.length));
+}
+
+void prefer_huge_pages(MutableBytes memory) {
+  ::madvise(memory.data(), memory.size(), MADV_HUGEPAGE);
+}
+
 int open_scratch_file() {
   return ::memfd_create("arc", MFD_CLOEXEC);
 }
@@ -135,6 +158,20 @@ int copy_access_list(const char* /*path*/, int /*descriptor*/) {
 }
 
 void start_write_back(int /*descriptor*/, Range /*range*/) {}
+
+bool bypass_page_cache(int /*descriptor*/, bool bypass) {
+  return !bypass;
+}
+
+bool gains_by_direct_writes(int /*descriptor*/) {
+  return false;
+}
+
+int extend_file(int /*descriptor*/, Range /*range*/) {
+  return not_on_this_platform();
+}
+
+void prefer_huge_pages(MutableBytes /*memory*/) {}
 
 int open_scratch_file() {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);

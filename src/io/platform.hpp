@@ -30,6 +30,13 @@ int rename_without_replacing(int directory, const char* from, const char* to);
 int copy_access_list(const char* path, int descriptor);
 /// Sends written bytes on their way to the disk, without waiting for them.
 void start_write_back(int descriptor, Range range);
+/// Turns direct I/O on or off, and returns whether it could.
+bool bypass_page_cache(int descriptor, bool bypass);
+/// Whether the file's filesystem takes direct writes side by side, and gives up nothing for them.
+bool gains_by_direct_writes(int descriptor);
+/// Gives the file blocks for `range`, without writing them.
+int extend_file(int descriptor, Range range);
+void prefer_huge_pages(MutableBytes memory);
 /// A nameless file for a little text.
 int open_scratch_file();
 

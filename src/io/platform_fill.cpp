@@ -173,11 +173,6 @@ bool same_filesystem(int first, int second) {
   return same_device_number(first, second) || (!uuid.empty() && uuid == btrfs_uuid(second));
 }
 
-bool bypass_page_cache(int file, bool bypass) {
-  const int flags = ::fcntl(file, F_GETFL);
-  return flags >= 0 && ::fcntl(file, F_SETFL, bypass ? flags | O_DIRECT : flags & ~O_DIRECT) == 0;
-}
-
 int write_behind(int file, Range range) {
   const auto offset = static_cast<off_t>(range.offset);
   constexpr unsigned and_wait =
@@ -277,10 +272,6 @@ bool same_mount(int first, int second) {
 
 bool same_filesystem(int first, int second) {
   return same_device_number(first, second);
-}
-
-bool bypass_page_cache(int /*file*/, bool bypass) {
-  return !bypass;
 }
 
 int write_behind(int file, Range /*range*/) {

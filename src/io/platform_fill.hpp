@@ -21,8 +21,6 @@ bool same_mount(int first, int second);
 /// Whether both lie on one filesystem, through whichever mounts and subvolumes.
 bool same_filesystem(int first, int second);
 
-/// Turns direct I/O on or off.
-bool bypass_page_cache(int file, bool bypass);
 /// Starts to write `range` out, and waits for all that lies before it. Returns an errno, or 0.
 int write_behind(int file, Range range);
 /// Drops the file's clean pages.
