@@ -44,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=count_argument, default=2, metavar="N", help="(default: %(default)s)")
     add("--rounds", type=count_argument, default=5, metavar="N", help="(default: %(default)s)")
     add("--tmpfs", type=Path, default="/dev/shm", metavar="FOLDER", help="(default: %(default)s)")
+    add("--disk", type=Path, default="/var/tmp", metavar="FOLDER", help="(default: %(default)s)")
     add("--json", type=Path, metavar="FILE", help="keep the raw results in FILE")
     add("--load", type=Path, metavar="FILE", help="run nothing; draw from what --json kept")
     add("--docs", action="store_true", help="rewrite docs/performance.md's figures and its chart")
@@ -76,8 +77,9 @@ def run(arguments: argparse.Namespace, selection: report.Selection) -> Results:
         say(f"The load average is {load:.1f}: other work will distort the figures")
     wanted = {name for rows in selection.values() for row in rows for name in row.needs}
     results = Results(arguments.size, arguments.threads, arguments.rounds, machine.describe())
+    disk = arguments.disk.resolve()
     with work_folder(arguments.tmpfs, int(ROOM_PER_BYTE * arguments.size)):
-        measure(make_plan(arguments.size, arguments.threads), wanted, results)
+        measure(make_plan(arguments.size, arguments.threads), wanted, disk, results)
     say(f"Measured in {time.monotonic() - start:.0f} s")
     return results
 

@@ -6,13 +6,15 @@ from functools import partial
 
 from . import corpora
 from .results import KIB, MIB
-from .workspace import SCRATCH
+from .workspace import DISK, SCRATCH
 
 CORPORA = {"usr.tar": "tar", "logs.json": "JSON logs"}
 DIRECTIONS = ("encrypt", "decrypt")
 # Bit 29 of CPUID leaf 7's EBX, as OPENSSL_ia32cap(3) describes.
 WITHOUT_SHA_NI = "ARC_DISABLE_KERNELS=sha-ni OPENSSL_ia32cap=:~0x20000000"
 SLOW_ROUNDS = 3
+ON_DISK = f"{DISK}/output"
+CLEAR_DISK = f"rm {ON_DISK}; sync -f {DISK}/."
 AGE_ENCRYPT, AGE_DECRYPT = "age -R age.pub", "age -d -i age.key"
 OPENSSL_KEY = f"-K {'5a' * 32} -iv {'00' * 16}"
 
@@ -104,6 +106,14 @@ def add_ciphers(plan: Plan) -> None:
                 cleanup="rm output",
             ),
         }
+        plan.jobs[f"{verb} to disk"] = Job(
+            f"{plan.arc(verb)} {source} -o {ON_DISK}",
+            check=check.replace("{}", f"{{}}; cat {ON_DISK}"),
+            cleanup=CLEAR_DISK,
+        )
+    for name, flags in [("dd to disk", "bs=1M"), ("dd direct", "bs=4M oflag=direct")]:
+        command = f"dd if=random.bin of={ON_DISK} {flags} conv=fsync"
+        plan.jobs[name] = Job(command, cleanup=CLEAR_DISK)
     for cipher in ("chacha20", "aes-256-ofb"):
         plan.add_encryption(cipher, f"--cipher {cipher}")
     for name, setting in [("no kernels", "ARC_DISABLE_KERNELS=all"), ("no sha-ni", WITHOUT_SHA_NI)]:
@@ -274,7 +284,8 @@ def add_library_probes(plan: Plan) -> None:
         probe = f"arc_probe {verb} arc.key"
         plan.probes |= {
             f"{verb}, file to /dev/null": f"{probe} {source} /dev/null",
-            f"{verb}, file to file": f"{probe} {source} output; rm output",
+            f"{verb}, file to tmpfs": f"{probe} {source} output; rm output",
+            f"{verb}, file to disk": f"{probe} {source} {ON_DISK}; {CLEAR_DISK}",
             f"{verb}, pipe to /dev/null": f"cat {source} | {probe} - /dev/null",
         }
 

@@ -4,11 +4,12 @@ import json
 import os
 import re
 from contextlib import ExitStack
+from pathlib import Path
 
-from .jobs import Job, Plan
+from .jobs import ON_DISK, Job, Plan
 from .process import Failure, last_peak, say, shell, timed
-from .results import Results, Timing
-from .workspace import check_scratch, scratch_filesystem
+from .results import MIB, Results, Timing
+from .workspace import SCRATCH, check_scratch, disk_folder, scratch_filesystem
 
 
 def make_files(plan: Plan, line: str, making: str = "") -> None:
@@ -35,17 +36,17 @@ def prepare(plan: Plan, job: Job) -> Timing:
     return Timing(job.command, size)
 
 
-def warm_memory(size: int) -> None:
+def warm_memory(plan: Plan, line: str) -> None:
     """A virtual machine gives idle memory back to its host, and the next writer pays to get it
     again. Left alone, that charges whichever contender happens to come first."""
-    shell(f"dd if=/dev/zero of=warm bs=1M count={size // (1 << 20)} status=none; rm warm")
+    if re.search(rf"output(\s|;|$)|{SCRATCH}", line):
+        shell(f"dd if=/dev/zero of=warm bs=1M count={plan.size // MIB} status=none; rm warm")
 
 
 def run_once(plan: Plan, job: Job, timing: Timing) -> None:
     if job.fills_scratch:
         check_scratch(plan.size)
-    if job.cleanup == "rm output" or job.fills_scratch:
-        warm_memory(plan.size)
+    warm_memory(plan, job.command)
     timing.seconds.append(timed(job.command, job.watches_memory))
     if job.watches_memory:
         timing.peak_bytes.append(last_peak())
@@ -70,21 +71,23 @@ def run_jobs(plan: Plan, jobs: dict[str, Job], results: Results) -> None:
                 run_once(plan, job, results.timings[name])
 
 
-def measure(plan: Plan, wanted: set[str], results: Results) -> None:
-    jobs = {name: job for name, job in plan.jobs.items() if name in wanted}
-    fillers = [name for name, job in jobs.items() if job.fills_scratch]
-    with ExitStack() as mounts:
-        try:
-            if fillers:
-                mounts.enter_context(scratch_filesystem(plan.size))
-        except Failure:
-            for name in fillers:
-                results.skipped[name] = "mounting a scratch tmpfs failed; it needs root"
-                del jobs[name]
-        run_jobs(plan, jobs, results)
-    for name, line in plan.probes.items():
-        if name in wanted:
-            make_files(plan, line)
-            if "output" in line:
-                warm_memory(plan.size)
-            results.probes[name] = json.loads(shell(line))
+def measure(plan: Plan, wanted: set[str], disk: Path, results: Results) -> None:
+    lines = {name: job.command for name, job in plan.jobs.items()} | plan.probes
+    with ExitStack() as places:
+        for word, place in [
+            (SCRATCH, scratch_filesystem(plan.size)),
+            (ON_DISK, disk_folder(disk, 4 * plan.size)),
+        ]:
+            users = {name for name in wanted if word in lines[name]}
+            try:
+                if users:
+                    places.enter_context(place)
+            except Failure as reason:
+                results.skipped |= dict.fromkeys(users, str(reason))
+        wanted = wanted - results.skipped.keys()
+        run_jobs(plan, {name: job for name, job in plan.jobs.items() if name in wanted}, results)
+        for name, line in plan.probes.items():
+            if name in wanted:
+                make_files(plan, line)
+                warm_memory(plan, line)
+                results.probes[name] = json.loads(shell(line))

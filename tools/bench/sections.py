@@ -41,6 +41,10 @@ def streams() -> Iterator[Row]:
     for verb in DIRECTIONS:
         label = f"{verb} file to file, against `dd bs=1M conv=fsync`"
         yield faster(label, f"{verb} to file", "dd", 0.9)
+    for verb in DIRECTIONS:
+        yield faster(f"{verb} to a disk, against that `dd`", f"{verb} to disk", "dd to disk")
+    label = "encrypt to a disk, against `dd bs=4M oflag=direct conv=fsync`"
+    yield faster(label, "encrypt to disk", "dd direct")
 
 
 def compression() -> Iterator[Row]:
@@ -94,6 +98,7 @@ def fill() -> Iterator[Row]:
 def memory() -> Iterator[Row]:
     for verb in DIRECTIONS:
         yield peak(verb, verb, 32)
+        yield peak(f"{verb} to a disk", f"{verb} to disk", 32)
         yield peak(f"{verb} between pipes", f"{verb} pipes", 32)
     yield peak("encrypt with ChaCha20", "chacha20", 32)
     yield peak("encrypt with AES-OFB", "aes-256-ofb", 32)
@@ -138,7 +143,8 @@ def limit() -> Iterator[Row]:
 def serial() -> Iterator[Row]:
     for verb in DIRECTIONS:
         yield figures.projection(f"{verb}, file to /dev/null", 16, 10)
-        yield figures.projection(f"{verb}, file to file", 16, 10)
+        yield figures.projection(f"{verb}, file to disk", 16, 10)
+        yield figures.projection(f"{verb}, file to tmpfs", 16, None)
         yield figures.projection(f"{verb}, pipe to /dev/null", 16, None)
 
 
@@ -177,9 +183,10 @@ SECTIONS = {
     "serial": Section(
         "Many cores: a projection",
         serial,
-        "One thread is timed in each stage, once. Taking a batch and committing one are each done "
-        "by one thread at a time, so the longer of them bounds the speed on any number of cores. "
-        "The projection is that bound or 16 times one thread's speed, whichever is less. It "
-        "leaves out memory bandwidth and the cost of handing over.",
+        "The processor time of each stage is measured on one thread, once. Taking a batch and "
+        "committing one are each done by one thread at a time, so the longer of them bounds the "
+        "speed on any number of cores. The projection is that bound or 16 times one thread's "
+        "speed, whichever is less. It leaves out the disk's own speed, memory bandwidth and the "
+        "cost of handing over.",
     ),
 }

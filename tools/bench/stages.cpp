@@ -1,4 +1,4 @@
-#include <chrono>
+#include <ctime>
 
 #include "arc/reader.hpp"
 #include "arc/writer.hpp"
@@ -10,11 +10,16 @@ namespace {
 
 probe::Figures stage_seconds;
 
+/// Processor time, which leaves out waiting for a disk or a pipe.
 template <class Work>
-double seconds_for(Work&& work) {
-  const auto start = std::chrono::steady_clock::now();
+double seconds_for(Work&& work, clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
+  timespec start{};
+  timespec end{};
+  clock_gettime(clock, &start);
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  clock_gettime(clock, &end);
+  return static_cast<double>(end.tv_sec - start.tv_sec) +
+         static_cast<double>(end.tv_nsec - start.tv_nsec) / 1e9;
 }
 
 }  // namespace
@@ -38,16 +43,18 @@ probe::Figures probe::time_stages(bool encrypting, const std::string& key_file,
                                   const std::string& input, const std::string& output) {
   InputFile key_text(key_file);
   const Keys keys{Key::read_symmetric(key_text, key_file)};
-  const double total = seconds_for([&] {
-    if (encrypting) {
-      InputFile plaintext(input);
-      encrypt(plaintext, {.name = output}, keys);
-    } else {
-      OutputFile plaintext(output);
-      Reader(Archive(input), keys).read_to(plaintext);
-      plaintext.commit();
-    }
-  });
+  const double total = seconds_for(
+      [&] {
+        if (encrypting) {
+          InputFile plaintext(input);
+          encrypt(plaintext, {.name = output}, keys);
+        } else {
+          OutputFile plaintext(output);
+          Reader(Archive(input), keys).read_to(plaintext);
+          plaintext.commit();
+        }
+      },
+      CLOCK_PROCESS_CPUTIME_ID);
   stage_seconds["total"] = total;
   return stage_seconds;
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 from .process import Failure, shell
 from .results import size_text
 
-SCRATCH = "scratch"
+SCRATCH, DISK = "scratch", "disk"
 
 
 def filesystem_type(folder: Path | str) -> str:
@@ -39,6 +39,18 @@ def work_folder(parent: Path, room: int) -> Iterator[None]:
             os.chdir(home)
 
 
+@contextmanager
+def disk_folder(parent: Path, room: int) -> Iterator[None]:
+    """Links DISK to a new folder in `parent`, and removes that afterwards."""
+    if filesystem_type(parent) not in ("ext2/ext3", "xfs"):
+        raise Failure("--disk does not name a folder on ext4 or xfs")
+    if shutil.disk_usage(parent).free < room:
+        raise Failure(f"--disk needs {size_text(room)} of room")
+    with tempfile.TemporaryDirectory(prefix="arc-benchmark-", dir=parent) as folder:
+        os.symlink(folder, DISK)
+        yield
+
+
 def check_scratch(size: int) -> None:
     """Nothing is filled unless it is an empty tmpfs of its own, capped at `size`."""
     usage = shutil.disk_usage(SCRATCH)
@@ -50,7 +62,10 @@ def check_scratch(size: int) -> None:
 @contextmanager
 def scratch_filesystem(size: int) -> Iterator[None]:
     os.mkdir(SCRATCH)
-    shell(f"mount -t tmpfs -o size={size},mode=700 arc-benchmark {SCRATCH}")
+    try:
+        shell(f"mount -t tmpfs -o size={size},mode=700 arc-benchmark {SCRATCH}")
+    except Failure as failure:
+        raise Failure("mounting a scratch tmpfs failed; it needs root") from failure
     try:
         yield
     finally:
