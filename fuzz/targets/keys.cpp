@@ -1,3 +1,4 @@
+#include "base/access.hpp"
 #include "keys/material.hpp"
 #include "media.hpp"
 
@@ -32,7 +33,7 @@ ByteVector file_of(const Key& key) {
   if (key.kind() == Key::Kind::passphrase) {
     // The mark protects a passphrase that itself begins with one.
     sink.write(bytes_of("\xef\xbb\xbf"));
-    sink.write(key.material().value.bytes());
+    sink.write(Access::material(key).value.bytes());
   } else if (key.kind() == Key::Kind::recipient) {
     sink.write(bytes_of(key.public_key()));
   } else {
@@ -69,7 +70,7 @@ void fuzz_keys(Script& script) {
     require(key.kind() == kind, "a file gives the kind of key that was asked for");
     require(keys_in(file_of(key), kind) == Keys{key}, "a key that is written again is the same");
     if (kind == Key::Kind::passphrase) {
-      const std::string_view value = text_of(key.material().value.bytes());
+      const std::string_view value = text_of(Access::material(key).value.bytes());
       require(!value.empty() && value.find_first_of("\0\r\n", 0, 3) == std::string_view::npos,
               "a passphrase is one line of text");
       require(key.has_outer_spaces() || (value.front() != ' ' && value.back() != ' '),

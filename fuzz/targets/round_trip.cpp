@@ -16,7 +16,7 @@ struct Recipe {
             : kind == 1 ? Key::generate_identity()
                         : Key::passphrase("open sesame")};
     options.kdf = {static_cast<Kdf>(script.below(kdf_names.size())), 1};
-    if (Stretching{options.kdf.kdf}.uses_memory()) options.kdf.memory = 8 * KiB;
+    if (Stretching{options.kdf.kdf.value()}.uses_memory()) options.kdf.memory = 8 * KiB;
     options.cipher = tiny.cipher;
     options.compression = tiny.compression;
     if (tiny.level != 0) options.compression_level = tiny.level = 1 + script.below(12);

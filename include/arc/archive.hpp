@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,7 +11,8 @@
 namespace arc {
 namespace detail {
 class Stored;
-}
+struct Access;
+}  // namespace detail
 
 /// A key slot as the header shows it.
 struct SlotInfo {
@@ -37,10 +39,12 @@ class ARC_API Archive {
   /// A file, "-" for standard input, the OUT of OUT.000000 and its fellows, or any of these after
   /// "rclone:REMOTE:". Several names are chunk files, in any order.
   explicit Archive(const std::vector<std::string>& names, const OpenOptions& options = {});
+  explicit Archive(std::initializer_list<std::string> names, const OpenOptions& options = {});
   explicit Archive(const std::string& name, const OpenOptions& options = {});
   /// The source must outlive the archive and all that reads it.
   explicit Archive(Source& source, const OpenOptions& options = {});
   explicit Archive(const RandomSource& source, const OpenOptions& options = {});
+  explicit Archive(const RandomSource&& source, const OpenOptions& options = {}) = delete;
 
   /// The names of the files that hold it, in order.
   std::vector<std::string> files() const;
@@ -48,16 +52,10 @@ class ARC_API Archive {
   std::uint64_t chunk_size() const;
   /// The plaintext that a full chunk of this number holds.
   Range chunk_range(std::uint64_t chunk) const;
-  /// Writes the header, for later use as `OpenOptions::header`.
-  void save_header(Sink& sink) const;
-
-  detail::Stored& stored() const { return *stored_; }
 
  private:
+  friend struct detail::Access;
   std::shared_ptr<detail::Stored> stored_;
 };
-
-/// Whether two archives have one id, and so are copies or parts of the same archive.
-ARC_API bool same_archive(const Archive& first, const Archive& second);
 
 }  // namespace arc

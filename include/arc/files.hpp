@@ -8,6 +8,7 @@
 
 namespace arc {
 namespace detail {
+struct Access;
 class File;
 class Process;
 class Upload;
@@ -28,9 +29,8 @@ class ARC_API InputFile final : public Source {
   /// Unknown for a pipe.
   std::optional<std::uint64_t> size() const;
 
-  detail::File& file() const { return *file_; }
-
  private:
+  friend struct detail::Access;
   std::unique_ptr<detail::File> file_;
 };
 

@@ -10,6 +10,11 @@
 
 namespace arc {
 
+struct ChunkRun {
+  std::uint64_t first = 0;
+  std::optional<std::uint64_t> count;  ///< unknown if the archive's end is among them
+};
+
 struct Info {
   unsigned format = 0;
   std::string archive_id;  ///< in hex
@@ -23,16 +28,18 @@ struct Info {
   std::uint64_t block_size = 0;      ///< 0 without compression
   unsigned group_data_frames = 0;    ///< 0 without parity
   unsigned group_parity_frames = 0;  ///< 0 without parity
-  bool planned = false;              ///< its chunks were written apart, and are not linked
+  bool linked = true;                ///< false if its chunks were written apart
   std::uint64_t generation = 0;
   std::vector<SlotInfo> slots;
+  /// The header copy described, as stored. Saved in a file, it serves as `OpenOptions::header`.
+  std::vector<std::uint8_t> header;
 
   std::optional<std::uint64_t> stored_size;  ///< unknown in a pipe
   std::optional<std::uint64_t> chunks;       ///< unknown unless the archive's end is at hand
   /// Needs the archive's end and, with compression, a key.
   std::optional<std::uint64_t> plaintext_size;
-  /// Runs of chunks, by number and count, known to be absent from the files given.
-  std::vector<Range> missing_chunks;
+  /// The chunks known to be absent from the files given.
+  std::vector<ChunkRun> missing_chunks;
   /// A key has checked the header, `chunks` and `plaintext_size`. The data is not checked.
   bool authenticated = false;
   /// The number of the slot that a key opened.

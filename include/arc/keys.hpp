@@ -11,8 +11,9 @@
 
 namespace arc {
 namespace detail {
+struct Access;
 struct KeyMaterial;
-}
+}  // namespace detail
 
 /// Something that locks or opens an archive. Copies share one secret, which lies in locked memory
 /// and is wiped when the last copy goes. Unusable text throws `Code::usage`, with the cause.
@@ -48,10 +49,10 @@ class ARC_API Key {
   /// Compares in constant time.
   bool operator==(const Key& other) const;
 
-  explicit Key(std::shared_ptr<const detail::KeyMaterial> material);
-  const detail::KeyMaterial& material() const { return *material_; }
-
  private:
+  friend struct detail::Access;
+  explicit Key(std::shared_ptr<const detail::KeyMaterial> material);
+
   std::shared_ptr<const detail::KeyMaterial> material_;
 };
 
@@ -59,7 +60,7 @@ using Keys = std::vector<Key>;
 
 /// How a passphrase is stretched. What is unset takes the KDF's fixed default.
 struct KdfOptions {
-  Kdf kdf = Kdf::argon2id;
+  std::optional<Kdf> kdf;                   ///< Argon2id by default
   std::optional<std::uint64_t> iterations;  ///< Argon2's passes, scrypt's p, PBKDF2's rounds
   std::optional<std::uint64_t> memory;      ///< in bytes, for Argon2id and scrypt
 };

@@ -11,11 +11,13 @@ namespace arc {
 
 /// What is already so is skipped, so the same changes can be asked for again after an interruption.
 struct KeyChanges {
-  std::optional<Key> replacement;  ///< takes the place of the slots that the given keys open
+  /// Takes the place of the slots that the given keys of its own kind open.
+  std::optional<Key> replacement;
   Keys add;
   std::vector<unsigned> remove;  ///< by `SlotInfo::number`
   /// For new passphrase slots. With no new passphrase, it applies to the slots that the given
-  /// passphrases open. Unset, a replacement keeps its slot's settings if they are not weak.
+  /// passphrases open. Unless it names a KDF, a slot that is replaced keeps the settings that it
+  /// leaves unset. Without any, a replacement keeps its slot's settings if they are not weak.
   std::optional<KdfOptions> kdf;
 };
 

@@ -38,7 +38,7 @@ ARC_API std::string_view name_of(Damage::Kind kind);
 
 struct Report {
   std::vector<Damage> damage;
-  std::uint64_t stored_bytes = 0;
+  std::uint64_t stored_size = 0;
   std::uint64_t chunks = 0;
   std::uint64_t frames = 0;
   /// A key checked the tags. Without one, a clean report means consistent, not authentic.

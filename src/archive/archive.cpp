@@ -11,6 +11,9 @@ using detail::Volumes;
 Archive::Archive(const std::vector<std::string>& names, const OpenOptions& options)
     : stored_(std::make_shared<Stored>(std::make_unique<Volumes>(names), options)) {}
 
+Archive::Archive(std::initializer_list<std::string> names, const OpenOptions& options)
+    : Archive(std::vector(names), options) {}
+
 Archive::Archive(const std::string& name, const OpenOptions& options)
     : Archive(std::vector{name}, options) {}
 
@@ -38,14 +41,6 @@ Range Archive::chunk_range(std::uint64_t chunk) const {
   // Any number past the last that the format allows lies past the end too.
   const std::uint64_t past_all = std::uint64_t{stored_->parameters().max_chunk()} + 1;
   return {std::min(chunk, past_all) * chunk_size(), chunk_size()};
-}
-
-void Archive::save_header(Sink& sink) const {
-  sink.write(stored_->copy().bytes);
-}
-
-bool same_archive(const Archive& first, const Archive& second) {
-  return first.stored().parameters().id == second.stored().parameters().id;
 }
 
 }  // namespace arc

@@ -3,11 +3,24 @@
 #include <utility>
 
 #include "arc/error.hpp"
+#include "base/access.hpp"
+#include "scan/lookalikes.hpp"
 
 namespace arc::detail {
 
-ChunkFiles::ChunkFiles(std::string name, std::uint64_t first, const Listing& existing)
-    : name_(std::move(name)), next_(first) {
+ChunkSet::ChunkSet(const std::string& name)
+    : Listing(list_archive(name)), lookalikes(find_lookalikes(chunks)) {
+  for (const std::uint32_t number : lookalikes) chunks.erase(number);
+}
+
+void ChunkSet::remove_from(std::uint64_t first) const {
+  for (const auto& [chunk, object] : chunks) {
+    if (chunk >= first) remove_object(object.name);
+  }
+}
+
+ChunkFiles::ChunkFiles(std::string name, std::uint64_t first, const ChunkSet& existing)
+    : name_(std::move(name)), next_(first), lookalikes_(existing.lookalikes) {
   if (existing.whole) stale_.push_back(existing.whole->name);
   for (const auto& [chunk, object] : existing.chunks) {
     if (chunk > first) stale_.push_back(object.name);
@@ -17,7 +30,8 @@ ChunkFiles::ChunkFiles(std::string name, std::uint64_t first, const Listing& exi
 }
 
 void ChunkFiles::write(Bytes bytes) {
-  if (!upload_) upload_ = create_object(chunk_file_name(name_, next_), {true});
+  const bool may_replace = !lookalikes_.contains(static_cast<std::uint32_t>(next_));
+  if (!upload_) upload_ = create_object(chunk_file_name(name_, next_), {may_replace});
   upload_->write(bytes);
 }
 
@@ -29,7 +43,7 @@ void ChunkFiles::end_chunk() {
 
 void refuse_to_replace_input(const Source& input, const std::string& name) {
   const auto* file = dynamic_cast<const InputFile*>(&input);
-  if (file == nullptr || name == "-" || is_remote(name) || !file->file().is(name)) return;
+  if (file == nullptr || name == "-" || is_remote(name) || !Access::file(*file).is(name)) return;
   throw Error(Code::usage, name + " is the input, so it cannot be the output",
               "choose another name");
 }

@@ -1,16 +1,26 @@
 #pragma once
 
+#include <set>
+
 #include "archive/encoder.hpp"
 #include "io/storage.hpp"
 
 namespace arc::detail {
+
+/// What is stored under a name, with the files that only look like its chunks set apart.
+struct ChunkSet : Listing {
+  explicit ChunkSet(const std::string& name);
+  void remove_from(std::uint64_t first) const;
+
+  std::set<std::uint32_t> lookalikes;  ///< never removed or replaced
+};
 
 /// Writes each chunk to a file of its own, which appears only when it is complete.
 class ChunkFiles final : public ChunkSink {
  public:
   /// What `existing` holds from chunk `first` on, and under the name itself, is stale. It is
   /// removed once the first new chunk is safe, and not before.
-  ChunkFiles(std::string name, std::uint64_t first, const Listing& existing);
+  ChunkFiles(std::string name, std::uint64_t first, const ChunkSet& existing);
 
   void write(Bytes bytes) override;
   void end_chunk() override;
@@ -19,6 +29,7 @@ class ChunkFiles final : public ChunkSink {
   std::string name_;
   std::uint64_t next_;
   std::vector<std::string> stale_;
+  std::set<std::uint32_t> lookalikes_;
   std::unique_ptr<Upload> upload_;
 };
 

@@ -16,11 +16,11 @@ void encrypt_new(Source& input, ChunkSink& sink, const Parameters& parameters, c
   encoder.finish();
 }
 
-Listing existing_chunk_set(const Source& input, const Destination& destination) {
+ChunkSet existing_chunk_set(const Source& input, const Destination& destination) {
   if (destination.name == "-") {
     throw Error(Code::usage, "chunk files need a name", "add -o NAME to --split");
   }
-  Listing existing = list_archive(destination.name);
+  ChunkSet existing(destination.name);
   if (existing.whole) refuse_to_replace_input(input, existing.whole->name);
   for (const auto& [chunk, object] : existing.chunks) refuse_to_replace_input(input, object.name);
 
@@ -52,9 +52,9 @@ void encrypt(Source& input, const Destination& destination, const Keys& keys,
     output.commit();
     return;
   }
-  const detail::Listing existing = detail::existing_chunk_set(input, destination);
+  const detail::ChunkSet existing = detail::existing_chunk_set(input, destination);
   if (destination.resume && !existing.chunks.empty()) {
-    resume_archive(input, destination, existing, keys, context);
+    resume_archive(input, destination, existing, keys, parameters, context);
     return;
   }
   detail::ChunkFiles files(destination.name, 0, existing);

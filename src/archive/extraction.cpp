@@ -163,9 +163,10 @@ void Extraction::on_finding(const Finding& finding) {
   const bool is_extra = damage.kind == Damage::Kind::extra_bytes;
   // What parity would have healed had it overwritten frames. A repeated chunk is always more.
   const bool is_slight = damage.stored.length <= parameters_.group_parity * parameters_.stride();
-  const bool is_harmless = damage.kind == Damage::Kind::parity ||
-                           (damage.repairable && !finding.is_cut() && !is_extra) ||
-                           (is_extra && !finding.trailing && (goal_.salvage || is_slight));
+  const bool is_harmless =
+      damage.kind == Damage::Kind::parity ||
+      (damage.repairable && (!finding.is_cut() || finding.inner_cut) && !is_extra) ||
+      (is_extra && !finding.trailing && (goal_.salvage || is_slight));
   if (is_harmless) {
     const std::string outcome =
         damage.kind == Damage::Kind::data ? "it was healed" : "no data is lost";

@@ -2,6 +2,7 @@
 
 #include "archive/range_read.hpp"
 #include "archive/slot_info.hpp"
+#include "base/access.hpp"
 #include "io/storage.hpp"
 
 namespace arc {
@@ -23,7 +24,7 @@ Info info_from_header(const Header& header) {
   info.block_size = p.block_size;
   info.group_data_frames = p.group_data;
   info.group_parity_frames = p.group_parity;
-  info.planned = p.planned.has_value();
+  info.linked = !p.planned;
   info.generation = header.generation;
   info.slots = slot_info(header);
   return info;
@@ -71,15 +72,21 @@ Info info(const Archive& archive, const Keys& keys, const Context& context) {
   reading.warn_if_first_copy_is_damaged();
   const detail::Parameters& p = reading.parameters();
   Info info = detail::info_from_header(reading.copy().header);
+  info.header = reading.copy().bytes;
   info.authenticated = reading.key() != nullptr;
   info.opened_slot = reading.opened_slot();
   info.stored_size = reading.volumes().size();
   const detail::Holdings holdings(reading.volumes(), p);
-  info.missing_chunks = holdings.missing;
+  for (const Range run : holdings.missing) {
+    info.missing_chunks.push_back({run.offset, {}});
+    if (run.length != Range::to_end) info.missing_chunks.back().count = run.length;
+  }
   if (!holdings.last || !holdings.has_end()) return info;
 
   const detail::Prefix& last = *holdings.last;
-  if (info.authenticated) {
+  if (const auto doubt = reading.files_after(last.chunk)) {
+    reading.warn(doubt->what());
+  } else if (info.authenticated) {
     detail::SeekIndex index(reading);
     info.plaintext_size = authenticated_size(reading, index);
     info.chunks = std::max<std::uint64_t>(detail::divide_up(*info.plaintext_size, p.chunk_size), 1);
@@ -93,8 +100,8 @@ Info info(const Archive& archive, const Keys& keys, const Context& context) {
 }
 
 std::vector<ChunkFile> chunks_holding(const Archive& archive, Range range) {
-  detail::Volumes& volumes = archive.stored().volumes();
-  const detail::Holdings holdings(volumes, archive.stored().parameters());
+  detail::Volumes& volumes = detail::Access::stored(archive).volumes();
+  const detail::Holdings holdings(volumes, detail::Access::stored(archive).parameters());
   const std::uint64_t last_held = holdings.last ? holdings.last->chunk : 0;
   const std::uint64_t end =
       detail::end_of({range.offset, std::max<std::uint64_t>(range.length, 1)});

@@ -2,6 +2,7 @@
 
 #include "arc/error.hpp"
 #include "arc/files.hpp"
+#include "base/access.hpp"
 #include "base/sizes.hpp"
 
 namespace arc::detail {
@@ -19,7 +20,7 @@ void Intake::attach(Source& source, std::uint64_t limit) {
   limit_ = limit;
   source_ended_ = false;
   auto* const input = dynamic_cast<InputFile*>(&source);
-  file_ = input != nullptr && input->file().seekable() ? &input->file() : nullptr;
+  file_ = input != nullptr && Access::file(*input).seekable() ? &Access::file(*input) : nullptr;
   expected_size_.reset();
   if (file_ == nullptr) return;
   file_at_ = file_->position();

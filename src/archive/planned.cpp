@@ -2,6 +2,7 @@
 #include "arc/writer.hpp"
 #include "archive/chunk_files.hpp"
 #include "archive/new_archive.hpp"
+#include "base/access.hpp"
 #include "crypto/kdf.hpp"
 #include "scan/reading.hpp"
 
@@ -11,9 +12,10 @@ namespace detail {
 namespace {
 
 File& seekable_file(const InputFile& input) {
-  if (input.file().seekable()) return input.file();
+  File& file = Access::file(input);
+  if (file.seekable()) return file;
   throw Error(Code::usage,
-              "many writers need an input that can seek, and " + input.file().name() + " cannot",
+              "many writers need an input that can seek, and " + file.name() + " cannot",
               "name a file or a block device");
 }
 
@@ -57,6 +59,36 @@ void require_planned_input(const File& file, const FileKey& key, const PlannedIn
   }
 }
 
+/// The header of the chunk before this one, after it or in its place, if one can be read.
+std::optional<Header> header_nearby(const std::string& set, std::uint64_t chunk) {
+  for (const std::uint64_t other : {chunk - 1, chunk + 1, chunk}) {
+    if (other >= max_chunk_files) continue;
+    try {
+      const auto object = find_object(chunk_file_name(set, other));
+      if (object) return find_header(Volumes(*open_object(*object)), false).header;
+    } catch (const Error&) {
+      continue;  // It may be in cold storage, or be replaced just now.
+    }
+  }
+  return std::nullopt;
+}
+
+void require_fitting_set(const Destination& destination, std::uint64_t chunk,
+                         const Reading& reading) {
+  const auto found = header_nearby(destination.name, chunk);
+  if (!found) return;
+  const Header& own = reading.copy().header;
+  if (found->parameters.id != own.parameters.id) {
+    if (destination.overwrite) return;
+    throw Error(Code::usage, destination.name + " holds chunks of another archive",
+                "choose another name, or have every job replace them with --force");
+  }
+  if (found->generation > own.generation && header_is_authentic(*found, *reading.key())) {
+    throw Error(Code::usage, destination.name + " has been rekeyed since this header was made",
+                "give one of its chunk files to --header, so that no old key comes back");
+  }
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -78,15 +110,17 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
 void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
                    const Destination& destination, const Keys& keys, const Context& context) {
   detail::File& file = detail::seekable_file(input);
-  const auto planned = header.stored().parameters().planned;
+  const auto planned = detail::Access::stored(header).parameters().planned;
   if (!planned) {
-    throw Error(Code::usage, header.stored().volumes().name() + " was not made for many writers",
+    throw Error(Code::usage,
+                detail::Access::stored(header).volumes().name() + " was not made for many writers",
                 "make a header with: arc encrypt FILE --plan HEADER");
   }
   if (destination.resume || (destination.split && destination.name == "-")) {
     throw Error(Code::usage, "a single chunk cannot be resumed, and its file needs a name");
   }
   const detail::Reading reading(header, &keys, context);
+  require_slots_for(keys, reading.copy().header, *reading.key(), context);
   const detail::Parameters& p = reading.parameters();
   const auto check_input = [&] {
     detail::require_planned_input(file, *reading.key(), p.planned.value_or(*planned));
@@ -102,6 +136,7 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   const std::string name =
       destination.split ? detail::chunk_file_name(destination.name, chunk) : destination.name;
   detail::refuse_to_replace_input(input, name);
+  if (destination.split) detail::require_fitting_set(destination, chunk, reading);
   OutputFile output(name, {destination.overwrite});
   detail::JoinedChunks sink(output);
   detail::Encoder encoder(reading.copy().header, *reading.key(), sink, context, {chunk});
@@ -116,6 +151,10 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   check_input();
   encoder.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
   output.commit();
+  // No job replaces the chunks that an older and longer archive has past this one's end.
+  if (chunk + 1 == chunks && destination.split && destination.overwrite) {
+    detail::ChunkSet(destination.name).remove_from(chunks);
+  }
 }
 
 }  // namespace arc

@@ -21,6 +21,7 @@ class RangeRead {
   void start();
   void start_wide();
   void extract(const Scope& scope);
+  void doubt_the_end(std::uint64_t size);
   void refuse_missing_chunks() const;
   bool is_whole() const { return range_ == Range{}; }
 

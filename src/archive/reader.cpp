@@ -8,14 +8,15 @@
 
 namespace arc {
 
-using detail::Extraction, detail::MiB, detail::RangeRead, detail::Reading, detail::Scope,
-    detail::SeekIndex, detail::SpanSource, detail::StickyError, detail::VectorSink,
-    detail::ByteVector;
+using detail::MiB, detail::RangeRead, detail::Reading, detail::SeekIndex, detail::SpanSource,
+    detail::StickyError, detail::VectorSink, detail::ByteVector;
 
 struct Reader::State {
   State(const Archive& archive, const Keys& keys, Range range, const Context& context)
       : reading(archive, &keys, context), index(reading), work(reading, index, range, true) {
-    if (range != Range{} && reading.volumes().seekable()) reading.warn_if_first_copy_is_damaged();
+    if (range == Range{}) return;
+    reading.require_true_chunk_size();
+    if (reading.volumes().seekable()) reading.warn_if_first_copy_is_damaged();
   }
 
   void refill() {
@@ -68,26 +69,6 @@ std::uint64_t Reader::read_to(Sink& sink) {
   });
   state_->more = state_->failure.guard([&] { return state_->work.run(counter); });
   return counter.count;
-}
-
-SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Range range,
-                      const Context& context) {
-  Reading reading(archive, &keys, context);
-  const bool whole = range == Range{};
-  Scope scope;
-  if (!whole && reading.volumes().seekable()) {
-    reading.warn_if_first_copy_is_damaged();
-    scope = SeekIndex(reading).wide_scope(range.offset);
-  }
-  Extraction extraction(reading, scope, {range, whole, true}, threads_for(range, reading));
-  report_progress_of(extraction, reading, range);
-  extraction.run(sink);
-
-  const std::uint64_t position = extraction.delivery().position();
-  SalvageReport report{position - range.offset, extraction.delivery().holes(),
-                       extraction.failure()};
-  if (!extraction.is_satisfied()) report.holes.push_back({position, Range::to_end});
-  return report;
 }
 
 }  // namespace arc

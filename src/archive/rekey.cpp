@@ -1,106 +1,40 @@
 #include "arc/rekey.hpp"
 
-#include "archive/header_copies.hpp"
+#include "archive/copy_census.hpp"
 #include "archive/slot_changes.hpp"
 #include "archive/slot_info.hpp"
 #include "archive/updater.hpp"
+#include "base/access.hpp"
 #include "base/errors.hpp"
-#include "keys/unlock.hpp"
 #include "scan/reading.hpp"
-#include "scan/window.hpp"
 
 namespace arc {
 namespace detail {
 namespace {
 
-/// Every header copy of an archive, read afresh under the lock.
-class CopyCensus {
- public:
-  explicit CopyCensus(const Stored& stored) {
-    for (const Location at : locate_header_copies(stored.volumes(), stored.parameters())) {
-      ByteVector bytes(stored.parameters().header_size);
-      std::vector<Range> unreadable;
-      read_around_faults(*stored.volumes().open(at.part), at.offset, bytes, unreadable);
-      copies_.push_back({at, version_of(bytes, stored.copy().header)});
-    }
-    // One that was given apart, or mended, may be all there is.
-    if (stored.header_source() != nullptr || versions_.empty()) {
-      version_of(stored.copy().bytes, stored.copy().header);
-    }
+/// A header that was given apart is about to replace the archive's own, and may have another past.
+void check_header_given_apart(const std::vector<Header>& generations, const CopyCensus& census,
+                              const Context& context) {
+  const Header& given = generations.front();
+  if (generations.size() == 1 || census.has_copy_of(given)) return;
+  const Header& own = generations[1];
+  if (own.generation == given.generation) {
+    throw Error(Code::usage, "the header given and the archive's own were rekeyed apart",
+                "nothing was changed; leave out --header, and give a key of the archive's own");
   }
-
-  std::optional<FileKey> unlock(Unlocker& unlocker) const {
-    for (const Header& version : versions_) {
-      if (auto key = unlocker.unlock(version)) return key;
-    }
-    return std::nullopt;
+  for (const Slot& slot : own.slots) {
+    if (std::find(given.slots.begin(), given.slots.end(), slot) != given.slots.end()) continue;
+    warn(context, "the header given is newer, and lacks the archive's own slot " +
+                      std::to_string(slot.number) + ", which goes");
   }
-
-  /// Counts the copies that the key does not vouch for as damaged, and returns the other versions,
-  /// newest first.
-  std::vector<Header> authenticate(const FileKey& key) {
-    std::vector<Header> authentic;
-    for (std::size_t version = versions_.size(); version-- > 0;) {
-      if (header_is_authentic(versions_[version], key)) {
-        authentic.push_back(versions_[version]);
-        continue;
-      }
-      for (Copy& copy : copies_) {
-        if (copy.version == version) copy.version.reset();
-      }
-    }
-    std::stable_sort(authentic.begin(), authentic.end(),
-                     [](const Header& a, const Header& b) { return a.generation > b.generation; });
-    return authentic;
-  }
-
-  /// The copies that are not `header`, in a safe order for writing it: first those that are damaged
-  /// anyway, then from the last to the first. One end of the archive then always has an intact
-  /// copy.
-  std::vector<Location> differing_from(const Header& header) const {
-    std::vector<Location> places;
-    for (const bool intact : {false, true}) {
-      for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy) {
-        const auto version = copy->version;
-        if (version.has_value() == intact && (!version || versions_[*version] != header)) {
-          places.push_back(copy->at);
-        }
-      }
-    }
-    return places;
-  }
-
- private:
-  struct Copy {
-    Location at;
-    std::optional<std::size_t> version;  ///< unless it is damaged
-  };
-
-  std::optional<std::size_t> version_of(Bytes bytes, const Header& model) {
-    if (!header_checksum_matches(bytes)) return std::nullopt;
-    try {
-      const Header header = parse_header(bytes);
-      if (header.parameters.id != model.parameters.id) return std::nullopt;
-      const std::size_t index =
-          std::find(versions_.begin(), versions_.end(), header) - versions_.begin();
-      if (index == most_header_versions) return std::nullopt;
-      if (index == versions_.size()) versions_.push_back(header);
-      return index;
-    } catch (const Error&) {
-      return std::nullopt;
-    }
-  }
-
-  std::vector<Copy> copies_;
-  std::vector<Header> versions_;
-};
+}
 
 }  // namespace
 }  // namespace detail
 
 RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& changes,
                   const Context& context) {
-  const detail::Stored& stored = archive.stored();
+  const detail::Stored& stored = detail::Access::stored(archive);
   const std::string& name = stored.volumes().name();
   detail::Updater updater(stored.volumes(), "write the new header to a file with -o");
   detail::CopyCensus census(stored);
@@ -122,6 +56,7 @@ RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& ch
     throw Error(Code::damaged, name + ": its first header copy has been tampered with",
                 "nothing was changed; give an intact header with --header");
   }
+  detail::check_header_given_apart(generations, census, context);
   const bool unfinished = !census.differing_from(newest).empty();
   if (needs_new_key && newest.generation == 1) throw unlocker.failure(name);
   const detail::Header header = apply_key_changes(generations, unfinished || needs_new_key,
@@ -133,8 +68,8 @@ RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& ch
 
   const detail::ByteVector bytes = encode_header(header);
   const auto places = census.differing_from(header);
-  for (const detail::Location at : places) {
-    updater.patch(at, bytes);
+  for (const detail::CopyCensus::Copy& copy : places) {
+    updater.patch(copy.at, bytes, copy.crc);
     updater.sync();
   }
   return {slot_info(header), header.generation, places.size()};

@@ -5,6 +5,7 @@
 #include "archive/delivery.hpp"
 #include "archive/survey.hpp"
 #include "archive/updater.hpp"
+#include "base/access.hpp"
 
 namespace arc {
 namespace detail {
@@ -126,15 +127,15 @@ class RepairToCopy final : public Repair {
 
 void check_other_copy(const Archive& archive, const RepairOptions& options) {
   if (!options.other_copy) return;
-  const Stored& first = archive.stored();
-  const Stored& second = options.other_copy->stored();
+  const Stored& first = Access::stored(archive);
+  const Stored& second = Access::stored(*options.other_copy);
   const std::string names = first.volumes().name() + " and " + second.volumes().name();
   if (!options.output || !second.volumes().seekable()) {
     throw Error(Code::usage, "merging two copies needs two files and an output", "add -o FILE");
   }
   if (!first.copy().header.same_archive(second.copy().header)) {
     throw Error(Code::usage, names + " are not copies of one archive",
-                "'arc info' shows the archive id of each");
+                "encrypting the same input twice makes two archives; repair them one at a time");
   }
   if (second.copy().header.generation > first.copy().header.generation) {
     throw Error(Code::usage, names + " have different keys: the second was rekeyed later",
@@ -158,7 +159,7 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
     work = std::make_unique<detail::RepairInPlace>(reading);
   }
   detail::ScanOptions scan;
-  if (options.other_copy) scan.other_copy = &options.other_copy->stored().volumes();
+  if (options.other_copy) scan.other_copy = &detail::Access::stored(*options.other_copy).volumes();
   Report report = work->run(scan, options.chunk);
   work->finish();
 

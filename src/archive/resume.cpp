@@ -1,6 +1,8 @@
 #include "archive/resume.hpp"
 
+#include "arc/verify.hpp"
 #include "archive/chunk_files.hpp"
+#include "archive/new_archive.hpp"
 #include "archive/range_read.hpp"
 #include "base/errors.hpp"
 
@@ -54,21 +56,38 @@ Context without_warnings(Context context) {
   return context;
 }
 
+/// A default may be just an option that was left out.
+bool asks_for_other_settings(const Parameters& wanted, const Parameters& actual) {
+  const Parameters usual = parameters_for({});
+  const auto differs = [&](auto Parameters::*field) {
+    return wanted.*field != usual.*field && wanted.*field != actual.*field;
+  };
+  return differs(&Parameters::cipher) || differs(&Parameters::chunk_size) ||
+         differs(&Parameters::compression) || differs(&Parameters::level) ||
+         differs(&Parameters::group_data) || differs(&Parameters::group_parity);
+}
+
 class Resumption {
  public:
-  Resumption(Source& input, const Destination& destination, const Listing& existing,
+  Resumption(Source& input, const Destination& destination, const ChunkSet& existing,
              const Keys& keys, const Context& context)
       : input_(input),
+        keys_(keys),
         destination_(destination),
         existing_(existing),
         context_(context),
         reading_(Archive(destination.name), &keys, without_warnings(context)),
         comparison_(input, destination.name) {}
 
-  void run() {
+  void run(const Parameters& wanted) {
     if (reading_.parameters().planned) {
       throw Error(Code::usage, destination_.name + " was planned for many writers",
                   "write each missing chunk with --header and --chunk");
+    }
+    require_slots_for(keys_, reading_.copy().header, *reading_.key(), context_);
+    if (asks_for_other_settings(wanted, reading_.parameters())) {
+      warn(context_,
+           destination_.name + " keeps the settings that it was begun with, not those given now");
     }
     while (!complete_ && keep_next_chunk()) {
       origin_ = {origin_.chunk + 1,
@@ -79,17 +98,22 @@ class Resumption {
     const std::uint64_t matched = comparison_.matched();
     if (ends_at_ == matched && !peeked.empty())
       throw input_changed(destination_.name, "goes on", matched);
-    if (complete_) return remove_later_chunks();
-    if (peeked.empty() && matched == kept_size() && origin_.chunk != 0) {
+    if (!complete_ && peeked.empty() && matched == kept_size() && origin_.chunk != 0) {
       throw input_changed(destination_.name, "ends", matched);
     }
-    if (matched == 0 && existing_.chunks.rbegin()->first != 0 && !destination_.overwrite) {
+    if (!complete_ && matched == 0 && existing_.chunks.rbegin()->first != 0 &&
+        !destination_.overwrite) {
       throw Error(
           Code::usage,
           "chunk 0 of " + destination_.name + " is missing or damaged, so nothing can be kept",
           "add --force to replace the other chunks too");
     }
-    write_the_rest(peeked);
+    if (complete_) {
+      existing_.remove_from(origin_.chunk);
+    } else {
+      write_the_rest(peeked);
+    }
+    for (const std::uint64_t chunk : blemished_) mend(chunk);
   }
 
  private:
@@ -107,20 +131,36 @@ class Resumption {
     return extraction;
   }
 
-  // Even damage that could be healed is reason enough to write a chunk again.
   bool keep_next_chunk() {
     if (!reading_.volumes().part_named_for(origin_.chunk)) return false;
     const std::size_t warnings = reading_.warnings();
     const auto result = decrypt_next_chunk(comparison_, reading_.parameters().chunk_size, true);
+    if (reading_.has_mixed_generations()) {
+      throw Error(Code::usage, "a rekey of " + destination_.name + " did not finish",
+                  "nothing was written; run that rekey again first");
+    }
     ends_at_ = result->archive_size();
-    if (result->failure() || reading_.warnings() != warnings) {
+    const bool is_blemished = reading_.warnings() != warnings;
+    // Writing a chunk again costs all that follow it, which only lost plaintext is worth.
+    const bool is_last = origin_.chunk == existing_.chunks.rbegin()->first;
+    if (result->failure() || (is_blemished && is_last)) {
       warn(context_,
            chunk_file_name(destination_.name, origin_.chunk) +
                " is damaged or does not belong; it and all after it will be written again");
       return false;
     }
+    if (is_blemished) blemished_.push_back(origin_.chunk);
     complete_ = ends_at_.has_value();
     return true;
+  }
+
+  void mend(std::uint64_t chunk) const {
+    const std::string name = chunk_file_name(destination_.name, chunk);
+    const bool mended = !is_remote(name) && !repair(Archive(destination_.name), {.chunk = chunk},
+                                                    {.threads = context_.threads})
+                                                 .failure;
+    warn(context_, name + " had damage that lost no data" +
+                       (mended ? ", and is repaired" : "; 'arc repair -o' mends it"));
   }
 
   void write_the_rest(Bytes peeked) {
@@ -137,28 +177,24 @@ class Resumption {
     encoder.finish();
   }
 
-  void remove_later_chunks() const {
-    for (const auto& [chunk, object] : existing_.chunks) {
-      if (chunk >= origin_.chunk) remove_object(object.name);
-    }
-  }
-
   Source& input_;
+  const Keys& keys_;
   const Destination& destination_;
-  const Listing& existing_;
+  const ChunkSet& existing_;
   const Context& context_;
   Reading reading_;
   InputComparison comparison_;
   Origin origin_;
   std::optional<std::uint64_t> ends_at_;
+  std::vector<std::uint64_t> blemished_;
   bool complete_ = false;
 };
 
 }  // namespace
 
-void resume_archive(Source& input, const Destination& destination, const Listing& existing,
-                    const Keys& keys, const Context& context) {
-  Resumption(input, destination, existing, keys, context).run();
+void resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
+                    const Keys& keys, const Parameters& wanted, const Context& context) {
+  Resumption(input, destination, existing, keys, context).run(wanted);
 }
 
 }  // namespace arc::detail

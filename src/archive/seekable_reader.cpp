@@ -1,5 +1,6 @@
 #include "arc/reader.hpp"
 #include "archive/range_read.hpp"
+#include "base/access.hpp"
 #include "base/memory_io.hpp"
 
 namespace arc {
@@ -59,6 +60,7 @@ struct SeekableReader::State {
         unit_size(reading.parameters().compressed() ? reading.parameters().block_size
                                                     : reading.parameters().frame_size),
         cache(unit_size) {
+    reading.require_true_chunk_size();
     reading.warn_if_first_copy_is_damaged();
   }
 
@@ -99,7 +101,7 @@ struct SeekableReader::State {
 };
 
 SeekableReader::SeekableReader(const Archive& archive, const Keys& keys, const Context& context) {
-  if (!archive.stored().volumes().seekable()) {
+  if (!detail::Access::stored(archive).volumes().seekable()) {
     throw Error(Code::usage, "a SeekableReader needs storage that can seek", "use a Reader");
   }
   state_ = std::make_unique<State>(archive, keys, context);

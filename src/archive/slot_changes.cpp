@@ -8,12 +8,18 @@
 namespace arc::detail {
 namespace {
 
+bool are_alike(const Key& first, const Key& second) {
+  const auto kind_of = [](const Key& key) {
+    return key.kind() == Key::Kind::identity ? Key::Kind::recipient : key.kind();
+  };
+  return kind_of(first) == kind_of(second);
+}
+
 class SlotEditor {
  public:
   SlotEditor(const std::vector<Header>& generations, const FileKey& file_key,
              const KeyChanges& changes, const Context& context)
-      : generations_(generations), file_key_(file_key), context_(context) {
-    if (changes.kdf) requested_ = stretching_for(*changes.kdf);
+      : generations_(generations), file_key_(file_key), context_(context), requested_(changes.kdf) {
     for (const Slot& slot : generations.front().slots) slots_[slot.number] = slot;
     // No number is used twice while any copy still holds its last owner.
     for (const Header& header : generations) {
@@ -22,21 +28,33 @@ class SlotEditor {
   }
 
   void remove(unsigned number, bool unfinished) {
-    if (slots_.erase(number) != 0 || unfinished) return;
-    throw Error(Code::usage, "there is no slot " + std::to_string(number),
-                "'arc info' lists the slots by number");
+    if (slots_.erase(number) != 0) return;
+    const std::string absent = "there is no slot " + std::to_string(number);
+    if (!unfinished || generations_.front().generation == 1) {
+      throw Error(Code::usage, absent, "'arc info' lists the slots by number");
+    }
+    warn(context_, absent + " in the newest header; a rekey that was stopped may have removed it");
   }
 
-  void replace(const Keys& old_keys, const Key& replacement) {
+  // A key file that only opened the archive must not lose its slot to a new passphrase.
+  void replace(Keys old_keys, const Key& replacement) {
+    std::erase_if(old_keys, [&](const Key& key) { return !are_alike(key, replacement); });
     const std::map<unsigned, Slot> old = slots_opened_by(old_keys);
     const auto present = slot_for(replacement);
     for (const auto& [number, slot] : old) {
       if (number != present) slots_.erase(number);
     }
-    if (present || old.empty()) return add(replacement, present);
-    const Slot& model = old.begin()->second;
-    const bool keeps_settings = model.kind == Slot::Kind::passphrase && !is_weak(model.stretching);
-    put(model.number, replacement, keeps_settings ? model.stretching : stretching_for({}));
+    if (present) return add(replacement, present);
+    if (old.empty()) {
+      throw Error(Code::usage,
+                  "nothing to replace: no key given of the new one's kind opens a slot",
+                  "give the old passphrase too, or use --add-passphrase-file and --remove-slot");
+    }
+    const auto& [number, model] = *old.begin();
+    const bool keeps_settings =
+        model.kind == Slot::Kind::passphrase && (requested_ || !is_weak(model.stretching));
+    put(number, replacement,
+        stretching_from(keeps_settings ? std::optional(model.stretching) : std::nullopt));
   }
 
   void add(const Key& key) { add(key, slot_for(key)); }
@@ -92,19 +110,25 @@ class SlotEditor {
   }
 
   void add(const Key& key, std::optional<unsigned> present) {
-    if (!present) return put(next_number_++, key, stretching_for({}));
-    const Slot& slot = slots_.at(*present);
-    if (slot.kind == Slot::Kind::passphrase && requested_ && slot.stretching != *requested_) {
-      put(*present, key, *requested_);
+    if (!present) {
+      const bool stretches = key.kind() == Key::Kind::passphrase;
+      return put(next_number_++, key, stretches ? stretching_from({}) : Stretching{});
     }
+    const Slot& slot = slots_.at(*present);
+    if (slot.kind != Slot::Kind::passphrase) return;
+    const Stretching stretching = stretching_from(slot.stretching);
+    if (stretching != slot.stretching) put(*present, key, stretching);
   }
 
-  void put(unsigned number, const Key& key, const Stretching& fallback) {
+  Stretching stretching_from(const std::optional<Stretching>& present) const {
+    return stretching_for(requested_.value_or(KdfOptions{}), present);
+  }
+
+  void put(unsigned number, const Key& key, const Stretching& stretching) {
     if (number > max_slot_number) {
       throw Error(Code::unsupported, "the archive has used up its slot numbers",
                   "remove the slot with the highest number first");
     }
-    const Stretching stretching = requested_.value_or(fallback);
     slots_.erase(number);
     if (key.kind() == Key::Kind::passphrase) {
       require_affordable(cost_of(slots()) + stretching.cost(), context_);
@@ -117,7 +141,7 @@ class SlotEditor {
   const std::vector<Header>& generations_;
   const FileKey& file_key_;
   const Context& context_;
-  std::optional<Stretching> requested_;
+  std::optional<KdfOptions> requested_;
   std::map<unsigned, Slot> slots_;
   unsigned next_number_ = 0;
 };

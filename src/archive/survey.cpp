@@ -17,7 +17,7 @@ Report Survey::run(const ScanOptions& options, std::optional<std::uint64_t> chun
                 "chunks count from 0, and 'arc info' says how many there are");
   }
   mixed_generations_ = scan.saw_mixed_generations();
-  report_.stored_bytes = scan.stored_bytes();
+  report_.stored_size = scan.stored_bytes();
   report_.authenticated = options.depth != Depth::checksum;
   report_.linked = !reading_.parameters().planned;
   return report_;

@@ -3,9 +3,18 @@
 #include "arc/error.hpp"
 #include "base/bytes.hpp"
 #include "base/sizes.hpp"
+#include "crypto/crc64.hpp"
 #include "scan/window.hpp"
 
 namespace arc::detail {
+namespace {
+
+Error changed_meanwhile(const std::string& name) {
+  return {Code::io, name + " is not what was read from it: it was replaced or changed meanwhile",
+          "run the command again, on the archive's own name, when nothing else is writing it"};
+}
+
+}  // namespace
 
 Updater::Updater(const Volumes& volumes, const std::string& alternative)
     : volumes_(volumes), alternative_(alternative) {
@@ -22,17 +31,23 @@ File& Updater::open(std::size_t part) {
   sync();
   part_ = part;
   try {
-    return file_.emplace(volumes_.parts()[part].name, File::Access::update);
+    file_.emplace(volumes_.parts()[part].name, File::Access::update);
   } catch (const Error& error) {
     throw Error(error.code(), error.what(), alternative_, {}, error.system_error());
   }
+  // The name may lead elsewhere by now, or the reading have begun in the middle of a descriptor.
+  const auto read = std::dynamic_pointer_cast<const File>(volumes_.open(part));
+  if (read && read->is(*file_)) return *file_;
+  file_.reset();
+  throw changed_meanwhile(volumes_.parts()[part].name);
 }
 
-void Updater::patch(Location at, Bytes bytes) {
+void Updater::patch(Location at, Bytes bytes, std::optional<std::uint64_t> old_crc) {
   File& file = open(at.part);
   ByteVector old(bytes.size());
   std::vector<Range> unreadable;
   old.resize(read_around_faults(file, at.offset, old, unreadable));
+  if (old_crc && crc64(old) != old_crc) throw changed_meanwhile(file.name());
 
   constexpr std::size_t sector = 4 * KiB;
   std::size_t run = 0;

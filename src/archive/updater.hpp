@@ -12,7 +12,8 @@ class Updater {
   Updater(const Volumes& volumes, const std::string& alternative);
 
   /// Writes only the sectors that differ, so that a torn write cannot spoil what was right.
-  void patch(Location at, Bytes bytes);
+  /// `old_crc` is that of the bytes there, for a caller who read them some time ago.
+  void patch(Location at, Bytes bytes, std::optional<std::uint64_t> old_crc = {});
   std::uint64_t size_of(std::size_t part) { return open(part).size(); }
   /// Makes all that was written durable.
   void sync();

@@ -1,5 +1,6 @@
 #include "arc/error.hpp"
 #include "arc/keys.hpp"
+#include "base/access.hpp"
 #include "crypto/random.hpp"
 #include "crypto/x25519.hpp"
 #include "keys/bech32.hpp"
@@ -10,7 +11,7 @@ namespace arc {
 namespace {
 
 Key key_from_bytes(Key::Kind kind, Bytes value) {
-  return Key(std::make_shared<const detail::KeyMaterial>(
+  return detail::Access::key(std::make_shared<const detail::KeyMaterial>(
       detail::KeyMaterial{kind, detail::GuardedBytes(value)}));
 }
 

@@ -1,5 +1,6 @@
 #include "keys/slots.hpp"
 
+#include "base/access.hpp"
 #include "base/errors.hpp"
 #include "crypto/hmac.hpp"
 #include "crypto/kdf.hpp"
@@ -37,7 +38,7 @@ Slot::Kind slot_kind_for(const Key& key) {
 }
 
 Bytes value_of(const Key& key) {
-  return key.material().value.bytes();
+  return Access::material(key).value.bytes();
 }
 
 PublicKey recipient_of(const Key& key) {
@@ -130,9 +131,11 @@ FileKey new_file_key() {
   return key;
 }
 
-Stretching stretching_for(const KdfOptions& options) {
-  Stretching stretching = strength_of(options.kdf).standard;
-  const std::string name(name_of(options.kdf));
+Stretching stretching_for(const KdfOptions& options, const std::optional<Stretching>& present) {
+  Stretching stretching = present && !options.kdf
+                              ? *present
+                              : strength_of(options.kdf.value_or(Kdf::argon2id)).standard;
+  const std::string name(name_of(stretching.kdf));
   if (options.memory && !stretching.uses_memory()) {
     throw Error(Code::usage, name + " has no memory setting",
                 "leave out --kdf-memory, or choose argon2id or scrypt");

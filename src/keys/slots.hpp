@@ -13,8 +13,9 @@ namespace arc::detail {
 using FileKey = GuardedBytes;
 FileKey new_file_key();
 
-/// Fills in the defaults. Values that the format does not allow are `Code::usage`.
-Stretching stretching_for(const KdfOptions& options);
+/// Fills in what is unset: from `present` unless a KDF is named, and otherwise from the defaults.
+/// Values that the format does not allow are `Code::usage`.
+Stretching stretching_for(const KdfOptions& options, const std::optional<Stretching>& present = {});
 bool is_weak(const Stretching& stretching);
 void warn_if_weak(const Stretching& stretching, const Context& context);
 

@@ -29,7 +29,10 @@ std::string state_of(const Clues& clues) {
 
 std::string next_step(const Finding& finding) {
   const Damage& damage = finding.damage;
-  if (finding.clues.foreign) return "replace or remove what belongs to the other archive";
+  if (finding.clues.foreign) {
+    return "replace or remove what belongs to the other archive; if the first chunk is the foreign "
+           "one, give another to --header";
+  }
   if (damage.kind == Damage::Kind::missing_chunk) {
     return "a whole set is named without its number; for some chunks alone, use --chunk K, "
            "--offset or --salvage";

@@ -13,6 +13,8 @@ struct Finding {
   bool in_place = false;
   /// It lies after the archive's end.
   bool trailing = false;
+  /// It is a file that is cut, and the archive goes on in the next.
+  bool inner_cut = false;
   std::uint64_t chunk_count = 1;
   /// Then `damage.plaintext` is the whole chunk, of which only some blocks are at stake.
   bool compressed = false;

@@ -1,6 +1,7 @@
 #include "scan/reading.hpp"
 
 #include "base/errors.hpp"
+#include "io/storage.hpp"
 #include "keys/unlock.hpp"
 
 namespace arc::detail {
@@ -10,7 +11,19 @@ Reading::Reading(Archive archive, const Keys* keys, Context context)
       context_(std::move(context)),
       copy_(stored().copy()),
       first_copy_is_sound_(copy_.is_first || stored().header_source() != nullptr) {
+  if (stored().header_source() != nullptr) warn_if_header_is_foreign();
   if (keys != nullptr) unlock(*keys);
+}
+
+// Otherwise every frame would seem to be damaged. A set's first file may be in cold storage.
+void Reading::warn_if_header_is_foreign() {
+  if (!volumes().seekable() || volumes().parts().size() > 1) return;
+  search_headers(volumes(), Reach::ends, [&](const HeaderCopy& own) {
+    if (own.header.parameters.id != parameters().id) {
+      warn("the header given belongs to another archive than the one in " + volumes().name());
+    }
+    return true;
+  });
 }
 
 void Reading::unlock(const Keys& keys) {
@@ -51,6 +64,21 @@ void Reading::warn_if_first_copy_is_damaged() {
   if (first_copy_is_sound_) return;
   warn(volumes().parts().front().name +
        ": the first header copy is damaged, so another was used; 'arc repair' restores it");
+}
+
+void Reading::require_true_chunk_size() const {
+  if (parameters().chunk_size == stored().parameters().chunk_size) return;
+  throw Error(Code::damaged, volumes().name() + ": its first header copy has been tampered with",
+              "give an intact header, saved or from another chunk, with --header");
+}
+
+std::optional<Error> Reading::files_after(std::uint64_t last_chunk) const {
+  const Part& last = volumes().parts().back();
+  if (!volumes().is_chunk_set() || last.chunk <= last_chunk) return std::nullopt;
+  return Error(Code::damaged,
+               chunk_file_name(volumes().name(), last_chunk) + " ends an archive, yet " +
+                   last.name + " follows it: they are not of one archive",
+               "remove the foreign files, or give a file of the archive that is meant to --header");
 }
 
 bool Reading::is_other_generation(Bytes header) const {

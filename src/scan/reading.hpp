@@ -3,6 +3,8 @@
 #include <atomic>
 
 #include "arc/context.hpp"
+#include "arc/error.hpp"
+#include "base/access.hpp"
 #include "keys/slots.hpp"
 #include "scan/ledger.hpp"
 #include "scan/stored.hpp"
@@ -15,7 +17,7 @@ class Reading {
   /// With keys, finds a header copy that one of them opens, or throws.
   Reading(Archive archive, const Keys* keys, Context context);
 
-  Stored& stored() const { return archive_.stored(); }
+  Stored& stored() const { return Access::stored(archive_); }
   Volumes& volumes() const { return stored().volumes(); }
   /// Authentic if there is a key.
   const HeaderCopy& copy() const { return copy_; }
@@ -27,6 +29,11 @@ class Reading {
 
   /// For reads that may not pass the start, and so would not find out for themselves.
   void warn_if_first_copy_is_damaged();
+  /// For ranges, which the caller may have worked out from `Archive::chunk_size`.
+  void require_true_chunk_size() const;
+  /// The error for a set that has files past the last chunk, so that its end proves nothing.
+  std::optional<Error> files_after(std::uint64_t last_chunk) const;
+  bool has_mixed_generations() const { return warned_of_generations_; }
   /// Whether other header bytes, whose checksum has passed, are a true copy with other slots.
   bool is_other_generation(Bytes header) const;
 
@@ -38,6 +45,7 @@ class Reading {
 
  private:
   void unlock(const Keys& keys);
+  void warn_if_header_is_foreign();
 
   Archive archive_;
   Context context_;

@@ -3,6 +3,7 @@
 #include "arc/error.hpp"
 #include "io/storage.hpp"
 #include "scan/cursor.hpp"
+#include "scan/lookalikes.hpp"
 
 namespace arc::detail {
 namespace {
@@ -30,9 +31,28 @@ std::uint32_t first_chunk_of(Volumes& volumes, std::size_t part, const Parameter
 Stored::Stored(std::unique_ptr<Volumes> volumes, const OpenOptions& options)
     : volumes_(std::move(volumes)) {
   if (options.header) header_source_ = std::make_unique<Volumes>(std::vector{*options.header});
-  copy_ = find_header(header_source_ ? *header_source_ : *volumes_, options.search_everywhere);
+  if (volumes_->is_chunk_set()) leave_out_lookalikes();
+  try {
+    copy_ = find_header(header_source_ ? *header_source_ : *volumes_, options.search_everywhere);
+  } catch (const Error& error) {
+    if (error.code() != Code::io || header_source_ || volumes_->parts().size() == 1) throw;
+    throw Error(error.code(), error.what(), std::string(without_unreadable_chunk), {},
+                error.system_error());
+  }
   if (volumes_->parts().size() > 1 && !volumes_->is_chunk_set()) order_parts();
   if (volumes_->hides_chunk_set()) refuse_ambiguous_name();
+}
+
+void Stored::leave_out_lookalikes() {
+  std::map<std::uint32_t, Object> files;
+  for (const Part& part : volumes_->parts()) files[part.chunk.value()] = {part.name, part.size};
+  std::set<std::uint32_t> lookalikes;
+  try {
+    lookalikes = find_lookalikes(files);
+  } catch (const Error&) {
+    return;  // A file that cannot be read matters only to a reader who needs it.
+  }
+  volumes_->leave_out(lookalikes);
 }
 
 void Stored::order_parts() {

@@ -18,6 +18,7 @@ class Stored {
   Volumes* header_source() const { return header_source_.get(); }
 
  private:
+  void leave_out_lookalikes();
   void order_parts();
   void refuse_ambiguous_name() const;
 

@@ -124,7 +124,13 @@ std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
   for (const auto& [index, file] : recently_opened_) {
     if (index == part) return file;
   }
-  recently_opened_.emplace_front(part, open_object({parts_[part].name, parts_[part].size}));
+  try {
+    recently_opened_.emplace_front(part, open_object({parts_[part].name, parts_[part].size}));
+  } catch (const Error& error) {
+    if (parts_.size() == 1) throw;
+    throw Error(error.code(), error.what(), std::string(without_unreadable_chunk), {},
+                error.system_error());
+  }
   if (recently_opened_.size() > most_kept_open) recently_opened_.pop_back();
   return recently_opened_.front().second;
 }
@@ -132,6 +138,11 @@ std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
 Source& Volumes::claim_stream() {
   stream_->claim();
   return *stream_;
+}
+
+void Volumes::leave_out(const std::set<std::uint32_t>& chunks) {
+  std::erase_if(parts_, [&](const Part& part) { return chunks.contains(part.chunk.value()); });
+  if (parts_.empty()) throw no_such_archive(name_);
 }
 
 void Volumes::order_by(const std::vector<std::uint32_t>& chunks) {

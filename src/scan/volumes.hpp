@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@
 namespace arc::detail {
 
 class Lookahead;
+
+inline constexpr std::string_view without_unreadable_chunk =
+    "to go on without that chunk, name the files of the others in place of the set";
 
 /// One file of an archive. It holds whole chunks.
 struct Part {
@@ -53,6 +57,8 @@ class Volumes {
   /// The stream from its start. It can be had once.
   Source& claim_stream();
 
+  /// Forgets these files of a set, before anything is read.
+  void leave_out(const std::set<std::uint32_t>& chunks);
   /// Takes each part's first chunk, and sorts the parts by it.
   void order_by(const std::vector<std::uint32_t>& chunks);
 

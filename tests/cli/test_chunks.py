@@ -166,3 +166,41 @@ def test_a_cut_that_parity_mends_is_sent_to_repair(key, data):
     result = arc("decrypt", "a.arc", status=5).says("'arc repair' restores")
     assert result.out == data
     assert "not delivered" not in result.err
+
+
+def test_files_that_only_look_like_chunks_are_left_alone(split, data):
+    sh("echo other | arc encrypt -o a.261225; echo note > a.202612")
+    assert arc("decrypt", "a").out == data
+    sh(f"rm a.000002; {SPLIT} -o a --resume; {SPLIT} -o a --force; rm a.00000?; {SPLIT} -o a")
+    assert arc("decrypt", "a").out == data
+    assert sh("arc decrypt a.261225; cat a.202612").text == "other\nnote\n"
+
+
+def test_a_stale_chunk_far_past_the_others_is_still_a_chunk(key):
+    sh("truncate -s 201M zeros; arc encrypt zeros --chunk-size 1M --plan header")
+    sh("arc encrypt zeros --header header --chunk 200 --split -o a")
+    assert arc("decrypt", "a", "--chunk", 200).out == bytes(1 << 20)
+    sh("echo short | arc encrypt --split -o a --force")
+    assert "a.000200" not in files_here()
+
+
+@pytest.mark.parametrize("options", ["", "--compress zstd"])
+def test_a_foreign_first_chunk_does_not_end_the_set(split, data, options):
+    sh(f"echo short | arc encrypt {options} -fo a.000000")
+    sh("arc decrypt a --offset 2M --length 1K", status=4).says("a.000000", "a.000002")
+    assert arc("info", "a", "--json").says("not of one archive").json["plaintext_size"] is None
+    arc("repair", "a", "-o", "mended", status=4)
+    assert sh("arc decrypt a --offset 2M --header a.000001").out == data[2 << 20 :]
+
+
+def test_a_chunk_file_that_has_lost_only_its_closing_header_is_read_past(split, data):
+    sh("truncate -s -100 a.000001")
+    assert arc("decrypt", "a").says("a.000001", "no data is lost").out == data
+    arc("verify", "a", status=5)
+    sh("truncate -s -100 a.000002; arc decrypt a", status=5)
+    sh("arc repair a; truncate -s -9000 a.000001; arc decrypt a", status=5)
+
+
+def test_a_header_of_another_archive_is_named(split):
+    sh("echo other | arc encrypt -o b")
+    arc("decrypt", "b", "--header", "a.000000", status=4).says("another archive")

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import CHEAP_KDF, MIB, arc, files_here, need, sh
+from conftest import CHEAP_KDF, MIB, arc, files_here, need, overwrite, sh
 
 ENCRYPT = f"echo text | arc encrypt {CHEAP_KDF} -o a"
 
@@ -195,3 +195,26 @@ def test_rekey_refuses_before_it_writes(keys, data):
     sh("arc rekey a --key-file key2 --add-key-file key2", status=3)
     sh(f"rm a.000001; {rekey} --add-key-file key2", status=5).says("chunk 1")
     assert sh("cat a.00000[02]").out == before
+
+
+def test_rekey_never_drops_or_ignores_a_key_unasked(keys):
+    sh(ENCRYPT + " --passphrase-file pw --key-file key")
+    before = Path("a").read_bytes()
+    sh("ARC_KEY_FILE=key arc rekey a --new-passphrase-file pw2", status=2).says("old passphrase")
+    sh("arc rekey a --key-file key -R pub --remove-slot 0", status=2).says("--add-recipient")
+    assert Path("a").read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["rekey --key-file key --add-key-file key2", "repair"])
+def test_an_archive_in_the_middle_of_a_descriptor_is_not_changed(keys, data, command):
+    sh("(head -c 20000 data; arc encrypt data --key-file key) > image")
+    overwrite("image", Path("image").stat().st_size - 5000, b"damage")
+    before = Path("image").read_bytes()
+    sh(f"(dd bs=20000 count=1 of=/dev/null; arc {command} /dev/stdin) < image", status=1)
+    assert Path("image").read_bytes() == before
+
+
+def test_info_leaves_out_an_unrelated_key_from_the_environment(keys):
+    sh("echo text | arc encrypt --key-file key -o a")
+    assert not sh("ARC_KEY_FILE=key2 arc info a --json").says("left out").json["authenticated"]
+    sh("arc info a --key-file key2", status=3)

@@ -110,7 +110,7 @@ def test_chunks_of_two_plans_do_not_mix(data):
     plan()
     plan(header="H2")
     for chunk, header in enumerate(["H", "H2", "H"]):
-        write_chunk(chunk, header=header)
+        write_chunk(chunk, "--force", header=header)
     arc("decrypt", "a", status=4)
 
 
@@ -124,3 +124,23 @@ def test_what_cannot_be_shared_out_is_refused(data):
     arc("keygen", "-o", "other")
     write_chunk(0, "--key-file", "other", status=3)
     assert not list(Path().glob("a*"))
+
+
+def test_a_chunk_written_again_does_not_bring_back_a_removed_key(data):
+    for chunk in range(plan()):
+        write_chunk(chunk)
+    sh("arc keygen -o next; arc rekey a --add-key-file next --remove-slot 0")
+    write_chunk(0, "--force", status=2).says("rekeyed")
+    write_chunk(0, "--force", "--key-file", "next", header="a.000001")
+    arc("decrypt", "a", status=3)
+    assert arc("decrypt", "a", "--key-file", "next").out == data
+
+
+def test_an_older_and_longer_archive_is_replaced_whole_or_not_at_all(data):
+    arc("encrypt", "--split", "-o", "a", "--chunk-size", "1M", stdin=bytes(6 * MIB))
+    os.remove("a.000001")
+    chunks = plan()
+    write_chunk(1, status=2).says("another archive")
+    for chunk in range(chunks):
+        write_chunk(chunk, "--force")
+    assert arc("decrypt", "a").out == data

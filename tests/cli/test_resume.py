@@ -4,7 +4,17 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import ARC, CHEAP_KDF, MIB, arc, flip_bit, random_bytes, started, wait_until
+from conftest import (
+    ARC,
+    CHEAP_KDF,
+    MIB,
+    arc,
+    flip_bit,
+    overwrite,
+    random_bytes,
+    started,
+    wait_until,
+)
 
 pytestmark = pytest.mark.usefixtures("key")
 
@@ -145,3 +155,41 @@ def test_a_failed_command_is_run_again(data):
 
 def test_it_needs_split(data):
     arc("encrypt", "data", "--resume", "-o", "a", status=2).says("--split")
+
+
+@pytest.mark.parametrize("offset", [100, 500_000], ids=["header", "frame"])
+def test_damage_that_loses_nothing_does_not_cost_the_chunks_after_it(offset):
+    contents = random_bytes(4 * MIB)
+    before = write_all_but(contents, [3], "--parity", "5")
+    overwrite("a.000000", offset, b"damage")
+    damaged = chunks()
+    arc(*RESUME, stdin=contents[:MIB] + bytes(3 * MIB), status=2).says("input")
+    assert chunks() == damaged
+    arc(*RESUME, stdin=contents).says("a.000000", "repaired")
+    assert kept_of(before) == [0, 1, 2]
+    arc("verify", "a")
+
+
+def test_an_unfinished_rekey_is_not_undone(data):
+    before = write_all_but(data, [])
+    arc("keygen", "-o", "second")
+    arc("rekey", "a", "--add-key-file", "second")
+    Path("a.000000").write_bytes(before["a.000000"])
+    mixed = chunks()
+    arc(*RESUME, "data", status=2).says("rekey")
+    assert chunks() == mixed
+
+
+def test_a_key_that_would_get_no_slot_is_refused(data):
+    write_all_but(data, [2])
+    recipient = arc("keygen", "--identity", "-o", "identity").text.strip()
+    keys = ("--key-file", "key", "-r", recipient)
+    arc(*RESUME, "data", *keys, status=2).says("no slot")
+    arc("encrypt", "data", "--plan", "header")
+    arc("encrypt", "data", "--header", "header", "--chunk", 0, *keys, status=2).says("no slot")
+
+
+def test_settings_that_come_too_late_are_named(data):
+    write_all_but(data, [2])
+    assert arc(*RESUME, "data", "--chunk-size", "1M").err == ""
+    arc(*RESUME, "data", "--parity", "10").says("keeps the settings")

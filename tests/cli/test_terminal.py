@@ -94,14 +94,19 @@ def test_nobody_is_asked_for_a_passphrase_in_vain(data, line, status, phrase):
         assert "Passphrase:" not in terminal.text
 
 
-def test_rekey_asks_for_the_old_and_the_new_passphrase():
-    sh(f"echo text | ARC_PASSPHRASE=old arc encrypt {CHEAP_KDF} -o a")
+@pytest.mark.parametrize("key_file", ["", "key"])
+def test_rekey_asks_for_the_old_and_the_new_passphrase(key_file, monkeypatch):
+    sh("arc keygen -o key; echo old > old")
+    sh(f"echo text | arc encrypt --key-file key --passphrase-file old {CHEAP_KDF} -o a")
+    monkeypatch.setenv("ARC_KEY_FILE", key_file)
     with Terminal("arc", "rekey", "a") as terminal:
         terminal.answer("Passphrase: ", "old")
         terminal.answer("New passphrase: ", "new")
         terminal.answer("again: ", "new")
         assert terminal.wait() == 0
-    assert arc("decrypt", "a", env={"ARC_PASSPHRASE": "new"}).text == "text\n"
+    assert sh("arc decrypt a --passphrase-file <(echo new)").text == "text\n"
+    assert sh("arc decrypt a --key-file key").text == "text\n"
+    sh("arc decrypt a --passphrase-file old", status=3)
 
 
 @pytest.mark.parametrize("command", ["encrypt", "decrypt"])

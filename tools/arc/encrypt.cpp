@@ -173,7 +173,7 @@ void run_encrypt(const Arguments& arguments) {
   const auto chunk = arguments.number("--chunk");
   const std::string input = arguments.operands.empty() ? "-" : arguments.operands.front();
   KeySources sources(arguments, arguments.has("--from-command") ? Names{} : Names{input});
-  const Keys keys = chunk ? sources.given_to_open() : sources.given();
+  const Keys keys = sources.given();
   if (keys.empty()) require_terminal();
 
   const EncryptJob job{arguments, options, keys, sources.inputs()};

@@ -24,9 +24,8 @@ Json json_of_slot(const SlotInfo& slot) {
 }
 
 Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles& holding) {
-  const auto of_run = [](Range run) {
-    return Json::object(
-        {{"first", run.offset}, {"count", is_endless(run) ? Json() : Json(run.length)}});
+  const auto of_run = [](ChunkRun run) {
+    return Json::object({{"first", run.first}, {"count", run.count}});
   };
   const auto of_chunk = [](const ChunkFile& held) {
     return Json::object({{"chunk", held.chunk}, {"file", held.file}, {"present", held.present}});
@@ -45,7 +44,7 @@ Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles
       {"compression_level", about.compression_level > 0 ? Json(about.compression_level) : Json()},
       {"block_size", about.block_size > 0 ? Json(about.block_size) : Json()},
       {"parity", about.group_parity_frames > 0 ? parity : Json()},
-      {"linked", !about.planned},
+      {"linked", about.linked},
       {"generation", about.generation},
       {"slots", Json::array(about.slots, json_of_slot)},
       {"opened_slot", about.opened_slot},
@@ -90,10 +89,10 @@ std::string settings_rows(const Info& about) {
   return text;
 }
 
-std::string chunk_run_text(Range run) {
-  if (is_endless(run)) return concat("chunk ", run.offset, " and any after it");
-  if (run.length == 1) return concat("chunk ", run.offset);
-  return concat("chunks ", run.offset, "-", run.offset + run.length - 1);
+std::string chunk_run_text(ChunkRun run) {
+  if (!run.count) return concat("chunk ", run.first, " and any after it");
+  if (run.count == 1) return concat("chunk ", run.first);
+  return concat("chunks ", run.first, "-", run.first + *run.count - 1);
 }
 
 std::string authenticity_text(const Info& about) {
@@ -108,15 +107,14 @@ std::string extent_rows(const Info& about) {
   std::string text =
       info_row("stored size",
                about.stored_size ? exact_size(*about.stored_size) : "unknown in a pipe") +
-      info_row("chunks", about.chunks
-                             ? concat(*about.chunks, about.planned ? ", written apart" : "")
-                             : no_end) +
+      info_row("chunks", about.chunks ? concat(*about.chunks, about.linked ? "" : ", written apart")
+                                      : no_end) +
       info_row("plaintext size",
                about.plaintext_size ? exact_size(*about.plaintext_size) : no_size);
   if (about.stored_size && !about.chunks) {
     text += info_row("INCOMPLETE", "it is cut short or was never sealed, or this is only a part");
   }
-  for (const Range& run : about.missing_chunks) text += info_row("missing", chunk_run_text(run));
+  for (const ChunkRun& run : about.missing_chunks) text += info_row("missing", chunk_run_text(run));
   return text + info_row("authenticated", authenticity_text(about));
 }
 
@@ -127,6 +125,20 @@ std::string range_rows(const std::vector<ChunkFile>& holding) {
                                            held.present ? "" : " (not at hand)"));
   }
   return text;
+}
+
+/// A key that was set for other work must not keep anybody from looking at an archive.
+Info describe_archive(const Archive& archive, const Keys& keys, const KeySources& sources,
+                      const Context& context) {
+  Info about;
+  try {
+    blaming_outer_spaces(keys, [&] { about = info(archive, keys, context); });
+  } catch (const Error& error) {
+    if (error.code() != Code::no_key || sources.names_a_key()) throw;
+    say_warning("the key in the environment does not open this archive, and is left out");
+    about = info(archive, {}, context);
+  }
+  return about;
 }
 
 void run_info(const Arguments& arguments) {
@@ -147,11 +159,10 @@ void run_info(const Arguments& arguments) {
   if (header_name)
     header.emplace(*header_name, OutputOptions{.overwrite = arguments.has("--force")});
 
-  Info about;
-  blaming_outer_spaces(keys, [&] { about = info(archive, keys, context_from(arguments)); });
+  const Info about = describe_archive(archive, keys, sources, context_from(arguments));
   const ChunkFiles holding = range ? ChunkFiles(chunks_holding(archive, *range)) : std::nullopt;
   if (header) {
-    archive.save_header(*header);
+    header->write(about.header);
     header->commit();
   }
   if (arguments.has("--json")) {

@@ -129,6 +129,11 @@ Keys KeySources::given_to_open() {
   return keys;
 }
 
+bool KeySources::names_a_key() const {
+  return std::any_of(key_options.begin(), key_options.end(),
+                     [&](const KeyOption& entry) { return arguments_.has(entry.option.name); });
+}
+
 Keys KeySources::from_option(std::string_view option, KeyForm form) {
   Keys keys;
   for (const std::string& value : arguments_.all(option)) {
@@ -220,15 +225,12 @@ void blaming_outer_spaces(const Keys& keys, const std::function<void()>& work) {
   }
 }
 
-std::optional<KdfOptions> kdf_from(const Arguments& arguments, KdfOptions base) {
-  const auto kdf = arguments.text("--kdf");
-  const auto iterations = arguments.number("--iterations", 1);
-  const auto memory = arguments.size("--kdf-memory");
-  if (!kdf && !iterations && !memory) return {};
-  if (kdf) base = {.kdf = kdf_named(*kdf)};
-  if (iterations) base.iterations = iterations;
-  if (memory) base.memory = memory;
-  return base;
+std::optional<KdfOptions> kdf_from(const Arguments& arguments) {
+  KdfOptions options{.iterations = arguments.number("--iterations", 1),
+                     .memory = arguments.size("--kdf-memory")};
+  if (const auto kdf = arguments.text("--kdf")) options.kdf = kdf_named(*kdf);
+  if (!options.kdf && !options.iterations && !options.memory) return {};
+  return options;
 }
 
 }  // namespace arc::cli

@@ -35,6 +35,8 @@ class KeySources {
   Keys given();
   /// The same, and if there are any, not all of them are public.
   Keys given_to_open();
+  /// Whether there is any KEY option.
+  bool names_a_key() const;
   /// From each use of one option.
   Keys from_option(std::string_view option, KeyForm form);
   /// The data and the key files read so far: what no output may overwrite.
@@ -68,7 +70,7 @@ inline constexpr Option iterations_option{"--iterations", "", "N",
                                           "the KDF's passes or rounds (Argon2id: 3)"};
 inline constexpr Option kdf_memory_option{"--kdf-memory", "", "SIZE",
                                           "the KDF's memory (Argon2id: 256M)"};
-/// `base` with the changes that those three options ask for, or nothing if none is given.
-std::optional<KdfOptions> kdf_from(const Arguments& arguments, KdfOptions base = {});
+/// What those three options ask for, or nothing if none is given.
+std::optional<KdfOptions> kdf_from(const Arguments& arguments);
 
 }  // namespace arc::cli

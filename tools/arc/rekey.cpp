@@ -15,7 +15,7 @@ namespace arc::cli {
 namespace {
 
 KeyChanges key_changes_from(const Arguments& arguments, KeySources& sources) {
-  KeyChanges changes;
+  KeyChanges changes{.kdf = kdf_from(arguments)};
   for (const Key& key : sources.from_option("--new-passphrase-file", KeyForm::passphrase_file)) {
     changes.replacement = key;
   }
@@ -34,18 +34,22 @@ KeyChanges key_changes_from(const Arguments& arguments, KeySources& sources) {
   return changes;
 }
 
-/// Raising one cost must not lower another, or change the KDF, so what is not named stays.
-KdfOptions present_kdf(const Archive& archive) {
-  std::vector<SlotInfo> slots = archive.slots();
-  std::erase_if(slots, [](const SlotInfo& slot) { return !slot.passphrase || !slot.known; });
-  if (slots.empty()) return {};
-  KdfOptions present{.kdf = kdf_named(slots.front().kind)};
-  for (const SlotInfo& slot : slots) {
-    if (slot.kind != slots.front().kind) return {};
-    present.iterations = std::max(present.iterations, slot.iterations);
-    present.memory = std::max(present.memory, slot.memory);
+bool is_passphrase(const Key& key) {
+  return key.kind() == Key::Kind::passphrase;
+}
+
+/// Only a passphrase gives way to a new one, whatever other key opens the archive.
+void ask_for_old_passphrase(Keys& keys, const Archive& archive) {
+  if (std::any_of(keys.begin(), keys.end(), is_passphrase)) return;
+  const std::vector<SlotInfo> slots = archive.slots();
+  if (std::none_of(slots.begin(), slots.end(), std::mem_fn(&SlotInfo::passphrase))) {
+    throw Error(Code::usage, "this archive has no passphrase to change",
+                "give it one with --add-passphrase-file FILE");
   }
-  return present;
+  if (!has_terminal()) return;
+  Keys typed;
+  ask_unless_given(typed, archive);
+  keys.push_back(typed.front());
 }
 
 void tell_of_rekey(const RekeyReport& report, const std::optional<std::string>& header_name) {
@@ -62,12 +66,16 @@ void tell_of_rekey(const RekeyReport& report, const std::optional<std::string>& 
 }
 
 void run_rekey(const Arguments& arguments) {
+  if (arguments.has("--recipient") || arguments.has("--recipients-file")) {
+    throw Error(Code::usage, "a public key cannot open an archive, and -r and -R add no slot",
+                "use --add-recipient or --add-recipients-file");
+  }
   const Names names = archive_names(arguments);
   KeySources sources(arguments, names);
   Keys keys = sources.given_to_open();
   KeyChanges changes = key_changes_from(arguments, sources);
   const bool ask_for_change =
-      !changes.replacement && changes.add.empty() && changes.remove.empty() && !kdf_from(arguments);
+      !changes.replacement && changes.add.empty() && changes.remove.empty() && !changes.kdf;
   if (ask_for_change && !has_terminal()) {
     throw Error(Code::usage,
                 "no change is named, and there is no terminal to ask for a new passphrase",
@@ -76,7 +84,6 @@ void run_rekey(const Arguments& arguments) {
   if (keys.empty() && is_stream(names.front())) require_terminal();
 
   const Archive archive = open_archive(arguments, names, Search::near_the_ends);
-  changes.kdf = kdf_from(arguments, present_kdf(archive));
   const auto header_name = arguments.text("--output");
   std::optional<OutputFile> header;
   if (header_name) {
@@ -84,6 +91,7 @@ void run_rekey(const Arguments& arguments) {
     refuse_output_over(*header_name, archive.files());
     header.emplace(*header_name, OutputOptions{.overwrite = arguments.has("--force")});
   }
+  if (ask_for_change || changes.replacement) ask_for_old_passphrase(keys, archive);
   ask_unless_given(keys, archive);
   if (ask_for_change) changes.replacement = ask_new_passphrase("New passphrase: ");
   Keys new_keys = changes.add;
@@ -122,7 +130,7 @@ Command rekey_command() {
       .min_operands = 1,
       .max_operands = Command::any_number,
       .options = with_key_options({
-          {"--new-passphrase-file", "", "FILE", "replace the given key with this passphrase"},
+          {"--new-passphrase-file", "", "FILE", "change the given passphrase to this one"},
           {"--add-passphrase-file", "", "FILE", "add a slot for a passphrase", "", true},
           {"--add-key-file", "", "FILE", "add a slot for a symmetric key", "", true},
           {"--add-recipient", "", "KEY", "add a slot for a public key, age1...", "", true},

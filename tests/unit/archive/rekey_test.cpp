@@ -39,18 +39,19 @@ TEST_CASE("any slot of any mix opens the archive, and nothing else does") {
 
 TEST_CASE("rekey changes the headers and no other byte") {
   const auto shape = GENERATE(tiny(), tiny(Compression::zstd), tiny(Compression::lz4, 3, 2));
-  const Sample sample(shape, mixed_data(GENERATE(0, 2048, 7000), 2));
+  const Keys old = {Key::passphrase("old")};
+  const Sample sample(shape, mixed_data(GENERATE(0, 2048, 7000), 2), old);
   const ScratchArchive file;
   file.store(joined({sample.stored, Data(5000)}));
   const Key next = Key::passphrase("next");
   const RekeyReport report =
-      rekey(Archive(file.path()), test_keys(), {.replacement = next, .kdf = cheap_kdf});
+      rekey(Archive(file.path()), old, {.replacement = next, .kdf = cheap_kdf});
   CHECK(report.generation == 2);
   CHECK(report.copies_written == sample.headers.size());
 
   Data after = file.contents();
   CHECK(opens_whole(sample, after, next));
-  CHECK(decrypt(after).status == 3);
+  CHECK(decrypt(after, Via::file, {}, old).status == 3);
   for (const std::size_t at : sample.headers) std::copy_n(&sample.stored[at], 4096, &after[at]);
   CHECK(after == joined({sample.stored, Data(5000)}));
 }
@@ -164,7 +165,11 @@ TEST_CASE("rekey refuses before it writes") {
   };
   CHECK(refusal(sample.stored, {.remove = {0}}) == 2);
   CHECK(refusal(sample.stored, {.remove = {9}}) == 2);
+  Data blemished = sample.stored;
+  overwrite(blemished, sample.headers.back(), 500);
+  CHECK(refusal(blemished, {.remove = {9}}) == 2);
   CHECK(refusal(sample.stored, {.kdf = cheap_kdf}) == 2);
+  CHECK(refusal(sample.stored, {.replacement = Key::passphrase("of another kind")}) == 2);
   CHECK(refusal(sample.stored, {test_keys()[0]}, {Key::generate_symmetric()}) == 3);
   KeyChanges too_many;
   for (int i = 0; i < 20; ++i) too_many.add.push_back(Key::generate_symmetric());
@@ -199,6 +204,92 @@ TEST_CASE("rekey raises a passphrase's cost, and can write the header apart") {
   CHECK(rekey(Archive(file.path()), {key}, raise).slots.at(0).kind == "scrypt");
   CHECK(rekey(Archive(file.path()), {key}, raise).copies_written == 0);
   CHECK(opens_whole(sample, file.contents(), key));
+}
+
+TEST_CASE("a passphrase replaces only a passphrase, and each slot keeps its own settings") {
+  const Keys keys = {test_keys()[0], Key::passphrase("old")};
+  const Key next = Key::passphrase("next");
+  const Key other = Key::passphrase("other");
+  const Sample sample(tiny(), random_data(100, 9), keys);
+  const ScratchArchive file;
+  file.store(sample.stored);
+  rekey(Archive(file.path()), keys, {.add = {other}, .kdf = {{Kdf::pbkdf2_sha256, 5}}});
+  rekey(Archive(file.path()), keys, {.replacement = next, .kdf = {{.iterations = 2}}});
+  const auto slots = rekey(Archive(file.path()), {next, other}, {.kdf = {{.iterations = 3}}}).slots;
+  REQUIRE(slots.size() == 3);
+  CHECK((slots[1].kind == "argon2id" && slots[1].iterations == 3 && slots[1].memory == 8192));
+  CHECK((slots[2].kind == "pbkdf2-sha256" && slots[2].iterations == 3));
+  for (const Key& key : {keys[0], next, other}) CHECK(opens_whole(sample, file.contents(), key));
+  CHECK_FALSE(opens_whole(sample, file.contents(), keys[1]));
+}
+
+TEST_CASE("a header that was rekeyed apart does not undo the archive's own rekey") {
+  const Sample sample(tiny(), random_data(100, 10));
+  const ScratchArchive file;
+  file.store(sample.stored);
+  const auto add_one = [] { return KeyChanges{.add = {Key::generate_symmetric()}}; };
+  MemorySink header;
+  rekey_to(header, Archive(file.path()), test_keys(), add_one());
+  file.store(header.data, ".header");
+  const auto with_header = [&] {
+    rekey(Archive(file.path(), {.header = file.path(".header")}), test_keys(), add_one());
+  };
+  rekey(Archive(file.path()), test_keys(), add_one());
+  const Data rekeyed = file.contents();
+  CHECK(status_of(with_header) == 2);
+  CHECK(file.contents() == rekeyed);
+
+  file.store(sample.stored);
+  with_header();
+  CHECK(Archive(file.path()).slots().size() == 3);
+}
+
+TEST_CASE("nothing is written to an archive that has taken the place of the one that was read") {
+  const Key key = Key::passphrase("same");
+  Data first = Sample(tiny(), random_data(5000, 11), {key}).stored;
+  const Data second = Sample(tiny(), random_data(5000, 12), {key}).stored;
+  overwrite(first, first.size() - 1000, 500);
+  const ScratchArchive file;
+  file.store(first);
+  const Archive archive(file.path());
+
+  SECTION("under its name") {
+    file.store(second, ".new");
+    std::filesystem::rename(file.path(".new"), file.path());
+    CHECK(status_of([&] { rekey(archive, {key}, {.add = test_keys()}); }) == 1);
+    CHECK(status_of([&] { repair(archive); }) == 1);
+  }
+  SECTION("in the same file, while a passphrase is stretched") {
+    const Context context{.on_warning = [&](const std::string& /*weak*/) { file.store(second); }};
+    const KeyChanges changes{.replacement = Key::passphrase("next"), .kdf = cheap_kdf};
+    CHECK(status_of([&] { rekey(archive, {key}, changes, context); }) == 1);
+  }
+  CHECK(file.contents() == second);
+}
+
+TEST_CASE("info gives the header copy that the key opened") {
+  const Sample sample(tiny(), random_data(5000, 13));
+  const ScratchArchive file;
+  file.store(sample.stored);
+  const Key next = Key::generate_symmetric();
+  REQUIRE(stop_at_write(3, 0, [&] { rekey(Archive(file.path()), test_keys(), {next}); }));
+  CHECK(detail::parse_header(info(Archive(file.path()), {next}).header).generation == 2);
+}
+
+TEST_CASE("a chunk size forged in the first header copy does not move a chunk's range") {
+  const Sample sample(tiny(), random_data(5000, 14));
+  detail::Header forged = sample.header;
+  forged.parameters.chunk_size /= 2;
+  Data stored = sample.stored;
+  detail::copy_bytes(detail::encode_header(forged), stored.data());
+  const MemoryFile file(stored);
+  const Range range = Archive(file).chunk_range(1);
+  for (const Via via : {Via::file, Via::pipe}) {
+    CHECK(decrypt(stored, via, range).status == 4);
+    CHECK(salvaged(stored, via, range).status == 4);
+  }
+  CHECK(status_of([&] { SeekableReader(Archive(file), test_keys()); }) == 4);
+  CHECK(decrypt(stored).output == sample.plaintext);
 }
 
 }  // namespace arc::test

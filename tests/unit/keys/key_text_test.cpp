@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "arc/keys.hpp"
+#include "base/access.hpp"
 #include "base/bytes.hpp"
 #include "catch.hpp"
 #include "keys/material.hpp"
@@ -42,7 +43,7 @@ void check_refused(Read read, std::string_view text, const std::string& cause) {
 }
 
 std::string value_in(const Key& key) {
-  return std::string(arc::detail::text_of(key.material().value.bytes()));
+  return std::string(arc::detail::text_of(arc::detail::Access::material(key).value.bytes()));
 }
 
 std::string saved_text(const Key& key) {

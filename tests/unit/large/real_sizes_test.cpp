@@ -1,5 +1,6 @@
 #include "arc/keystream.hpp"
 #include "archive/header_copies.hpp"
+#include "base/access.hpp"
 #include "scan/stored.hpp"
 #include "scratch_archive.hpp"
 
@@ -142,8 +143,9 @@ TEST_CASE("finding the header copies costs the same for large chunks as for smal
     const Data stored = archive_of(noise, {.chunk_size = chunk_size, .compression = compression});
     const MemoryFile file(stored);
     const Archive archive(file);
-    CHECK(locate_header_copies(archive.stored().volumes(), archive.stored().parameters()).size() ==
-          8);
+    CHECK(locate_header_copies(detail::Access::stored(archive).volumes(),
+                               detail::Access::stored(archive).parameters())
+              .size() == 8);
     CHECK(file.bytes_read < 4 * (300 << 10));
   }
 }

@@ -1,0 +1,27 @@
+#include "arc/reader.hpp"
+#include "archive/range_read.hpp"
+
+namespace arc {
+
+SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Range range,
+                      const Context& context) {
+  detail::Reading reading(archive, &keys, context);
+  const bool whole = range == Range{};
+  if (!whole) reading.require_true_chunk_size();
+  detail::Scope scope;
+  if (!whole && reading.volumes().seekable()) {
+    reading.warn_if_first_copy_is_damaged();
+    scope = detail::SeekIndex(reading).wide_scope(range.offset);
+  }
+  detail::Extraction extraction(reading, scope, {range, whole, true}, threads_for(range, reading));
+  report_progress_of(extraction, reading, range);
+  extraction.run(sink);
+
+  const std::uint64_t position = extraction.delivery().position();
+  SalvageReport report{position - range.offset, extraction.delivery().holes(),
+                       extraction.failure()};
+  if (!extraction.is_satisfied()) report.holes.push_back({position, Range::to_end});
+  return report;
+}
+
+}  // namespace arc

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "arc/archive.hpp"
+#include "arc/files.hpp"
+#include "arc/keys.hpp"
+
+namespace arc::detail {
+
+/// The library's own way into its public classes.
+struct Access {
+  static Stored& stored(const Archive& archive) { return *archive.stored_; }
+  static File& file(const InputFile& input) { return *input.file_; }
+  static const KeyMaterial& material(const Key& key) { return *key.material_; }
+  static Key key(std::shared_ptr<const KeyMaterial> material) { return Key(std::move(material)); }
+};
+
+}  // namespace arc::detail

@@ -1,0 +1,71 @@
+#include "report.hpp"
+
+#include "json.hpp"
+#include "messages.hpp"
+#include "opening.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+namespace {
+
+Json json_of_range(Range range) {
+  return Json::object(
+      {{"offset", range.offset}, {"length", is_endless(range) ? Json() : Json(range.length)}});
+}
+
+void print_json_report(const Report& report, const Verdicts& verdicts) {
+  const auto of_damage = [&](const Damage& damage) {
+    return Json::object(
+        {{"kind", name_of(damage.kind)},
+         {"file", damage.file},
+         {"chunk", damage.chunk},
+         {"stored", json_of_range(damage.stored)},
+         {"plaintext", damage.plaintext ? json_of_range(*damage.plaintext) : Json()},
+         {verdicts.field, damage.repairable},
+         {"description", damage.description}});
+  };
+  print_json({{"stored_size", report.stored_size},
+              {"chunks", report.chunks},
+              {"frames", report.frames},
+              {"authenticated", report.authenticated},
+              {"linked", report.linked},
+              {"damage", Json::array(report.damage, of_damage)}},
+             report.failure);
+}
+
+std::string summary_lines(const Report& report) {
+  std::string verdict = report.authenticated ? "intact and authentic" : "consistent";
+  if (!report.damage.empty() || report.failure) verdict = report.failure ? "DAMAGED" : "repaired";
+  const std::string faults =
+      report.damage.empty() ? "" : concat(counted(report.damage.size(), "fault"), " in ");
+  std::string text = concat(verdict, ": ", faults, counted(report.chunks, "chunk"), ", ",
+                            counted(report.frames, "frame"), ", ",
+                            short_size(static_cast<double>(report.stored_size)), "\n");
+  if (!report.authenticated) {
+    text += "this is not authentication: only 'arc verify' with a key detects tampering\n";
+  }
+  if (!report.linked) {
+    text += "the chunks are not linked: they were written apart, and each is checked by itself\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string damage_line(const Damage& damage, const Verdicts& verdicts) {
+  const std::string plaintext =
+      damage.plaintext ? "; plaintext " + range_text(*damage.plaintext) : "";
+  return concat(damage.file, ": stored ", range_text(damage.stored), ": ", damage.description,
+                plaintext, "; ", damage.repairable ? verdicts.yes : verdicts.no);
+}
+
+void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts) {
+  if (arguments.has("--json")) {
+    print_json_report(report, verdicts);
+    return;
+  }
+  for (const Damage& damage : report.damage) print(harmless(damage_line(damage, verdicts)) + "\n");
+  if (!arguments.has("--quiet")) print(summary_lines(report));
+}
+
+}  // namespace arc::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "arc/verify.hpp"
+#include "arguments.hpp"
+
+// The report that verify and repair share.
+namespace arc::cli {
+
+/// How a report speaks of `Damage::repairable`.
+struct Verdicts {
+  std::string_view field;
+  std::string_view yes;
+  std::string_view no;
+};
+
+std::string damage_line(const Damage& damage, const Verdicts& verdicts);
+void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts);
+
+}  // namespace arc::cli
