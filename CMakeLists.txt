@@ -16,7 +16,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(ARC_DEFINITIONS _FILE_OFFSET_BITS=64 $<$<BOOL:${ARC_POSIX_ONLY}>:ARC_POSIX_ONLY>)
 
 include(cmake/Dependencies.cmake)
-include(cmake/Warnings.cmake)
+include(cmake/CompileOptions.cmake)
 
 add_subdirectory(src)
 if(ARC_BUILD_COMMAND)

@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
 add_library(arc_fuzz_targets OBJECT ${sources})
 target_link_libraries(arc_fuzz_targets PUBLIC arc_objects)
 set_target_properties(arc_fuzz_targets PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-arc_enable_warnings(arc_fuzz_targets)
+arc_set_compile_options(arc_fuzz_targets)
 
 add_executable(arc_replay replay.cpp ${library})
 target_link_libraries(arc_replay PRIVATE arc_fuzz_targets)

@@ -8,15 +8,16 @@ target_compile_definitions(arc_objects
   PUBLIC ${ARC_DEFINITIONS} PRIVATE ARC_VERSION="${PROJECT_VERSION}")
 set_target_properties(arc_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-arc_enable_warnings(arc_objects)
-include(kernels/Flags.cmake OPTIONAL)
+arc_set_compile_options(arc_objects)
 
 add_library(arc $<TARGET_OBJECTS:arc_objects>)
 add_library(arc::arc ALIAS arc)
 target_include_directories(arc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(arc PRIVATE ${ARC_DEPENDENCIES})
 target_compile_features(arc PUBLIC cxx_std_20)
-set_target_properties(arc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# A minor release may add fields to structs that callers lay out, so they must be compiled again.
+set_target_properties(arc PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(BUILD_SHARED_LIBS AND NOT APPLE)
   target_link_options(arc PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endif()

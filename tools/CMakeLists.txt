@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp)
 add_library(arc_command_objects OBJECT ${sources})
 target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11)
 target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})
-arc_enable_warnings(arc_command_objects)
+arc_set_compile_options(arc_command_objects)
 
 add_executable(arc_command $<TARGET_OBJECTS:arc_command_objects>)
 target_link_libraries(arc_command PRIVATE arc::arc)

@@ -313,7 +313,8 @@ def in_new_root(disk, *words):
           [ -e "$path" ] || continue
           mkdir -p "$0$path"; mount --bind -o ro "$path" "$0$path"
         done
-        mkdir -p "$0/dev" "$0/mnt"; touch "$0/dev/tty"; mount --bind /dev/tty "$0/dev/tty"
+        # Clang's OpenMP runtime does not start without /dev/shm.
+        mkdir -p "$0/dev/shm" "$0/mnt"; touch "$0/dev/tty"; mount --bind /dev/tty "$0/dev/tty"
         mkdir -p "$0/other"; mount -t tmpfs -o size=1m x "$0/other"
         shift; exec chroot "$0" "$@"
     """

@@ -7,4 +7,4 @@ target_include_directories(arc_probe PRIVATE
 target_link_libraries(arc_probe PRIVATE ${ARC_DEPENDENCIES})
 target_compile_definitions(arc_probe PRIVATE ${ARC_DEFINITIONS})
 set_target_properties(arc_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-arc_enable_warnings(arc_probe)
+arc_set_compile_options(arc_probe)
