@@ -14,7 +14,7 @@ DIRECTIONS = ("encrypt", "decrypt")
 WITHOUT_SHA_NI = "ARC_DISABLE_KERNELS=sha-ni OPENSSL_ia32cap=:~0x20000000"
 SLOW_ROUNDS = 3
 ON_DISK = f"{DISK}/output"
-CLEAR_DISK = f"rm {ON_DISK}; sync -f {DISK}/."
+CLEAR_DISK = f"sh -c 'rm {ON_DISK} && sync -f {DISK}/.'"
 AGE_ENCRYPT, AGE_DECRYPT = "age -R age.pub", "age -d -i age.key"
 OPENSSL_KEY = f"-K {'5a' * 32} -iv {'00' * 16}"
 
