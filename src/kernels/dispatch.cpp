@@ -54,6 +54,7 @@ Kernels kernels_for([[maybe_unused]] const Processor& processor) {
   if (processor.vaes) table.aes_ctr = ctr_vaes;
   if (processor.sha_ni && processor.sha_ni_lanes > 1) {
     table.sha256 = {.compress = sha256_sha_ni, .fewest_lanes = 1, .lanes = processor.sha_ni_lanes};
+    if (processor.avx512 && table.sha256.lanes == 3) table.sha256.compress = sha256_sha_ni_avx512;
   } else if (processor.avx2 && !processor.sha_ni) {
     table.sha256 = {.compress = sha256_avx2, .fewest_lanes = 4, .lanes = most_sha256_lanes};
   }

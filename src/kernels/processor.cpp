@@ -34,8 +34,8 @@ constexpr bool has_all_bits(unsigned value, unsigned bits) {
   return (value & bits) == bits;
 }
 
-// Three lanes were measured on Zen 3. The rest follows the figures published with Linux's two-way
-// SHA-256: a gain of 64% to 98% on Zen 1, 4 and 5, 38% on Sapphire Rapids and 4% on Ice Lake.
+// Three lanes were measured on Zen 3 and 4. The rest follows the figures published with Linux's
+// two-way SHA-256: a gain of 64% to 98% on Zen 1 and 5, 38% on Sapphire Rapids and 4% on Ice Lake.
 // SERIALIZE arrived with the cores of Sapphire Rapids, and so marks them and their successors.
 std::size_t sha_ni_lanes_for(const CpuidLeaf& vendor, const CpuidLeaf& extended) {
   constexpr unsigned serialize = 1U << 14;
@@ -55,7 +55,8 @@ Processor examine_processor() {
   found.aes_ni = has_all_bits(basic.ecx, bit_AES);
   found.avx = has_all_bits(basic.ecx, bit_AVX) && has_all_bits(saved, ymm_registers);
   found.avx2 = found.avx && has_all_bits(extended.ebx, bit_AVX2);
-  found.avx512 = has_all_bits(extended.ebx, bit_AVX512F) && has_all_bits(saved, zmm_registers);
+  found.avx512 = has_all_bits(extended.ebx, bit_AVX512F | bit_AVX512VL | bit_AVX512BW) &&
+                 has_all_bits(saved, zmm_registers);
   found.sha_ni =
       has_all_bits(extended.ebx, bit_SHA) && has_all_bits(basic.ecx, bit_SSSE3 | bit_SSE4_1);
   found.vaes = found.avx2 && found.aes_ni && has_all_bits(extended.ecx, bit_VAES);

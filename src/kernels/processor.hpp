@@ -10,7 +10,7 @@ struct Processor {
   bool aes_ni = false;
   bool avx = false;
   bool avx2 = false;
-  bool avx512 = false;
+  bool avx512 = false;  ///< F, VL and BW
   bool sha_ni = false;
   bool vaes = false;
   bool vpclmulqdq = false;

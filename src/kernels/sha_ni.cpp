@@ -65,7 +65,7 @@ ARC_SHA_NI ARC_INLINE void keep_in_registers(
 
 // One message is a single chain of dependent rounds; the other lanes run in its gaps.
 template <std::size_t Count>
-ARC_SHA_NI void compress_sha_ni_lanes(Sha256Lane* lanes, std::size_t blocks) {
+ARC_SHA_NI ARC_INLINE void compress_sha_ni_lanes(Sha256Lane* lanes, std::size_t blocks) {
   // The schedule runs this many steps ahead, so that the rounds never wait for it.
   constexpr std::size_t lead = 2;
   std::array<ShaNiState, Count> state{};
@@ -94,12 +94,20 @@ ARC_SHA_NI void compress_sha_ni_lanes(Sha256Lane* lanes, std::size_t blocks) {
   for (std::size_t i = 0; i < Count; ++i) store_sha_ni_state(state[i], lanes[i].state);
 }
 
+ARC_SHA_NI ARC_INLINE void compress_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks) {
+  if (lanes.size() == 3) return compress_sha_ni_lanes<3>(lanes.data(), blocks);
+  if (lanes.size() == 2) return compress_sha_ni_lanes<2>(lanes.data(), blocks);
+  compress_sha_ni_lanes<1>(lanes.data(), blocks);
+}
+
 }  // namespace
 
 ARC_SHA_NI void sha256_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks) {
-  static constexpr std::array loops = {compress_sha_ni_lanes<1>, compress_sha_ni_lanes<2>,
-                                       compress_sha_ni_lanes<3>};
-  loops.at(lanes.size() - 1)(lanes.data(), blocks);
+  compress_sha_ni(lanes, blocks);
+}
+
+ARC_SHA_NI_AVX512 void sha256_sha_ni_avx512(std::span<Sha256Lane> lanes, std::size_t blocks) {
+  compress_sha_ni(lanes, blocks);
 }
 
 }  // namespace arc::detail

@@ -11,6 +11,12 @@
 #define ARC_SHA_NI __attribute__((target("sha,sse4.1")))
 #define ARC_VAES __attribute__((target("vaes,aes,avx2")))
 #define ARC_VPCLMULQDQ __attribute__((target("vpclmulqdq,pclmul,avx2")))
+// SHA-NI crawls beside any wider vector, which GCC might otherwise use to copy or clear an array.
+#ifdef __clang__
+#define ARC_SHA_NI_AVX512 __attribute__((target("sha,avx512vl,avx512bw")))
+#else
+#define ARC_SHA_NI_AVX512 __attribute__((target("sha,avx512vl,avx512bw,prefer-vector-width=128")))
+#endif
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
 #define ARC_UNROLL _Pragma("GCC unroll 32")
@@ -24,6 +30,8 @@ ARC_VAES void ctr_vaes(const AesSchedule& key, const AesBlock& counter, const st
                        std::uint8_t* out, std::size_t blocks);
 /// Up to 3 lanes.
 ARC_SHA_NI void sha256_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks);
+/// The same loop with twice the registers, so that three lanes' schedules fit them.
+ARC_SHA_NI_AVX512 void sha256_sha_ni_avx512(std::span<Sha256Lane> lanes, std::size_t blocks);
 /// Up to 8 lanes, and fewer take as long.
 ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks);
 ARC_VPCLMULQDQ std::uint64_t crc64_vpclmulqdq(Bytes bytes, std::uint64_t before);

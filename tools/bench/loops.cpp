@@ -113,7 +113,7 @@ struct Contender {
 
 /// Each loop's best trial. On a wall clock, the slower loops would be interrupted more often.
 Figures best_speeds(const std::vector<Contender>& contenders) {
-  constexpr int trials = 15;
+  constexpr int trials = 100;
   constexpr std::size_t bytes_per_trial = 16 * MiB;
   Figures best;
   for (int trial = 0; trial < trials; ++trial) {

@@ -172,7 +172,7 @@ SECTIONS = {
         "`arc encrypt`, so its time is that of both.",
     ),
     "kernels": Section(
-        "Kernels", kernels, "One core, data in cache, the best of 15 trials by processor time."
+        "Kernels", kernels, "One core, data in cache, the best of 100 trials by processor time."
     ),
     "limit": Section(
         "The hardware's limit",

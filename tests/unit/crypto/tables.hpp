@@ -19,6 +19,11 @@ inline std::vector<std::pair<std::string, detail::Kernels>> runnable_tables() {
     tables.emplace_back("SHA-NI in " + std::to_string(processor.sha_ni_lanes) + " lanes",
                         detail::kernels_for(processor));
   }
+  if (processor.sha_ni && detail::this_processor().avx512) {
+    detail::Processor wide = detail::this_processor();
+    wide.sha_ni_lanes = 3;
+    tables.emplace_back("SHA-NI with AVX-512's registers", detail::kernels_for(wide));
+  }
   processor.sha_ni = false;
   if (processor.aes_ni || processor.avx2) {
     tables.emplace_back("all but SHA-NI", detail::kernels_for(processor));
