@@ -2,6 +2,7 @@
 
 #include <isa-l/erasure_code.h>
 
+#include <cstring>
 #include <stdexcept>
 
 #include "base/buffer.hpp"
@@ -50,10 +51,16 @@ class ShardMatrix {
 }  // namespace
 
 void xor_into(MutableBytes sum, const std::uint8_t* addend) {
-  using Words = std::uint64_t __attribute__((vector_size(64), aligned(1), may_alias));
+  using Words = std::uint64_t __attribute__((vector_size(16)));
   std::size_t done = 0;
+#pragma GCC unroll 4
   for (; done + sizeof(Words) <= sum.size(); done += sizeof(Words)) {
-    *reinterpret_cast<Words*>(&sum[done]) ^= *reinterpret_cast<const Words*>(addend + done);
+    Words first{};
+    Words second{};
+    std::memcpy(&first, &sum[done], sizeof first);
+    std::memcpy(&second, addend + done, sizeof second);
+    first ^= second;
+    std::memcpy(&sum[done], &first, sizeof first);
   }
   for (; done < sum.size(); ++done) sum[done] ^= addend[done];
 }
