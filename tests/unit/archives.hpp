@@ -9,6 +9,7 @@
 #include "archive/encoder.hpp"
 #include "archive/new_archive.hpp"
 #include "format/layout.hpp"
+#include "seeded_random.hpp"
 #include "support.hpp"
 
 // Archives with tiny frames and chunks, so that a few kilobytes reach every boundary.

@@ -295,7 +295,8 @@ TEST_CASE("two damaged copies merge") {
   const Data headless = slice(sample.stored, {sample.frames[2].offset + 9});
   CHECK(file.repaired_copy(cut, headless, 0) == sample.stored);
   CHECK(file.repaired_copy(headless, cut, 0) == sample.stored);
-  CHECK(file.repaired_copy(cut, cut, 5) == cut);
+  // NULs at the very end pass for padding.
+  CHECK(file.repaired_copy(cut, cut, 5) == slice(cut, {0, detail::length_before_nuls(cut)}));
 }
 
 TEST_CASE("a repair that is stopped at any write loses nothing, and can be finished") {
