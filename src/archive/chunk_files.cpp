@@ -9,14 +9,8 @@
 namespace arc::detail {
 
 ChunkSet::ChunkSet(const std::string& name)
-    : Listing(list_archive(name)), lookalikes(find_lookalikes(chunks)) {
+    : Listing(list_archive(name)), lookalikes(find_lookalikes(chunks, InDoubt::lookalike)) {
   for (const std::uint32_t number : lookalikes) chunks.erase(number);
-}
-
-void ChunkSet::remove_from(std::uint64_t first) const {
-  for (const auto& [chunk, object] : chunks) {
-    if (chunk >= first) remove_object(object.name);
-  }
 }
 
 ChunkFiles::ChunkFiles(std::string name, std::uint64_t first, const ChunkSet& existing)

@@ -10,7 +10,6 @@ namespace arc::detail {
 /// What is stored under a name, with the files that only look like its chunks set apart.
 struct ChunkSet : Listing {
   explicit ChunkSet(const std::string& name);
-  void remove_from(std::uint64_t first) const;
 
   std::set<std::uint32_t> lookalikes;  ///< never removed or replaced
 };

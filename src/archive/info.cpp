@@ -89,7 +89,7 @@ Info info(const Archive& archive, const Keys& keys, const Context& context) {
   } else if (info.authenticated) {
     detail::SeekIndex index(reading);
     info.plaintext_size = authenticated_size(reading, index);
-    info.chunks = std::max<std::uint64_t>(detail::divide_up(*info.plaintext_size, p.chunk_size), 1);
+    info.chunks = p.last_chunk_of(*info.plaintext_size) + 1;
   } else {
     info.chunks = std::uint64_t{last.chunk} + 1;
     if (!p.compressed() || last.length == 0) {

@@ -4,6 +4,7 @@
 #include "archive/new_archive.hpp"
 #include "base/access.hpp"
 #include "crypto/kdf.hpp"
+#include "scan/lookalikes.hpp"
 #include "scan/reading.hpp"
 
 // One archive written by many: each writer takes the same header, and one chunk of the same input.
@@ -17,10 +18,6 @@ File& seekable_file(const InputFile& input) {
   throw Error(Code::usage,
               "many writers need an input that can seek, and " + file.name() + " cannot",
               "name a file or a block device");
-}
-
-std::uint64_t chunks_for(std::uint64_t size, const Parameters& parameters) {
-  return std::max<std::uint64_t>(divide_up(size, parameters.chunk_size), 1);
 }
 
 // Hashing all of the input would take as long as encrypting it on one machine. The digests are
@@ -59,33 +56,41 @@ void require_planned_input(const File& file, const FileKey& key, const PlannedIn
   }
 }
 
-/// The header of the chunk before this one, after it or in its place, if one can be read.
-std::optional<Header> header_nearby(const std::string& set, std::uint64_t chunk) {
-  for (const std::uint64_t other : {chunk - 1, chunk + 1, chunk}) {
-    if (other >= max_chunk_files) continue;
-    try {
-      const auto object = find_object(chunk_file_name(set, other));
-      if (object) return find_header(Volumes(*open_object(*object)), false).header;
-    } catch (const Error&) {
-      continue;  // It may be in cold storage, or be replaced just now.
-    }
+std::optional<Header> readable_header_of(const std::string& file) {
+  try {
+    const auto object = find_object(file);
+    if (!object) return std::nullopt;
+    return find_header(Volumes(*open_object(*object)), false).header;
+  } catch (const Error&) {
+    return std::nullopt;  // It may be in cold storage, or be replaced just now.
   }
-  return std::nullopt;
 }
 
-void require_fitting_set(const Destination& destination, std::uint64_t chunk,
+// Thousands of jobs cannot each read the whole set, so each looks beside its chunk and at the ends.
+void require_fitting_set(const Destination& destination, std::uint64_t chunk, std::uint64_t chunks,
                          const Reading& reading) {
-  const auto found = header_nearby(destination.name, chunk);
-  if (!found) return;
   const Header& own = reading.copy().header;
-  if (found->parameters.id != own.parameters.id) {
-    if (destination.overwrite) return;
-    throw Error(Code::usage, destination.name + " holds chunks of another archive",
-                "choose another name, or have every job replace them with --force");
+  for (const std::uint64_t other :
+       std::set<std::uint64_t>{0, chunk - 1, chunk, chunk + 1, chunks - 1}) {
+    if (other >= std::min<std::uint64_t>(chunks, max_chunk_files)) continue;
+    const auto found = readable_header_of(chunk_file_name(destination.name, other));
+    if (!found) continue;
+    if (found->parameters.id != own.parameters.id && !destination.overwrite) {
+      throw Error(Code::usage, destination.name + " holds chunks of another archive",
+                  "choose another name, or have every job replace them with --force");
+    }
+    if (found->generation > own.generation && header_is_authentic(*found, *reading.key())) {
+      throw Error(Code::usage, destination.name + " has been rekeyed since this header was made",
+                  "give one of its chunk files to --header, so that no old key comes back");
+    }
   }
-  if (found->generation > own.generation && header_is_authentic(*found, *reading.key())) {
-    throw Error(Code::usage, destination.name + " has been rekeyed since this header was made",
-                "give one of its chunk files to --header, so that no old key comes back");
+}
+
+/// No job replaces the chunks that an older and longer archive has past this one's end.
+void remove_stale_chunks(const std::string& set, std::uint64_t first, const File& input) {
+  for (const auto& [chunk, file] : list_archive(set).chunks) {
+    if (chunk >= first && !input.is(file.name) && holds_chunk(file, chunk) == true)
+      remove_object(file.name);
   }
 }
 
@@ -104,7 +109,7 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
   detail::Parameters parameters = detail::parameters_for(options);
   parameters.planned = detail::fingerprint(file, key);
   header.write(encode_header(new_header(parameters, key, keys, options.kdf, context)));
-  return detail::chunks_for(file.size(), parameters);
+  return parameters.last_chunk_of(file.size()) + 1;
 }
 
 void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
@@ -127,7 +132,7 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   };
   const std::uint64_t size = file.size();
   check_input();
-  const std::uint64_t chunks = detail::chunks_for(size, p);
+  const std::uint64_t chunks = p.last_chunk_of(size) + 1;
   if (chunk >= chunks) {
     throw Error(Code::usage, "there is no chunk " + std::to_string(chunk),
                 "this input has chunks 0 to " + std::to_string(chunks - 1));
@@ -136,7 +141,7 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   const std::string name =
       destination.split ? detail::chunk_file_name(destination.name, chunk) : destination.name;
   detail::refuse_to_replace_input(input, name);
-  if (destination.split) detail::require_fitting_set(destination, chunk, reading);
+  if (destination.split) detail::require_fitting_set(destination, chunk, chunks, reading);
   OutputFile output(name, {destination.overwrite});
   detail::JoinedChunks sink(output);
   detail::Encoder encoder(reading.copy().header, *reading.key(), sink, context, {chunk});
@@ -151,9 +156,8 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   check_input();
   encoder.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
   output.commit();
-  // No job replaces the chunks that an older and longer archive has past this one's end.
   if (chunk + 1 == chunks && destination.split && destination.overwrite) {
-    detail::ChunkSet(destination.name).remove_from(chunks);
+    detail::remove_stale_chunks(destination.name, chunks, file);
   }
 }
 

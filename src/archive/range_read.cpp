@@ -66,8 +66,7 @@ bool RangeRead::run(Sink& sink, std::uint64_t pause_after) {
 
 // A foreign chunk 0 may be a whole small archive, and must not cut the true one short unnoticed.
 void RangeRead::doubt_the_end(std::uint64_t size) {
-  const std::uint64_t chunks = divide_up(size, reading_.parameters().chunk_size);
-  const auto doubt = reading_.files_after(std::max<std::uint64_t>(chunks, 1) - 1);
+  const auto doubt = reading_.files_after(reading_.parameters().last_chunk_of(size));
   if (!doubt) return;
   archive_size_.reset();
   if (end_of(range_) > size) throw Error(*doubt);

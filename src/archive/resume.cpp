@@ -109,7 +109,7 @@ class Resumption {
           "add --force to replace the other chunks too");
     }
     if (complete_) {
-      existing_.remove_from(origin_.chunk);
+      remove_later_chunks();
     } else {
       write_the_rest(peeked);
     }
@@ -143,7 +143,7 @@ class Resumption {
     const bool is_blemished = reading_.warnings() != warnings;
     // Writing a chunk again costs all that follow it, which only lost plaintext is worth.
     const bool is_last = origin_.chunk == existing_.chunks.rbegin()->first;
-    if (result->failure() || (is_blemished && is_last)) {
+    if (result->failure() || next_file_is_too_long() || (is_blemished && is_last)) {
       warn(context_,
            chunk_file_name(destination_.name, origin_.chunk) +
                " is damaged or does not belong; it and all after it will be written again");
@@ -154,13 +154,28 @@ class Resumption {
     return true;
   }
 
+  // The scan of one chunk takes whatever follows it for the start of the next.
+  bool next_file_is_too_long() const {
+    const auto chunk = static_cast<std::uint32_t>(origin_.chunk);
+    Volumes& volumes = reading_.volumes();
+    const std::size_t part = volumes.part_named_for(chunk).value();
+    const auto last = Locator(volumes, reading_.parameters()).chunk_end(chunk, {part, 0});
+    return last && !last->ends_archive() &&
+           volumes.parts()[part].size > stored_chunk_size(*last, reading_.parameters());
+  }
+
   void mend(std::uint64_t chunk) const {
-    const std::string name = chunk_file_name(destination_.name, chunk);
-    const bool mended = !is_remote(name) && !repair(Archive(destination_.name), {.chunk = chunk},
-                                                    {.threads = context_.threads})
-                                                 .failure;
-    warn(context_, name + " had damage that lost no data" +
-                       (mended ? ", and is repaired" : "; 'arc repair -o' mends it"));
+    std::string outcome = "; 'arc repair -o' mends it";
+    try {
+      const Report report =
+          repair(Archive(destination_.name), {.chunk = chunk}, {.threads = context_.threads});
+      if (!report.failure) outcome = ", and is repaired";
+    } catch (const Error& error) {
+      // The archive is finished and whole, whether or not its storage can be changed.
+      outcome = std::string(", and is left so: ") + error.what();
+    }
+    warn(context_,
+         chunk_file_name(destination_.name, chunk) + " had damage that lost no data" + outcome);
   }
 
   void write_the_rest(Bytes peeked) {
@@ -175,6 +190,12 @@ class Resumption {
     encoder.write(peeked);
     encoder.write_from(input_);
     encoder.finish();
+  }
+
+  void remove_later_chunks() const {
+    for (const auto& [chunk, object] : existing_.chunks) {
+      if (chunk >= origin_.chunk) remove_object(object.name);
+    }
   }
 
   Source& input_;

@@ -20,7 +20,12 @@ SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Rang
   const std::uint64_t position = extraction.delivery().position();
   SalvageReport report{position - range.offset, extraction.delivery().holes(),
                        extraction.failure()};
-  if (!extraction.is_satisfied()) report.holes.push_back({position, Range::to_end});
+  const auto size = extraction.archive_size();
+  const auto doubt = !whole && size && detail::end_of(range) > *size
+                         ? reading.files_after(reading.parameters().last_chunk_of(*size))
+                         : std::nullopt;
+  if (!report.failure) report.failure = doubt;
+  if (!extraction.is_satisfied() || doubt) report.holes.push_back({position, Range::to_end});
   return report;
 }
 

@@ -43,6 +43,10 @@ struct Parameters {
   std::uint32_t group_parity = 0;
   std::optional<PlannedInput> planned;
 
+  /// The number of the last chunk of so much plaintext.
+  std::uint64_t last_chunk_of(std::uint64_t size) const {
+    return size == 0 ? 0 : (size - 1) / chunk_size;
+  }
   bool compressed() const { return compression != Compression::none; }
   bool has_parity() const { return group_parity != 0; }
   /// The stored size of a full frame.

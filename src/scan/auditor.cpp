@@ -184,7 +184,7 @@ void Auditor::settle_part_end(const Stretch& stretch, bool last_part) {
   place_expected(stretch, end_is_doubtful(stretch) ? std::nullopt : std::optional(stretch.at));
   const bool cut_then_padded = end < stretch.end() && stretch.solid_end < end;
   if (chunk_is_whole && (end > stretch.end() || cut_then_padded)) {
-    settle_cut_chunk(stretch, last_part);
+    settle_cut_chunk(stretch);
   } else {
     publish_expected(stretch);
   }
@@ -216,11 +216,11 @@ bool Auditor::end_is_doubtful(const Stretch& stretch) const {
 }
 
 // All of the chunk's data is accounted for, but its file ends in the parity or a header.
-void Auditor::settle_cut_chunk(const Stretch& stretch, bool last_part) {
+void Auditor::settle_cut_chunk(const Stretch& stretch) {
   Finding cut = finding_for({Kind::cut, Piece::State::restored, chunk_ - 1}, stretch);
   cut.damage.stored = {std::min(stretch.solid_end, stretch.end()), 0};
   cut.damage.repairable = std::none_of(expected_.begin(), expected_.end(), is_lost_frames);
-  cut.inner_cut = !last_part && !archive_ended();
+  cut.inner_cut = stretch.at.part + 1 < volumes_.parts().size() && !archive_ended();
   cut.in_place = std::all_of(expected_.begin(), expected_.end(),
                              [](const Piece& piece) { return piece.at.has_value(); });
   publish_expected(stretch, stretch.solid_end);

@@ -49,7 +49,7 @@ class Auditor {
   void settle_before_frame(const Stretch& stretch, Location frame);
   void settle_part_end(const Stretch& stretch, bool last_part);
   bool end_is_doubtful(const Stretch& stretch) const;
-  void settle_cut_chunk(const Stretch& stretch, bool last_part);
+  void settle_cut_chunk(const Stretch& stretch);
   void settle_unfinished(const Stretch& stretch, Range rest, bool last_part);
   void place_expected(const Stretch& stretch, std::optional<Location> start);
   void publish_expected(const Stretch& stretch, std::uint64_t judge_before = Range::to_end);

@@ -117,20 +117,6 @@ class HeaderSearch {
   std::optional<Error> refusal_;
 };
 
-/// Whether frames of the usual size follow one another, though their header is gone.
-bool shows_frames(const RandomSource& file) {
-  constexpr std::uint32_t frames_to_try = 8;
-  Parameters usual;
-  for (std::uint32_t frame = 1; frame < frames_to_try; ++frame) {
-    const ByteVector bytes = read_up_to(file, data_offset(frame, usual), prefix_size);
-    if (bytes.size() < prefix_size) break;
-    copy_bytes(Bytes(bytes).first(usual.id.size()), usual.id.data());
-    const auto prefix = parse_prefix(bytes, usual);
-    if (prefix && prefix->frame == frame) return true;
-  }
-  return false;
-}
-
 Error why_no_header(const Volumes& volumes, Bytes start) {
   const std::string& name = volumes.parts().front().name;
   const std::size_t solid = length_before_nuls(start);
@@ -148,7 +134,7 @@ Error why_no_header(const Volumes& volumes, Bytes start) {
             name + (start.empty() ? " is empty" : " is cut short, inside its first header"),
             "its writer or a copy did not finish", 0};
   }
-  if (resembles_archive(start) || shows_frames(*volumes.open(0))) {
+  if (resembles_archive(start) || early_prefix(*volumes.open(0), {}, 1)) {
     return {Code::damaged, name + ": the header is damaged, and no intact copy was found",
             std::string(volumes.seekable() ? "'arc verify' searches the whole archive for one"
                                            : "in a file, arc can reach the later copies") +
@@ -160,6 +146,19 @@ Error why_no_header(const Volumes& volumes, Bytes start) {
 }
 
 }  // namespace
+
+std::optional<Prefix> early_prefix(const RandomSource& file, Parameters layout,
+                                   std::uint32_t from) {
+  constexpr std::uint32_t frames_to_try = 8;
+  for (std::uint32_t frame = from; frame < frames_to_try; ++frame) {
+    const ByteVector bytes = read_up_to(file, data_offset(frame, layout), prefix_size);
+    if (bytes.size() < prefix_size) break;
+    copy_bytes(Bytes(bytes).first(layout.id.size()), layout.id.data());
+    const auto prefix = parse_prefix(bytes, layout);
+    if (prefix && prefix->frame == frame) return prefix;
+  }
+  return std::nullopt;
+}
 
 bool search_headers(const Volumes& volumes, Reach reach,
                     const std::function<bool(HeaderCopy)>& accept) {

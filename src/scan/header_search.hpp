@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "format/header.hpp"
+#include "format/prefix.hpp"
 #include "scan/volumes.hpp"
 
 // Finding a header when nothing is known about the archive yet.
@@ -24,6 +25,9 @@ enum class Reach {
 /// false if none was taken.
 bool search_headers(const Volumes& volumes, Reach reach,
                     const std::function<bool(HeaderCopy)>& accept);
+
+/// The first of a file's early frames, of whichever archive, that lies where `layout` puts it.
+std::optional<Prefix> early_prefix(const RandomSource& file, Parameters layout, std::uint32_t from);
 
 /// The first copy that can be found. Otherwise it throws, and says what the input is instead.
 HeaderCopy find_header(const Volumes& volumes, bool search_everywhere);

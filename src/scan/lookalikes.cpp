@@ -1,37 +1,30 @@
 #include "scan/lookalikes.hpp"
 
-#include "format/prefix.hpp"
 #include "scan/header_search.hpp"
-#include "scan/window.hpp"
 
 namespace arc::detail {
-namespace {
 
-bool may_hold_chunk(const Object& object, std::uint32_t chunk) {
-  const auto file = open_object(object);
-  std::optional<Prefix> first;
-  const bool has_header = search_headers(Volumes(*file), Reach::ends, [&](const HeaderCopy& copy) {
-    ByteVector bytes(prefix_size);
-    std::vector<Range> unreadable;
-    read_around_faults(*file, copy.bytes.size(), bytes, unreadable);
-    first = parse_prefix(bytes, copy.header.parameters);
-    return true;
-  });
-  return has_header && (!first || first->chunk == chunk);
+std::optional<bool> holds_chunk(const Object& file, std::uint32_t chunk) {
+  const auto source = open_object(file);
+  Parameters layout;
+  const bool has_header =
+      search_headers(Volumes(*source), Reach::ends, [&](const HeaderCopy& copy) {
+        layout = copy.header.parameters;
+        return true;
+      });
+  if (const auto prefix = early_prefix(*source, layout, 0)) return prefix->chunk == chunk;
+  return has_header ? std::nullopt : std::optional(false);
 }
 
-}  // namespace
-
-std::set<std::uint32_t> find_lookalikes(const std::map<std::uint32_t, Object>& files) {
+std::set<std::uint32_t> find_lookalikes(const std::map<std::uint32_t, Object>& files,
+                                        InDoubt in_doubt) {
   constexpr std::uint32_t far = 100;
   std::set<std::uint32_t> lookalikes;
   std::uint32_t last = 0;
-  for (const auto& [chunk, object] : files) {
-    if (chunk - last > far && !may_hold_chunk(object, chunk)) {
-      lookalikes.insert(chunk);
-    } else {
-      last = chunk;
-    }
+  for (const auto& [chunk, file] : files) {
+    const std::optional<bool> holds = chunk - last <= far ? true : holds_chunk(file, chunk);
+    if (holds == true) last = chunk;
+    if (!holds.value_or(in_doubt == InDoubt::chunk)) lookalikes.insert(chunk);
   }
   return lookalikes;
 }

@@ -48,7 +48,7 @@ void Stored::leave_out_lookalikes() {
   for (const Part& part : volumes_->parts()) files[part.chunk.value()] = {part.name, part.size};
   std::set<std::uint32_t> lookalikes;
   try {
-    lookalikes = find_lookalikes(files);
+    lookalikes = find_lookalikes(files, InDoubt::chunk);
   } catch (const Error&) {
     return;  // A file that cannot be read matters only to a reader who needs it.
   }

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import KIB, MIB, arc, files_here, flip_bit, sh
+from conftest import KIB, MIB, arc, files_here, flip_bit, overwrite, sh
 
 SPLIT = "arc encrypt data --chunk-size 1M --split"
 NO_KEY = {"ARC_KEY_FILE": ""}
@@ -176,10 +176,19 @@ def test_files_that_only_look_like_chunks_are_left_alone(split, data):
     assert sh("arc decrypt a.261225; cat a.202612").text == "other\nnote\n"
 
 
+def test_a_damaged_lookalike_is_kept_and_so_are_those_after_it(split):
+    sh("echo other | arc encrypt -o a.261220; echo note > a.261230")
+    overwrite("a.261220", 8192, bytes(64))
+    sh(f"{SPLIT} -o a --force")
+    assert {"a.261220", "a.261230"} <= set(files_here())
+
+
 def test_a_stale_chunk_far_past_the_others_is_still_a_chunk(key):
     sh("truncate -s 201M zeros; arc encrypt zeros --chunk-size 1M --plan header")
     sh("arc encrypt zeros --header header --chunk 200 --split -o a")
-    assert arc("decrypt", "a", "--chunk", 200).out == bytes(1 << 20)
+    for offset in (100, Path("a.000200").stat().st_size - 100):
+        overwrite("a.000200", offset, b"damage")
+    assert arc("decrypt", "a", "--chunk", 200, "--header", "header").out == bytes(1 << 20)
     sh("echo short | arc encrypt --split -o a --force")
     assert "a.000200" not in files_here()
 
@@ -188,6 +197,7 @@ def test_a_stale_chunk_far_past_the_others_is_still_a_chunk(key):
 def test_a_foreign_first_chunk_does_not_end_the_set(split, data, options):
     sh(f"echo short | arc encrypt {options} -fo a.000000")
     sh("arc decrypt a --offset 2M --length 1K", status=4).says("a.000000", "a.000002")
+    sh("arc decrypt a --offset 2M --length 1K --salvage", status=4).says("a.000002")
     assert arc("info", "a", "--json").says("not of one archive").json["plaintext_size"] is None
     arc("repair", "a", "-o", "mended", status=4)
     assert sh("arc decrypt a --offset 2M --header a.000001").out == data[2 << 20 :]

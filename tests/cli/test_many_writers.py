@@ -130,7 +130,11 @@ def test_a_chunk_written_again_does_not_bring_back_a_removed_key(data):
     for chunk in range(plan()):
         write_chunk(chunk)
     sh("arc keygen -o next; arc rekey a --add-key-file next --remove-slot 0")
+    os.rename("a.000001", "aside")
     write_chunk(0, "--force", status=2).says("rekeyed")
+    os.remove("a.000000")
+    write_chunk(0, status=2).says("rekeyed")
+    os.rename("aside", "a.000001")
     write_chunk(0, "--force", "--key-file", "next", header="a.000001")
     arc("decrypt", "a", status=3)
     assert arc("decrypt", "a", "--key-file", "next").out == data
@@ -144,3 +148,12 @@ def test_an_older_and_longer_archive_is_replaced_whole_or_not_at_all(data):
     for chunk in range(chunks):
         write_chunk(chunk, "--force")
     assert arc("decrypt", "a").out == data
+
+
+def test_only_chunks_are_removed_past_the_end(data):
+    chunks = plan(header="a.000030")
+    sh("cp -p data a.000010; cp key a.000020")
+    write_chunk(
+        chunks - 1, "--force", "--key-file", "a.000020", source="a.000010", header="a.000030"
+    )
+    assert {"a.000010", "a.000020", "a.000030"} <= set(os.listdir())

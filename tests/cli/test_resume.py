@@ -193,3 +193,15 @@ def test_settings_that_come_too_late_are_named(data):
     write_all_but(data, [2])
     assert arc(*RESUME, "data", "--chunk-size", "1M").err == ""
     arc(*RESUME, "data", "--parity", "10").says("keeps the settings")
+
+
+@pytest.mark.parametrize(("change", "kept"), [(5, [0]), (-100, [0, 1, 2])])
+def test_a_chunk_file_of_the_wrong_length_is_put_right(change, kept):
+    contents = random_bytes(4 * MIB)
+    before = write_all_but(contents, [3])
+    Path("a.000001").write_bytes(
+        (before["a.000001"] + b"extra")[: len(before["a.000001"]) + change]
+    )
+    arc(*RESUME, "data").says("a.000001")
+    assert kept_of(before) == kept
+    arc("verify", "a")
