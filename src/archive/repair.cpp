@@ -158,7 +158,7 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
   } else {
     work = std::make_unique<detail::RepairInPlace>(reading);
   }
-  detail::ScanOptions scan;
+  detail::ScanOptions scan{.needs_true_names = true};
   if (options.other_copy) scan.other_copy = &detail::Access::stored(*options.other_copy).volumes();
   Report report = work->run(scan, options.chunk);
   work->finish();

@@ -104,7 +104,7 @@ void FrameScan::gather(Arrival arrival) {
   Record& record = arrival.record;
   if (record.kind == Record::Kind::stop) return stop();
   const bool is_frame = record.kind == Record::Kind::frame;
-  if (is_frame && arrival.stored_here) refuse_misnamed_file(record);
+  if (is_frame && arrival.stored_here) check_file_name(record);
   if (!group_.empty()) {
     const Prefix& open = group_.back().record.prefix;
     if (!is_frame || record.prefix.chunk != open.chunk ||
@@ -124,19 +124,23 @@ void FrameScan::gather(Arrival arrival) {
   if (ends_group) close_group();
 }
 
-// Going on would give up the chunk that is due, which may well lie under another name.
-void FrameScan::refuse_misnamed_file(const Record& frame) const {
+// Going on gives up the chunk that is due, which may well lie under another name.
+void FrameScan::check_file_name(const Record& frame) const {
   const Volumes& volumes = reading_.volumes();
   const Part& part = volumes.parts()[frame.at.part];
   if (!volumes.is_chunk_set() || frame.prefix.chunk <= part.chunk ||
       frame.at.offset != stored_offset(frame.prefix, parameters_)) {
     return;
   }
-  throw Error(Code::truncated,
-              part.name + " holds chunk " + std::to_string(frame.prefix.chunk) + ", so chunk " +
-                  std::to_string(part.chunk.value_or(0)) + " is missing or has another name",
-              "mend the names, or give the files themselves, which are taken in any order: " +
-                  volumes.name() + ".*");
+  const Error error(Code::truncated,
+                    part.name + " holds chunk " + std::to_string(frame.prefix.chunk) +
+                        ", so chunk " + std::to_string(part.chunk.value_or(0)) +
+                        " is missing or has another name",
+                    "mend the names, or give the files themselves, which are taken in any order: " +
+                        volumes.name() + ".*");
+  if (!options_.tolerant || options_.needs_true_names) throw Error(error);
+  if (frame.prefix.frame == 0 && !frame.prefix.parity)
+    reading_.warn(error.what() + ("; " + error.hint()));
 }
 
 void FrameScan::close_group() {

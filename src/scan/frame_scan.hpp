@@ -20,6 +20,8 @@ struct ScanOptions {
   bool tolerant = true;
   bool recompute_parity = false;
   Volumes* other_copy = nullptr;
+  /// Stop at a file that holds a later chunk than its name says, even if tolerant.
+  bool needs_true_names = false;
 };
 
 class ScanListener : public AuditListener {
@@ -60,7 +62,7 @@ class FrameScan final : public Stages, private AuditListener {
   void judge_header(Record& header);
   bool has_lost_too_much() const;
   void gather(Arrival arrival);
-  void refuse_misnamed_file(const Record& frame) const;
+  void check_file_name(const Record& frame) const;
   void close_group();
   void release(Record& frame);
   bool is_heard(std::uint64_t chunk, std::uint64_t count) const;

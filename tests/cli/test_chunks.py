@@ -151,6 +151,8 @@ def test_swapped_names_are_pointed_out_and_lose_nothing(key, data):
         arc(*words, "u", status=5).says("u.000001 holds chunk 2", "u.*")
     assert "out" not in os.listdir()
     assert sh("arc decrypt u.*").out == data
+    salvaged = arc("decrypt", "u", "--salvage", status=5).says("u.*").out
+    assert salvaged == data[: 1 << 20] + bytes(1 << 20) + data[2 << 20 :]
 
 
 def test_an_unfinished_set_is_called_incomplete_and_offered_a_resume(key, data):
