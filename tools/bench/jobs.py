@@ -35,6 +35,10 @@ class Job:
     fills_scratch: bool = False
 
     @property
+    def writes_a_file(self) -> bool:
+        return bool(self.cleanup) or self.fills_scratch
+
+    @property
     def watches_memory(self) -> bool:
         return self.repeats == 1 and "arc" in self.command.split()
 

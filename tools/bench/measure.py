@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from .jobs import ON_DISK, Job, Plan
 from .process import Failure, last_peak, say, shell, timed
 from .results import MIB, Results, Timing
 from .workspace import SCRATCH, check_scratch, disk_folder, scratch_filesystem
+
+SETTLING_SECONDS = 5
 
 
 def make_files(plan: Plan, line: str, making: str = "") -> None:
@@ -66,7 +69,9 @@ def run_jobs(plan: Plan, jobs: dict[str, Job], results: Results) -> None:
         results.timings[name] = prepare(plan, job)
     for number in range(results.rounds if jobs else 0):
         say(f"Round {number + 1} of {results.rounds}")
-        for name, job in jobs.items():
+        # The system goes on freeing a removed file for a while, on a core that the next job needs.
+        time.sleep(SETTLING_SECONDS)
+        for name, job in sorted(jobs.items(), key=lambda entry: entry[1].writes_a_file):
             for _ in range(job.repeats if is_due(job, number, results.rounds) else 0):
                 run_once(plan, job, results.timings[name])
 
