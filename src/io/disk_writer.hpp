@@ -29,7 +29,7 @@ class DiskWriter {
   /// Both must outlive it.
   DiskWriter(const Descriptor& file, const std::string& name) : file_(file), name_(name) {}
 
-  /// A failure may show only in a later call, and then `finish` fails too.
+  /// A direct write that fails shows only in a later call, and then `finish` fails too.
   void write(Bytes bytes);
   /// Afterwards the file holds exactly what was written, and is ready to be synced.
   void finish();
