@@ -6,9 +6,9 @@
 #include "arc/verify.hpp"
 #include "base/memory_io.hpp"
 #include "format/layout.hpp"
-#include "io/storage.hpp"
 #include "media.hpp"
 #include "specimen.hpp"
+#include "storage/storage.hpp"
 
 namespace arc::fuzz {
 namespace {

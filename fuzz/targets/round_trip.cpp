@@ -1,10 +1,10 @@
 #include "arc/info.hpp"
 #include "arc/verify.hpp"
-#include "archive/encoder.hpp"
-#include "archive/new_archive.hpp"
 #include "base/names.hpp"
 #include "media.hpp"
 #include "specimen.hpp"
+#include "write/encoder.hpp"
+#include "write/new_archive.hpp"
 
 namespace arc::fuzz {
 namespace {

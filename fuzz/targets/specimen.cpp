@@ -1,10 +1,10 @@
 #include "specimen.hpp"
 
-#include "archive/encoder.hpp"
 #include "base/memory_io.hpp"
 #include "base/names.hpp"
 #include "crypto/random.hpp"
 #include "format/layout.hpp"
+#include "write/encoder.hpp"
 
 namespace arc::fuzz {
 

@@ -10,7 +10,7 @@
 
 namespace arc {
 namespace detail {
-class Stored;
+class ArchiveStorage;
 struct Access;
 }  // namespace detail
 
@@ -55,7 +55,7 @@ class ARC_API Archive {
 
  private:
   friend struct detail::Access;
-  std::shared_ptr<detail::Stored> stored_;
+  std::shared_ptr<detail::ArchiveStorage> storage_;
 };
 
 }  // namespace arc

@@ -28,7 +28,7 @@ class ARC_API Error : public std::runtime_error {
         std::optional<std::uint64_t> position = {}, int system_error = 0);
 
   Code code() const noexcept { return code_; }
-  /// The next step for a user of the command, or nothing.
+  /// The next step, or nothing. It may name a function or an option, as in "OpenOptions::header".
   const std::string& hint() const noexcept { return hint_; }
   /// The first plaintext offset that could not be delivered, where there is one.
   std::optional<std::uint64_t> position() const noexcept { return position_; }

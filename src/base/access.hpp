@@ -8,7 +8,7 @@ namespace arc::detail {
 
 /// The library's own way into its public classes.
 struct Access {
-  static Stored& stored(const Archive& archive) { return *archive.stored_; }
+  static ArchiveStorage& storage(const Archive& archive) { return *archive.storage_; }
   static File& file(const InputFile& input) { return *input.file_; }
   static const KeyMaterial& material(const Key& key) { return *key.material_; }
   static Key key(std::shared_ptr<const KeyMaterial> material) { return Key(std::move(material)); }

@@ -10,15 +10,15 @@ void add_option_caveats(FillRun& run, const Space& space) {
   const FillOptions& options = run.options;
   if (run.allowance() == 0) {
     run.caveat("size",
-               "--size stopped the fill, so the rest of the free space, the free inodes "
+               "FillOptions::size stopped the fill, so the rest of the free space, the free inodes "
                "and the journal are as they were");
   } else if ((options.quick || options.keep) && !space.is(FilesystemFacts::Kind::memory)) {
-    run.caveat("quick", std::string(options.keep ? "--keep" : "--quick") +
+    run.caveat("quick", std::string(options.keep ? "FillOptions::keep" : "FillOptions::quick") +
                             " leaves the filesystem's hidden reserve, its free inodes and its "
                             "journal as they were");
   }
   if (options.reserve != 0 && run.report.unreached != 0U) {
-    run.caveat("reserve", "--reserve kept " + readable_size(options.reserve) +
+    run.caveat("reserve", "FillOptions::reserve kept " + readable_size(options.reserve) +
                               " free, which may not have been overwritten");
   }
 }

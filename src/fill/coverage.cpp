@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/sizes.hpp"
-#include "io/platform_fill.hpp"
+#include "fill/platform.hpp"
 
 namespace arc::detail {
 

@@ -49,7 +49,7 @@ void fill_device(FillRun& run, const std::string& path) {
   const DeviceFacts facts = examine_device(directory);
   run.report.target = {FillTarget::Kind::device, path, facts.model, facts.flash, size};
   run.confirm("overwriting " + path + " was not confirmed",
-              "type its name when asked, or add --force in a script");
+              "type its name when asked, or add FillOptions::confirm in a script");
   refuse_other_users(path, directory);
   run.plan(facts.flash.value_or(false) ? 2 : 1, size);
   while (run.next_pass()) {
@@ -62,7 +62,8 @@ void fill_device(FillRun& run, const std::string& path) {
     whole.verify();
   }
   run.report.unreached_is_exact = true;
-  if (run.report.unreached != 0U) run.caveat("size", "--size stopped the fill before the end");
+  if (run.report.unreached != 0U)
+    run.caveat("size", "FillOptions::size stopped the fill before the end");
   add_device_caveats(run, facts);
 }
 

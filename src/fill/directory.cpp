@@ -7,7 +7,7 @@
 #include <array>
 #include <memory>
 
-#include "io/platform_fill.hpp"
+#include "fill/platform.hpp"
 
 namespace arc::detail {
 namespace {

@@ -20,13 +20,14 @@ void check_fill_options(const FillOptions& options, FillTarget::Kind kind) {
     if (given)
       throw Error(Code::usage, option + " does not apply to a " + std::string(name_of(kind)));
   };
-  if (options.size == 0U) throw Error(Code::usage, "--size must be more than 0");
-  if (options.passes == 0U) throw Error(Code::usage, "--passes must be at least 1");
-  refuse(options.keep && kind != Kind::file, "--keep");
-  refuse(options.directories && kind != Kind::directory, "--directories");
-  refuse(options.reserve != 0 && (kind == Kind::device || kind == Kind::stream), "--reserve");
-  refuse(options.verify && kind == Kind::stream, "--verify");
-  refuse(options.passes > 1U && kind == Kind::stream, "--passes");
+  if (options.size == 0U) throw Error(Code::usage, "FillOptions::size must be more than 0");
+  if (options.passes == 0U) throw Error(Code::usage, "FillOptions::passes must be at least 1");
+  refuse(options.keep && kind != Kind::file, "FillOptions::keep");
+  refuse(options.directories && kind != Kind::directory, "FillOptions::directories");
+  refuse(options.reserve != 0 && (kind == Kind::device || kind == Kind::stream),
+         "FillOptions::reserve");
+  refuse(options.verify && kind == Kind::stream, "FillOptions::verify");
+  refuse(options.passes > 1U && kind == Kind::stream, "FillOptions::passes");
 }
 
 FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions& options) {
@@ -34,8 +35,9 @@ FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions&
   if (::stat(path.c_str(), &status) != 0) {
     if (errno != ENOENT) throw detail::system_failure("fill " + path);
     if (options.keep) return FillTarget::Kind::file;
-    throw Error(Code::usage, path + " does not exist",
-                "name a directory or a device, or add --keep to write a file and leave it");
+    throw Error(
+        Code::usage, path + " does not exist",
+        "name a directory or a device, or add FillOptions::keep to write a file and leave it");
   }
   if (S_ISDIR(status.st_mode)) return FillTarget::Kind::directory;
   if (S_ISBLK(status.st_mode)) return FillTarget::Kind::device;
@@ -47,7 +49,8 @@ FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions&
     throw Error(Code::usage, path + " is not a directory or a device",
                 "name its directory to overwrite the free space there; arc does not wipe files");
   }
-  if (!options.append) throw Error(Code::usage, path + " exists", "add --force to append to it");
+  if (!options.append)
+    throw Error(Code::usage, path + " exists", "add FillOptions::append to append to it");
   return FillTarget::Kind::file;
 }
 

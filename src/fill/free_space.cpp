@@ -15,17 +15,17 @@ SpaceCounts overwrite_blocks(const FillSite& site, bool thorough) {
   using Kind = FilesystemFacts::Kind;
   FillRun& run = site.run;
   Coverage coverage(site.space.directory(), site.space.is(Kind::ext) || site.space.is(Kind::xfs));
-  std::optional<Hoard> hoard(std::in_place, site, coverage);
+  std::optional<FillerFiles> fillers(std::in_place, site, coverage);
   if (thorough) release_set_aside_blocks(site);
-  hoard->drain(run.options.verify);
+  fillers->drain(run.options.verify);
   if (run.report.bytes_written == 0) throw site.space.nothing_to_fill();
   const SpaceCounts left = site.space.counts();
   // FAT keeps nothing back, and beyond a quota lies far more than a reserve.
   const bool go_on = thorough && run.allowance() != 0 && !has_caveat(run, "quota") &&
                      !(site.space.is(Kind::fat) && left.free == 0);
-  if (go_on) move_reserve(site, *hoard, coverage);
+  if (go_on) move_reserve(site, *fillers, coverage);
   std::optional<std::uint64_t> unreached = coverage.unreached();
-  hoard.reset();
+  fillers.reset();
   site.space.sync();
   if (unreached && leaves_own_blocks_unwritten(site)) {
     if (go_on) mop_up(site, coverage);
@@ -62,7 +62,7 @@ void fill_free_space(FillRun& run, const std::string& directory) {
     } else {
       run.caveat("directories",
                  "names of deleted files may remain in directories that still "
-                 "exist: --directories overwrites them");
+                 "exist: FillOptions::directories overwrites them");
     }
   }
   const bool thorough = !run.options.quick && !space.is(FilesystemFacts::Kind::memory);

@@ -89,7 +89,7 @@ void reuse_inodes(const FillSite& site) {
     if (error != ENOSPC) {
       step.stop_early(system_failure("create a file", error).what());
     } else if (site.run.options.reserve != 0) {
-      step.stop_early("--reserve keeps some of them free");
+      step.stop_early("FillOptions::reserve keeps some of them free");
     } else if (site.space.is(FilesystemKind::ext) && site.space.counts().free_inodes > 0U) {
       step.stop_early("there is no room for their names");
     }

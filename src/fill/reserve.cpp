@@ -19,30 +19,31 @@ constexpr std::uint64_t hidden_reserve_guess = 24 * MiB;
 constexpr std::uint64_t crumb_total = 8 * MiB;
 
 /// Long requests prefer long free extents, so short holes send them to the reserve's long ones.
-void reach_long_extents(Hoard& hoard, std::uint64_t unreached, unsigned round) {
+void reach_long_extents(FillerFiles& fillers, std::uint64_t unreached, unsigned round) {
   constexpr std::uint64_t most_holes = 16384;
   const std::uint64_t amount = unreached + unreached / 4 + hidden_reserve_guess;
   const std::uint64_t hole = std::max<std::uint64_t>(64 * KiB, std::bit_ceil(amount / most_holes));
-  if (!hoard.scatter_holes(amount, hole, round)) hoard.cut(amount);
-  hoard.retake(4 * MiB);
+  if (!fillers.scatter_holes(amount, hole, round)) fillers.cut(amount);
+  fillers.retake(4 * MiB);
 }
 
 /// Single blocks prefer short free extents, so one long gap sends them to the reserve's short ones.
-void reach_short_extents(const FillSite& site, Hoard& hoard, Coverage& coverage, unsigned round) {
+void reach_short_extents(const FillSite& site, FillerFiles& fillers, Coverage& coverage,
+                         unsigned round) {
   // The first gap is at the end. Steps of the golden ratio put each far from all before it.
   const double position = 1 - std::fmod(round * 0.618034, 1.0);
   const SpaceCounts counts = site.space.counts();
   // The gap has to take the place of all that is free now.
   const std::uint64_t amount =
       std::min<std::uint64_t>(counts.free + hidden_reserve_guess, 256 * MiB) / MiB * MiB;
-  if (!coverage.unreached() || !hoard.open_gap(amount, position)) hoard.cut(crumb_total);
-  Hoard small_files(site, coverage, hoard.write());
+  if (!coverage.unreached() || !fillers.open_gap(amount, position)) fillers.cut(crumb_total);
+  FillerFiles small_files(site, coverage, fillers.write());
   if (round % 2 == 0) small_files.take_crumbs(crumb_total);
-  hoard.retake(at_most(counts.block, MiB));
+  fillers.retake(at_most(counts.block, MiB));
 }
 
-void chase_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage, BoundedStep& step,
-                   unsigned most_idle_rounds) {
+void chase_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverage,
+                   BoundedStep& step, unsigned most_idle_rounds) {
   std::optional<std::uint64_t> unreached;
   const auto finished = [&] {
     unreached = coverage.unreached();
@@ -54,11 +55,12 @@ void chase_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage, Bound
   std::uint64_t least = unreached.value_or(Range::to_end);
   for (unsigned round = 0, idle = 0; unreached ? idle < most_idle_rounds : round < blind_rounds;
        ++round) {
-    if (site.run.allowance() == 0) return step.stop_early("--size was reached");
+    if (site.run.allowance() == 0) return step.stop_early("FillOptions::size was reached");
     if (!step.may_go_on()) return;
-    reach_long_extents(hoard, std::min(most, unreached.value_or(site.space.counts().free)), round);
+    reach_long_extents(fillers, std::min(most, unreached.value_or(site.space.counts().free)),
+                       round);
     if (finished() || !step.may_go_on()) return;
-    reach_short_extents(site, hoard, coverage, round);
+    reach_short_extents(site, fillers, coverage, round);
     if (finished()) return;
     idle = unreached.value_or(least) < least ? 0 : idle + 1;
     least = std::min(least, unreached.value_or(least));
@@ -95,12 +97,12 @@ bool leaves_own_blocks_unwritten(const FillSite& site) {
          static_cast<std::uint64_t>(file.status(site.space.path()).st_blocks) * 512 > block;
 }
 
-void move_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage) {
+void move_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverage) {
   if (coverage.unreached() == 0U) return;
   BoundedStep step(site.run, "reserve-step", "reaching the filesystem's hidden reserve", 0.15);
   // On xfs the mopping up follows, and a fresh start serves better than more rounds.
   const bool patient = !site.space.is(FilesystemFacts::Kind::xfs);
-  chase_reserve(site, hoard, coverage, step, patient ? many_idle_rounds : few_idle_rounds);
+  chase_reserve(site, fillers, coverage, step, patient ? many_idle_rounds : few_idle_rounds);
 }
 
 void mop_up(const FillSite& site, Coverage& coverage) {
@@ -114,11 +116,11 @@ void mop_up(const FillSite& site, Coverage& coverage) {
   for (unsigned tries = 0; tries < most_tries && worth_a_try() && step.may_go_on(); ++tries) {
     {
       // Small files go first, to where this hoard's own records would otherwise go again.
-      Hoard small_files(site, coverage, Hoard::Write::where_unreached);
+      FillerFiles small_files(site, coverage, FillerFiles::Write::where_unreached);
       if (tries % 2 == 1) small_files.take_crumbs(tries * MiB);
-      Hoard hoard(site, coverage, Hoard::Write::where_unreached);
-      hoard.retake(1024 * MiB);
-      chase_reserve(site, hoard, coverage, step, few_idle_rounds + tries);
+      FillerFiles fillers(site, coverage, FillerFiles::Write::where_unreached);
+      fillers.retake(1024 * MiB);
+      chase_reserve(site, fillers, coverage, step, few_idle_rounds + tries);
     }
     site.space.sync();
   }

@@ -23,7 +23,7 @@ Space::Space(FillRun& run, std::string path)
   const Descriptor root(::open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!root || same_filesystem(directory(), root.get())) {
     run.confirm(run.report.target.path + " is on the root filesystem",
-                "is a disk not mounted? to fill the root filesystem, add --force");
+                "is a disk not mounted? to fill the root filesystem, add FillOptions::confirm");
   }
   if (reserve_ != 0) sync();
 }
@@ -71,7 +71,7 @@ Error Space::nothing_to_fill() const {
   return {
       Code::io,
       "nothing to fill in " + path_ + ": only " + readable_size(counts().available) + " is free",
-      "give a smaller --reserve"};
+      "give a smaller FillOptions::reserve"};
 }
 
 }  // namespace arc::detail

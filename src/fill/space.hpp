@@ -3,9 +3,9 @@
 #include <string>
 
 #include "arc/error.hpp"
+#include "fill/platform.hpp"
 #include "fill/run.hpp"
 #include "io/descriptor.hpp"
-#include "io/platform_fill.hpp"
 
 namespace arc::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fill/hoard.hpp"
+#include "fill/filler_files.hpp"
 
 // The steps that reach what writing until the disk is full does not, in the order of their use.
 namespace arc::detail {
@@ -10,7 +10,7 @@ void reuse_name_slots(const FillSite& site);
 /// Has ext4 give up the free blocks that it holds, for each processor, for future small files.
 void release_set_aside_blocks(const FillSite& site);
 /// Overwrites the free blocks that the filesystem kept back from a drained hoard.
-void move_reserve(const FillSite& site, Hoard& hoard, Coverage& coverage);
+void move_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverage);
 /// Whether blocks that record a file's extents may be taken and freed again without being written
 /// over. xfs keeps them in its journal for as long as it can.
 bool leaves_own_blocks_unwritten(const FillSite& site);

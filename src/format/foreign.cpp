@@ -73,7 +73,7 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
     return Error(
         Code::damaged,
         name + " is an arc archive that was converted as text, to " + std::string(*conversion),
-        "copy it again in binary mode; in PowerShell, use -o in place of > or |");
+        "copy it again in binary mode; in PowerShell, use Destination::name in place of > or |");
   }
   if (text.starts_with(format_name) && !text.starts_with(header_magic)) {
     const std::string_view rest = text.substr(format_name.size(), 10);

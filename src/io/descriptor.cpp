@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "base/errors.hpp"
-#include "io/names.hpp"
+#include "base/text.hpp"
 #include "io/platform.hpp"
 
 namespace arc::detail {

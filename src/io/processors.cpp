@@ -8,8 +8,8 @@
 #include <limits>
 
 #include "base/sizes.hpp"
+#include "base/text.hpp"
 #include "io/descriptor.hpp"
-#include "io/names.hpp"
 #include "io/platform.hpp"
 
 namespace arc::detail {

@@ -51,7 +51,8 @@ Key Key::recipient(std::string_view text) {
   }
   const auto values = detail::parse_x25519_keys(text, Kind::recipient, "the recipient");
   if (values.size() > 1) {
-    throw Error(Code::usage, "the recipient is several keys", "give their file with -R");
+    throw Error(Code::usage, "the recipient is several keys",
+                "give their file with Key::read_recipients()");
   }
   return key_from_bytes(Kind::recipient, values.front());
 }

@@ -13,7 +13,7 @@ struct KeyLook {
   std::string_view prefix;  ///< without white space
   std::string_view name;
   std::optional<Key::Kind> kind = {};  ///< unset for what arc lacks
-  std::string_view hint = "use an X25519 key, from `arc keygen --identity` or age-keygen";
+  std::string_view hint = "use an X25519 key, from Key::generate_identity() or age-keygen";
 };
 
 constexpr std::string_view unlock_identity_hint =
@@ -37,10 +37,13 @@ constexpr std::array key_looks = {
     KeyLook{"-----BEGINPGP", "an OpenPGP key"},
     KeyLook{"-----BEGIN", "a PEM key or certificate"},
     KeyLook{"AGE-SECRET-KEY-", "a secret key (an identity)", Key::Kind::identity,
-            "give its file with -i; its public key is the one that begins with age1"},
+            "give its file with Key::read_identities(); its public key is the one that begins with "
+            "age1"},
     KeyLook{"age1", "a public key (a recipient)", Key::Kind::recipient,
-            "encrypt to it with -r KEY or -R FILE; to open an archive, give its identity with -i"},
-    KeyLook{"ARC-KEY-", "a symmetric key", Key::Kind::symmetric, "give its file with --key-file"},
+            "encrypt to it with Key::recipient() or Key::read_recipients(); to open an archive, "
+            "give its identity with Key::read_identities()"},
+    KeyLook{"ARC-KEY-", "a symmetric key", Key::Kind::symmetric,
+            "give its file with Key::read_symmetric()"},
 };
 
 std::string_view name_of_wanted(Key::Kind kind) {

@@ -63,8 +63,9 @@ SecretText digits_in_key_file(std::string_view text, const std::string& name) {
   SecretText digits;
   const auto unlabelled = [&] {
     return Error(Code::usage, name + " does not begin with " + std::string(key_file_label),
-                 "look for a typo there; key files come from `arc keygen`, and a passphrase goes "
-                 "with --passphrase-file");
+                 "look for a typo there; key files come from Key::generate_symmetric(), and a "
+                 "passphrase goes "
+                 "with Key::read_passphrase()");
   };
   for (std::size_t i = 0; i < lines.size(); ++i) {
     for (const char given : significant_part(lines[i])) {
@@ -155,10 +156,11 @@ Secret<32> parse_x25519_key(std::string_view line, Key::Kind kind, const std::st
   const std::string start = std::string(prefix) + "1";
   if (!starts_in_any_case(word, start)) {
     throw Error(Code::usage, name + " does not begin with " + start,
-                is_public ? "-r takes a public key, and -R a file of them; `arc keygen --identity` "
+                is_public ? "Key::recipient() takes a public key, and Key::read_recipients() a "
+                            "file of them; Key::generate_identity() "
                             "makes one"
-                          : "identities come from `arc keygen --identity` or age-keygen; a "
-                            "passphrase goes with --passphrase-file");
+                          : "identities come from Key::generate_identity() or age-keygen; a "
+                            "passphrase goes with Key::read_passphrase()");
   }
   const std::size_t length = prefix.size() + bech32_key_length;
   if (word.size() == length) throw key_typo(name, "the key does not match its checksum");

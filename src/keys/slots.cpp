@@ -104,7 +104,7 @@ Wrapping start_x25519_slot(Slot& slot, const Key& key, const FileKey& file_key,
   const auto wrapping = x25519_wrapping(ephemeral, recipient, recipient, slot, id);
   if (!wrapping || !reduced) {
     throw Error(Code::usage, "the recipient " + key.public_key() + " is not a usable public key",
-                "make a key pair with: arc keygen --identity");
+                "make a key pair with Key::generate_identity()");
   }
   return *wrapping;
 }
@@ -138,12 +138,13 @@ Stretching stretching_for(const KdfOptions& options, const std::optional<Stretch
   const std::string name(name_of(stretching.kdf));
   if (options.memory && !stretching.uses_memory()) {
     throw Error(Code::usage, name + " has no memory setting",
-                "leave out --kdf-memory, or choose argon2id or scrypt");
+                "leave out KdfOptions::memory, or choose argon2id or scrypt");
   }
   stretching.iterations = options.iterations.value_or(stretching.iterations);
   stretching.memory = options.memory.value_or(stretching.memory);
   if (const std::string limit = stretching.broken_limit(); !limit.empty()) {
-    throw Error(Code::usage, name + " needs " + limit, "change --iterations or --kdf-memory");
+    throw Error(Code::usage, name + " needs " + limit,
+                "change KdfOptions::iterations or KdfOptions::memory");
   }
   return stretching;
 }
@@ -211,8 +212,8 @@ void require_affordable(std::uint64_t cost, const Context& context) {
   throw Error(Code::usage,
               "these passphrase slots would cost " + std::to_string(cost) +
                   ", and readers refuse more than " + std::to_string(context.kdf_budget),
-              "lower --iterations or --kdf-memory, or give --kdf-budget " + std::to_string(cost) +
-                  " now and whenever the archive is opened");
+              "lower KdfOptions::iterations or KdfOptions::memory, or give Context::kdf_budget " +
+                  std::to_string(cost) + " now and whenever the archive is opened");
 }
 
 void sign_header(Header& header, const FileKey& file_key) {

@@ -14,13 +14,13 @@ Error over_budget(const std::vector<Slot>& slots, std::uint64_t cost, std::uint6
   return {Code::unsupported,
           "the header asks for " + settings + "; its passphrase slots cost " +
               std::to_string(cost) + ", and the limit is " + std::to_string(budget),
-          "if you trust the archive, allow that with --kdf-budget " + std::to_string(cost)};
+          "if you trust the archive, allow that with Context::kdf_budget " + std::to_string(cost)};
 }
 
 std::string key_needed_for(const Slot& slot) {
   if (slot.kind == Slot::Kind::passphrase) return "a passphrase";
-  if (slot.kind == Slot::Kind::key_file) return "a key file (--key-file)";
-  if (slot.kind == Slot::Kind::x25519) return "an identity (-i)";
+  if (slot.kind == Slot::Kind::key_file) return "a key file (Key::read_symmetric())";
+  if (slot.kind == Slot::Kind::x25519) return "an identity (Key::read_identities())";
   return "a kind of key that needs a newer arc";
 }
 
@@ -85,7 +85,7 @@ bool Unlocker::has_passphrase() const {
 Error Unlocker::failure(const std::string& name) const {
   if (opened_slot()) {
     return {Code::damaged, name + ": the key is right, but the header has been tampered with",
-            "give an intact header, saved or from another chunk, with --header"};
+            "give an intact header, saved or from another chunk, with OpenOptions::header"};
   }
   if (too_costly_)
     return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
@@ -93,10 +93,10 @@ Error Unlocker::failure(const std::string& name) const {
   for (const std::string& kind : kinds_) kinds += (kinds.empty() ? "" : " or ") + kind;
   if (keys_.size() == 1 && spent_ != 0) {
     return {Code::no_key, "the passphrase does not open " + name,
-            "check it and try again; 'arc info' lists the archive's slots"};
+            "check it and try again; arc::info() lists the archive's slots"};
   }
   return {Code::no_key, "no key given opens " + name,
-          "give a key that it was locked with: " + kinds + "; 'arc info' lists its slots"};
+          "give a key that it was locked with: " + kinds + "; arc::info() lists its slots"};
 }
 
 }  // namespace arc::detail

@@ -1,6 +1,6 @@
 #include "scan/checker.hpp"
 
-#include "scan/window.hpp"
+#include "volume/window.hpp"
 
 namespace arc::detail {
 namespace {

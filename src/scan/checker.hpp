@@ -9,7 +9,7 @@ namespace arc::detail {
 enum class Depth { checksum, tag, plaintext };
 
 /// The parallel part of reading. It judges each record by itself, and turns those that fail into
-/// garbage. Whether a sound frame stands in its right place is for `Sorter` to say.
+/// garbage. Whether a sound frame stands in its right place is for `FrameSelector` to say.
 class Checker {
  public:
   /// `key` may be null only at `Depth::checksum`.

@@ -7,36 +7,36 @@
 namespace arc::detail {
 namespace {
 
-std::optional<Mender> mender_for(const Reading& reading, const ScanOptions& options) {
-  if (!options.tolerant && !reading.parameters().has_parity()) return std::nullopt;
-  return Mender(reading.parameters(), reading.volumes(), options.other_copy);
+std::optional<Mender> mender_for(const ReadSession& session, const ScanOptions& options) {
+  if (!options.tolerant && !session.parameters().has_parity()) return std::nullopt;
+  return Mender(session.parameters(), session.volumes(), options.other_copy);
 }
 
 }  // namespace
 
-FrameScan::FrameScan(Reading& reading, const Scope& scope, const ScanOptions& options,
+FrameScan::FrameScan(ReadSession& session, const Scope& scope, const ScanOptions& options,
                      unsigned threads, ScanListener& listener)
-    : reading_(reading),
-      parameters_(reading.parameters()),
+    : session_(session),
+      parameters_(session.parameters()),
       scope_(scope),
       options_(options),
       threads_(threads),
       listener_(listener),
-      mender_(mender_for(reading, options)),
-      scanner_(reading.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
+      mender_(mender_for(session, options)),
+      scanner_(session.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
                frames_per_batch(parameters_)),
-      checker_(parameters_, options.depth, reading.key(), mender_ ? &*mender_ : nullptr),
-      sorter_(parameters_, scope.region.begin, scope.from, mender_.has_value(),
-              [this](Arrival arrival) {
-                if (!donor_) return gather(std::move(arrival));
-                donor_->fill_in_before(std::move(arrival),
-                                       [this](Arrival next) { gather(std::move(next)); });
-              }),
-      auditor_(parameters_, reading.volumes(),
-               scope.region.begin.offset == 0 && scope.from == Place{}, *this),
+      checker_(parameters_, options.depth, session.key(), mender_ ? &*mender_ : nullptr),
+      selector_(parameters_, scope.region.begin, scope.from, mender_.has_value(),
+                [this](Arrival arrival) {
+                  if (!second_copy_) return gather(std::move(arrival));
+                  second_copy_->fill_in_before(std::move(arrival),
+                                               [this](Arrival next) { gather(std::move(next)); });
+                }),
+      layout_check_(parameters_, session.volumes(),
+                    scope.region.begin.offset == 0 && scope.from == Place{}, *this),
       batches_(slot_count(threads)),
       next_data_(scope.from) {
-  if (options.other_copy) donor_.emplace(*options.other_copy, reading.volumes(), parameters_);
+  if (options.other_copy) second_copy_.emplace(*options.other_copy, session.volumes(), parameters_);
 }
 
 void FrameScan::run(bool with_progress) {
@@ -59,20 +59,20 @@ void FrameScan::commit(std::size_t slot) {
     stored_bytes_ += record.size;
     const bool ends =
         record.kind == Record::Kind::last_part_end || record.kind == Record::Kind::stop;
-    sorter_.add(std::move(record));
+    selector_.add(std::move(record));
     if (ends) finished_ = true;
   }
   batches_[slot].records.clear();
   if (!finished_ && has_lost_too_much() && listener_.is_impatient()) {
     Record end;
     end.kind = Record::Kind::last_part_end;
-    end.at = sorter_.tail().at;
-    sorter_.add(std::move(end));
+    end.at = selector_.tail().at;
+    selector_.add(std::move(end));
     finished_ = true;
   }
   if (with_progress_) {
-    reading_.report_progress(stored_bytes_,
-                             scope_.only_chunk ? std::nullopt : reading_.volumes().size());
+    session_.report_progress(stored_bytes_,
+                             scope_.only_chunk ? std::nullopt : session_.volumes().size());
   }
 }
 
@@ -81,10 +81,10 @@ void FrameScan::cancel() noexcept {
 }
 
 void FrameScan::judge_header(Record& header) {
-  if (same_bytes(header.bytes, reading_.copy().bytes)) return;
-  if (reading_.is_other_generation(header.bytes)) {
+  if (same_bytes(header.bytes, session_.copy().bytes)) return;
+  if (session_.is_other_generation(header.bytes)) {
     mixed_generations_ = true;
-    reading_.warn_of_mixed_generations();
+    session_.warn_of_mixed_generations();
   } else {
     header.clues.forged = true;
     header.reject();
@@ -93,7 +93,7 @@ void FrameScan::judge_header(Record& header) {
 
 bool FrameScan::has_lost_too_much() const {
   const Parameters& p = parameters_;
-  const Stretch& tail = sorter_.tail();
+  const Stretch& tail = selector_.tail();
   // With parity, a burst may take the last frames of one group and the first of the next.
   return tail.solid_end - tail.at.offset >
          (2 * std::uint64_t{p.group_parity} + 2) * p.stride() + 4 * p.header_size + MiB;
@@ -113,7 +113,7 @@ void FrameScan::gather(Arrival arrival) {
     }
   }
   if (!is_frame || !p.has_parity()) {
-    auditor_.add(arrival);
+    layout_check_.add(arrival);
     if (is_frame) release(record);
     return;
   }
@@ -126,7 +126,7 @@ void FrameScan::gather(Arrival arrival) {
 
 // Going on gives up the chunk that is due, which may well lie under another name.
 void FrameScan::check_file_name(const Record& frame) const {
-  const Volumes& volumes = reading_.volumes();
+  const Volumes& volumes = session_.volumes();
   const Part& part = volumes.parts()[frame.at.part];
   if (!volumes.is_chunk_set() || frame.prefix.chunk <= part.chunk ||
       frame.at.offset != stored_offset(frame.prefix, parameters_)) {
@@ -140,7 +140,7 @@ void FrameScan::check_file_name(const Record& frame) const {
                         volumes.name() + ".*");
   if (!options_.tolerant || options_.needs_true_names) throw Error(error);
   if (frame.prefix.frame == 0 && !frame.prefix.parity)
-    reading_.warn(error.what() + ("; " + error.hint()));
+    session_.warn(error.what() + ("; " + error.hint()));
 }
 
 void FrameScan::close_group() {
@@ -149,7 +149,7 @@ void FrameScan::close_group() {
   if (data_place(any.chunk, group_start(any.frame, p), p) >= scope_.from) {
     complete_group(group_, p, checker_, options_.recompute_parity);
   }
-  for (const Arrival& arrival : group_) auditor_.add(arrival);
+  for (const Arrival& arrival : group_) layout_check_.add(arrival);
   for (Arrival& arrival : group_) {
     Record& frame = arrival.record;
     if (frame.is_data() && place_of(frame.prefix, p) >= next_data_) release(frame);
@@ -159,7 +159,7 @@ void FrameScan::close_group() {
 
 void FrameScan::stop() {
   for (const Arrival& arrival : group_) {
-    if (place_of(arrival.record.prefix, parameters_) < next_data_) auditor_.add(arrival);
+    if (place_of(arrival.record.prefix, parameters_) < next_data_) layout_check_.add(arrival);
   }
   group_.clear();
   finished_ = true;
@@ -170,10 +170,10 @@ void FrameScan::release(Record& frame) {
   next_data_ = prefix.ends_chunk() ? Place{std::uint64_t{prefix.chunk} + 1, 0}
                                    : data_place(prefix.chunk, prefix.frame + 1, parameters_);
   if (std::exchange(admitted_chunk_, prefix.chunk) != prefix.chunk &&
-      !reading_.ledger().admit(prefix, parameters_)) {
+      !session_.ledger().admit(prefix, parameters_)) {
     Finding clash;
     clash.damage = {Damage::Kind::broken_link,
-                    reading_.volumes().parts()[frame.at.part].name,
+                    session_.volumes().parts()[frame.at.part].name,
                     {frame.at.offset, 0},
                     prefix.chunk};
     clash.damage.description = cause_of(clash);

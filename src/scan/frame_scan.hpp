@@ -1,9 +1,9 @@
 #pragma once
 
 #include "pipeline/pipeline.hpp"
-#include "scan/auditor.hpp"
-#include "scan/donor.hpp"
-#include "scan/reading.hpp"
+#include "scan/layout_check.hpp"
+#include "scan/read_session.hpp"
+#include "scan/second_copy.hpp"
 
 namespace arc::detail {
 
@@ -35,13 +35,14 @@ class ScanListener : public AuditListener {
 
 /// The one way to read frames, for every command:
 ///
-///   Scanner -> Checker -> Sorter -> Donor -> complete_group -> Auditor -> the listener
+///   Scanner -> Checker -> FrameSelector -> SecondCopy -> complete_group -> LayoutCheck -> the
+///   listener
 ///    (take)     (work)    `------------------- (commit) ---------------------------'
 ///
 /// It does not fail for damage. It says what it finds, and the listener decides.
 class FrameScan final : public Stages, private AuditListener {
  public:
-  FrameScan(Reading& reading, const Scope& scope, const ScanOptions& options, unsigned threads,
+  FrameScan(ReadSession& session, const Scope& scope, const ScanOptions& options, unsigned threads,
             ScanListener& listener);
 
   /// Reads the whole scope, and reports progress in stored bytes if asked to.
@@ -69,7 +70,7 @@ class FrameScan final : public Stages, private AuditListener {
   void on_piece(const Piece& piece) override;
   void on_finding(const Finding& finding) override;
 
-  Reading& reading_;
+  ReadSession& session_;
   const Parameters& parameters_;
   Scope scope_;
   ScanOptions options_;
@@ -78,9 +79,9 @@ class FrameScan final : public Stages, private AuditListener {
   std::optional<Mender> mender_;
   Scanner scanner_;
   Checker checker_;
-  std::optional<Donor> donor_;
-  Sorter sorter_;
-  Auditor auditor_;
+  std::optional<SecondCopy> second_copy_;
+  FrameSelector selector_;
+  LayoutCheck layout_check_;
 
   std::vector<Batch> batches_;
   std::vector<Arrival> group_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scan/checker.hpp"
-#include "scan/sorter.hpp"
+#include "scan/frame_selector.hpp"
 
 namespace arc::detail {
 

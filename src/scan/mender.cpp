@@ -2,7 +2,7 @@
 
 #include "format/header.hpp"
 #include "format/layout.hpp"
-#include "scan/window.hpp"
+#include "volume/window.hpp"
 
 namespace arc::detail {
 
@@ -49,7 +49,7 @@ bool Mender::mend_from_twin(const Record& record) const {
   std::vector<Range> unreadable;
   const std::size_t count =
       read_around_faults(*twin_->open(*part), record.at.offset, other, unreadable);
-  // If bytes have shifted, a sound twin is another frame. `Donor` puts it where it belongs.
+  // If bytes have shifted, a sound twin is another frame. `SecondCopy` puts it where it belongs.
   return count == other.size() && !frame_crc_matches(other) &&
          mend_frame_from_twin(record.bytes, other, record.at.offset);
 }

@@ -5,7 +5,7 @@
 
 #include "base/buffer.hpp"
 #include "frame/seal.hpp"
-#include "scan/volumes.hpp"
+#include "volume/volumes.hpp"
 
 namespace arc::detail {
 

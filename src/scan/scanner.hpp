@@ -6,7 +6,7 @@
 #include "format/layout.hpp"
 #include "scan/mender.hpp"
 #include "scan/record.hpp"
-#include "scan/window.hpp"
+#include "volume/window.hpp"
 
 namespace arc::detail {
 

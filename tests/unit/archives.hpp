@@ -6,11 +6,11 @@
 #include "arc/info.hpp"
 #include "arc/reader.hpp"
 #include "arc/verify.hpp"
-#include "archive/encoder.hpp"
-#include "archive/new_archive.hpp"
 #include "format/layout.hpp"
 #include "seeded_random.hpp"
 #include "support.hpp"
+#include "write/encoder.hpp"
+#include "write/new_archive.hpp"
 
 // Archives with tiny frames and chunks, so that a few kilobytes reach every boundary.
 namespace arc::test {

@@ -9,6 +9,7 @@
 #include "arc/files.hpp"
 #include "arc/fill.hpp"
 #include "command.hpp"
+#include "flag_names.hpp"
 #include "json.hpp"
 #include "messages.hpp"
 #include "paths.hpp"
@@ -104,7 +105,7 @@ FillOptions fill_options_from(const Arguments& arguments) {
 Json::Fields fill_fields(const FillReport& report) {
   const FillTarget& target = report.target;
   const auto caveat = [](const FillCaveat& item) {
-    return Json::object({{"topic", item.topic}, {"message", item.message}});
+    return Json::object({{"topic", item.topic}, {"message", with_flag_names(item.message)}});
   };
   return {{"target", target.path},
           {"kind", name_of(target.kind)},
@@ -136,7 +137,7 @@ void say_fill_report(const FillReport& report) {
     say_note(concat(device ? "space" : "free space", " not reached: ", size_text(*report.unreached),
                     report.unreached_is_exact ? "" : " by the filesystem's own count"));
   }
-  for (const FillCaveat& caveat : report.caveats) say_note(caveat.message);
+  for (const FillCaveat& caveat : report.caveats) say_note(with_flag_names(caveat.message));
 }
 
 FillReport fill_standard_output(const Arguments& arguments, const FillOptions& options) {

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "flag_names.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -34,7 +35,7 @@ void replace_status(const std::string& text, std::size_t status_width) {
 }
 
 void say(std::string_view kind, std::string_view message) {
-  replace_status(concat("arc: ", kind, harmless(message), "\n"), 0);
+  replace_status(concat("arc: ", kind, harmless(with_flag_names(message)), "\n"), 0);
 }
 
 }  // namespace

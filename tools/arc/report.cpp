@@ -1,5 +1,6 @@
 #include "report.hpp"
 
+#include "flag_names.hpp"
 #include "json.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
@@ -22,7 +23,7 @@ void print_json_report(const Report& report, const Verdicts& verdicts) {
          {"stored", json_of_range(damage.stored)},
          {"plaintext", damage.plaintext ? json_of_range(*damage.plaintext) : Json()},
          {verdicts.field, damage.repairable},
-         {"description", damage.description}});
+         {"description", with_flag_names(damage.description)}});
   };
   print_json({{"stored_size", report.stored_size},
               {"chunks", report.chunks},
@@ -55,8 +56,9 @@ std::string summary_lines(const Report& report) {
 std::string damage_line(const Damage& damage, const Verdicts& verdicts) {
   const std::string plaintext =
       damage.plaintext ? "; plaintext " + range_text(*damage.plaintext) : "";
-  return concat(damage.file, ": stored ", range_text(damage.stored), ": ", damage.description,
-                plaintext, "; ", damage.repairable ? verdicts.yes : verdicts.no);
+  return concat(damage.file, ": stored ", range_text(damage.stored), ": ",
+                with_flag_names(damage.description), plaintext, "; ",
+                damage.repairable ? verdicts.yes : verdicts.no);
 }
 
 void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts) {

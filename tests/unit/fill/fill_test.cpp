@@ -184,8 +184,8 @@ TEST_CASE("a step whose time is up stops and says so") {
   Scratch scratch(run, space);
   const FillSite site{run, space, scratch};
   Coverage coverage(space.directory(), false);
-  Hoard hoard(site, coverage);
-  move_reserve(site, hoard, coverage);
+  FillerFiles fillers(site, coverage);
+  move_reserve(site, fillers, coverage);
   overwrite_metadata(site);
   CHECK(mentions(caveat_on(run.report, "reserve-step"), "stopped early"));
   CHECK(mentions(caveat_on(run.report, "inode-step"), "stopped early"));

@@ -1,4 +1,4 @@
-#include "io/storage.hpp"
+#include "storage/storage.hpp"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -7,8 +7,8 @@
 #include <csignal>
 
 #include "io/descriptor.hpp"
-#include "io/names.hpp"
 #include "scratch.hpp"
+#include "storage/names.hpp"
 
 using namespace arc;
 using namespace arc::detail;

@@ -218,15 +218,15 @@ TEST_CASE("keys that arc lacks are named as unsupported") {
 
 TEST_CASE("one kind of key given as another names the right option, and no secret") {
   const auto check_hints = [](auto read, Key::Kind kind) {
-    if (kind != Key::Kind::identity) check_refused(read, age_secret, "with -i");
+    if (kind != Key::Kind::identity) check_refused(read, age_secret, "Key::read_identities()");
     if (kind != Key::Kind::recipient) check_refused(read, age_public, "-R FILE");
-    if (kind != Key::Kind::symmetric) check_refused(read, counting_key, "--key-file");
+    if (kind != Key::Kind::symmetric) check_refused(read, counting_key, "Key::read_symmetric()");
   };
   check_hints(Key::read_passphrase, Key::Kind::passphrase);
   check_hints(Key::read_symmetric, Key::Kind::symmetric);
   check_hints(Key::read_recipients, Key::Kind::recipient);
   check_hints(Key::read_identities, Key::Kind::identity);
-  check_refused(Key::read_symmetric, "open sesame\n", "--passphrase-file");
+  check_refused(Key::read_symmetric, "open sesame\n", "Key::read_passphrase()");
   CHECK(value_in(Key::passphrase("age1 ssh-agent")) == "age1 ssh-agent");
 
   for (const std::string_view text : {age_secret, age_secret.substr(1)}) {

@@ -1,5 +1,5 @@
-#include "archive/parity_sum.hpp"
 #include "scratch_archive.hpp"
+#include "write/parity_sum.hpp"
 
 namespace arc::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "arc/keystream.hpp"
-#include "archive/header_copies.hpp"
 #include "base/access.hpp"
-#include "scan/stored.hpp"
+#include "rekey/header_copies.hpp"
+#include "scan/archive_storage.hpp"
 #include "scratch_archive.hpp"
 
 // The promises that speak of megabytes and gigabytes, with the writer's own frame size.
@@ -143,8 +143,8 @@ TEST_CASE("finding the header copies costs the same for large chunks as for smal
     const Data stored = archive_of(noise, {.chunk_size = chunk_size, .compression = compression});
     const MemoryFile file(stored);
     const Archive archive(file);
-    CHECK(locate_header_copies(detail::Access::stored(archive).volumes(),
-                               detail::Access::stored(archive).parameters())
+    CHECK(locate_header_copies(detail::Access::storage(archive).volumes(),
+                               detail::Access::storage(archive).parameters())
               .size() == 8);
     CHECK(file.bytes_read < 4 * (300 << 10));
   }

@@ -1,0 +1,112 @@
+// These only read /sys and /proc, so a system without them simply tells nothing.
+#include <unistd.h>
+#if __has_include(<sys/sysmacros.h>)
+#include <sys/sysmacros.h>
+#endif
+
+#include <filesystem>
+#include <fstream>
+#include <vector>
+
+#include "fill/platform.hpp"
+
+namespace arc::detail {
+namespace {
+
+using SystemPath = std::filesystem::path;
+
+std::vector<SystemPath> system_entries(const SystemPath& directory) {
+  std::vector<SystemPath> paths;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(directory, error); at != end(at);
+       at.increment(error)) {
+    paths.push_back(at->path());
+  }
+  return paths;
+}
+
+SystemPath disk_holding(const SystemPath& device) {
+  return read_attribute(device / "partition").empty() ? device : device.parent_path();
+}
+
+/// Whether `path` names the device, a partition of it, or the disk that it is a partition of.
+bool overlaps_device(const std::string& path, const SystemPath& device) {
+  struct stat status {};
+  // Looking at anything else could hang on a dead network mount.
+  if (!path.starts_with("/dev/")) return false;
+  if (::stat(path.c_str(), &status) != 0 || !S_ISBLK(status.st_mode)) return false;
+  const SystemPath other = device_directory(status.st_rdev);
+  return other == device || disk_holding(other) == device || other == disk_holding(device);
+}
+
+bool is_emulated(const SystemPath& disk, const std::string& model) {
+  for (const char* sign : {"/virtual/block/", "/virtio", "/vbd-", "/rbd", "/session", "VMBUS"}) {
+    if (disk.string().find(sign) != std::string::npos) return true;
+  }
+  for (const char* sign : {"QEMU", "VMware", "VBOX", "Virtual", "Elastic Block", "Google"}) {
+    if (model.find(sign) != std::string::npos) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string read_attribute(const std::string& path) {
+  std::ifstream file(path);
+  std::string line;
+  std::getline(file >> std::ws, line);
+  return line.erase(line.find_last_not_of(' ') + 1);
+}
+
+std::uint64_t fast_commits_so_far(const std::string& directory) {
+  std::ifstream file("/proc/fs/ext4" / SystemPath(directory).filename() / "fc_info");
+  std::string heading;
+  std::uint64_t count = 0;
+  std::getline(file, heading) >> count;
+  return count;
+}
+
+std::string device_directory(dev_t device) {
+  std::error_code error;
+  const std::string number = std::to_string(major(device)) + ":" + std::to_string(minor(device));
+  return std::filesystem::canonical("/sys/dev/block/" + number, error);
+}
+
+DeviceFacts examine_device(const std::string& directory) {
+  if (directory.empty()) return {};
+  const SystemPath disk = disk_holding(directory);
+  DeviceFacts facts;
+  for (const char* name : {"device/model", "device/name", "dm/name", "loop/backing_file"}) {
+    if (facts.model.empty()) facts.model = read_attribute(disk / name);
+  }
+  const std::string rotational = read_attribute(disk / "queue/rotational");
+  // Memory sticks and card readers commonly claim to rotate.
+  if (!rotational.empty()) {
+    facts.flash = rotational == "0" || read_attribute(disk / "removable") == "1";
+  }
+  facts.physical = !is_emulated(disk, read_attribute(disk / "device/vendor") + facts.model);
+  return facts;
+}
+
+std::optional<std::string> find_device_user(const std::string& directory) {
+  if (directory.empty()) return std::nullopt;
+  for (const SystemPath& disk : system_entries("/sys/block")) {
+    if (overlaps_device(read_attribute(disk / "loop/backing_file"), directory)) {
+      return "/dev/" + disk.filename().string();
+    }
+  }
+  std::error_code error;
+  const std::string own = std::filesystem::read_symlink("/proc/self", error);
+  for (const SystemPath& process : system_entries("/proc")) {
+    const std::string number = process.filename();
+    if (number == own || number.find_first_not_of("0123456789") != std::string::npos) continue;
+    for (const SystemPath& link : system_entries(process / "fd")) {
+      if (overlaps_device(std::filesystem::read_symlink(link, error), directory)) {
+        return "process " + number + " (" + read_attribute(process / "comm") + ")";
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <deque>
+
+#include "codec/codec.hpp"
+#include "read/body_parser.hpp"
+#include "read/delivery.hpp"
+#include "scan/frame_scan.hpp"
+
+namespace arc::detail {
+
+struct Goal {
+  Range range;
+  /// Read the scope to its end, and take loss anywhere in it as a failure.
+  bool whole_scope = false;
+  /// Go on past loss, and leave holes.
+  bool salvage = false;
+};
+
+/// Turns one scan into plaintext, and decides what its findings mean for the goal. With compression
+/// its jobs are of two kinds: batches of frames, and the blocks that those complete.
+class Extraction final : private Stages, private ScanListener, private BodyListener {
+ public:
+  Extraction(ReadSession& session, const Scope& scope, const Goal& goal, unsigned threads);
+
+  /// Goes on until it has finished, or has delivered about `pause_after` bytes more. It throws what
+  /// the storage or the sink throws; damage is not thrown, but kept as the failure.
+  void run(Sink& sink, std::uint64_t pause_after = Range::to_end);
+
+  bool finished() const { return finished_; }
+  const std::optional<Error>& failure() const { return failure_; }
+  const Delivery& delivery() const { return delivery_; }
+  /// Known once the archive's end has been authenticated.
+  std::optional<std::uint64_t> archive_size() const { return archive_size_; }
+  bool is_satisfied() const;
+  std::uint64_t stored_bytes() const { return scan_.stored_bytes(); }
+
+  /// Called after each job.
+  std::function<void()> on_progress;
+
+ private:
+  struct Job {
+    std::optional<Block> block;  ///< otherwise it is the scan's
+    Buffer plaintext;
+    bool decompressed = false;
+    std::exception_ptr read_error;
+  };
+
+  bool take(std::size_t slot) override;
+  void work(std::size_t slot) override;
+  void commit(std::size_t slot) override;
+  void cancel() noexcept override { scan_.cancel(); }
+  void commit_block(Job& job);
+  void conclude();
+
+  void on_data(const Record& frame) override;
+  void on_finding(const Finding& finding) override;
+  bool is_impatient() const override;
+  bool wants(Range plaintext) const override;
+  void on_block(Block block) override;
+  void on_archive_end(std::uint64_t plaintext_size) override;
+  void on_malformed(std::uint32_t chunk) override;
+
+  bool accept(Range plaintext);
+  Error malformed_error(std::uint64_t chunk) const;
+  Error loss_error() const;
+  void fail(Error error);
+  void halt();
+
+  ReadSession& session_;
+  const Parameters& parameters_;
+  Goal goal_;
+  unsigned threads_;
+  FrameScan scan_;
+  BodyParser parser_;
+  Pool<Codec> codecs_;
+  Delivery delivery_;
+  std::vector<Job> jobs_;
+  Sink* sink_ = nullptr;
+
+  std::mutex blocks_mutex_;
+  std::deque<Block> blocks_;
+  std::atomic<bool> halted_ = false;  ///< no more frames are needed
+  std::atomic<bool> paused_ = false;
+  std::atomic<bool> read_failed_ = false;
+  std::uint64_t pause_at_ = 0;
+  bool blocks_are_void_ = false;
+
+  std::uint64_t accepted_;  ///< the plaintext before this has been delivered, or soon will be
+  std::optional<std::uint64_t> archive_size_;
+  std::optional<Finding> loss_;         ///< what explains a gap at `accepted_`
+  std::optional<Finding> passed_loss_;  ///< what lay outside the range
+  std::optional<Error> failure_;
+  bool finished_ = false;
+};
+
+}  // namespace arc::detail

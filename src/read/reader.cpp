@@ -1,0 +1,74 @@
+#include "arc/reader.hpp"
+
+#include <utility>
+
+#include "base/memory_io.hpp"
+#include "base/sticky_error.hpp"
+#include "read/range_read.hpp"
+
+namespace arc {
+
+using detail::MiB, detail::RangeRead, detail::ReadSession, detail::SeekIndex, detail::SpanSource,
+    detail::StickyError, detail::VectorSink, detail::ByteVector;
+
+struct Reader::State {
+  State(const Archive& archive, const Keys& keys, Range range, const Context& context)
+      : session(archive, &keys, context), index(session), work(session, index, range, true) {
+    if (range == Range{}) return;
+    session.require_true_chunk_size();
+    if (session.volumes().seekable()) session.warn_if_first_copy_is_damaged();
+  }
+
+  void refill() {
+    buffer.clear();
+    VectorSink sink(buffer);
+    try {
+      more = failure.guard([&] { return work.run(sink, 4 * MiB); });
+    } catch (...) {
+      // What came before the failure is authentic, and goes out first.
+      if (buffer.empty()) throw;
+    }
+    unread = SpanSource(buffer);
+  }
+
+  ReadSession session;
+  SeekIndex index;
+  RangeRead work;
+  StickyError failure;
+  ByteVector buffer;
+  SpanSource unread;
+  bool more = true;
+};
+
+Reader::Reader(const Archive& archive, const Keys& keys, Range range, const Context& context)
+    : state_(std::make_unique<State>(archive, keys, range, context)) {}
+Reader::Reader(Reader&&) noexcept = default;
+Reader& Reader::operator=(Reader&&) noexcept = default;
+Reader::~Reader() = default;
+
+std::size_t Reader::read(MutableBytes out) {
+  while (state_->unread.empty() && state_->more) state_->refill();
+  return state_->unread.read(out);
+}
+
+std::uint64_t Reader::read_to(Sink& sink) {
+  struct Counter final : Sink {
+    explicit Counter(Sink& to) : next(to) {}
+    void write(Bytes bytes) override {
+      next.write(bytes);
+      count += bytes.size();
+    }
+    Sink& next;
+    std::uint64_t count = 0;
+  } counter(sink);
+
+  const Bytes held = std::exchange(state_->unread, SpanSource()).rest();
+  state_->more = true;
+  state_->failure.keep([&] {
+    if (!held.empty()) counter.write(held);
+  });
+  state_->more = state_->failure.guard([&] { return state_->work.run(counter); });
+  return counter.count;
+}
+
+}  // namespace arc

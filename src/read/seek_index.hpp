@@ -1,0 +1,51 @@
+#pragma once
+
+#include <list>
+
+#include "scan/locator.hpp"
+
+namespace arc::detail {
+
+/// Says which stored bytes a range of the plaintext needs. It keeps what it has learnt about the
+/// chunks used last. Safe to share among threads.
+class SeekIndex {
+ public:
+  explicit SeekIndex(ReadSession& session)
+      : session_(session),
+        parameters_(session.parameters()),
+        locator_(session.volumes(), parameters_) {}
+
+  /// Just the frames that hold the range, if the archive is sound enough there to find them.
+  std::optional<Scope> exact_scope(Range range);
+  /// Starts early enough to heal what lies at `offset`, or to authenticate an end before it.
+  Scope wide_scope(std::uint64_t offset);
+  /// With compression: the plaintext's size, authenticated, if the last seek table can be read.
+  std::optional<std::uint64_t> size_from_last_table();
+
+ private:
+  struct ChunkMap {
+    std::uint32_t chunk = 0;
+    Location start;
+    // With compression only:
+    Prefix last;
+    std::uint64_t plaintext_size = 0;
+    std::vector<std::uint64_t> label_offsets;  ///< in the body, and then the table's
+  };
+  using MapPointer = std::shared_ptr<const ChunkMap>;
+
+  MapPointer map_of(std::uint64_t chunk);
+  bool read_table(ChunkMap& map);
+  ByteVector read_body_end(const ChunkMap& map, std::size_t size);
+  std::optional<std::uint32_t> first_frame_for(const ChunkMap& map, std::uint64_t offset) const;
+  std::uint32_t last_frame_for(const ChunkMap& map, std::uint64_t offset) const;
+  Location location_of(const ChunkMap& map, std::uint32_t frame) const;
+  Location location_after(const ChunkMap& map, std::uint32_t frame) const;
+
+  ReadSession& session_;
+  const Parameters& parameters_;
+  Locator locator_;
+  std::mutex mutex_;
+  std::list<MapPointer> recent_;
+};
+
+}  // namespace arc::detail

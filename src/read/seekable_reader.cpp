@@ -1,0 +1,139 @@
+#include "arc/reader.hpp"
+#include "base/access.hpp"
+#include "base/memory_io.hpp"
+#include "read/range_read.hpp"
+
+namespace arc {
+namespace detail {
+
+class SpanSink final : public Sink {
+ public:
+  explicit SpanSink(MutableBytes out) : out_(out) {}
+  std::size_t written() const { return written_; }
+
+  void write(Bytes bytes) override {
+    if (bytes.size() > out_.size() - written_) throw std::logic_error("read past the range");
+    copy_bytes(bytes, out_.data() + written_);
+    written_ += bytes.size();
+  }
+
+ private:
+  MutableBytes out_;
+  std::size_t written_ = 0;
+};
+
+/// The plaintext of the frames, or with compression the blocks, that were used last.
+class UnitCache {
+ public:
+  using Unit = std::shared_ptr<const ByteVector>;
+
+  explicit UnitCache(std::size_t unit_size)
+      : capacity_(std::clamp<std::size_t>(16 * MiB / unit_size, 2, 64)) {}
+
+  Unit find(std::uint64_t offset) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::find_if(units_.begin(), units_.end(),
+                                    [&](const auto& unit) { return unit.first == offset; });
+    if (found == units_.end()) return nullptr;
+    units_.splice(units_.begin(), units_, found);
+    return found->second;
+  }
+
+  void add(std::uint64_t offset, Unit unit) {
+    const std::lock_guard lock(mutex_);
+    units_.emplace_front(offset, std::move(unit));
+    if (units_.size() > capacity_) units_.pop_back();
+  }
+
+ private:
+  std::size_t capacity_;
+  std::mutex mutex_;
+  std::list<std::pair<std::uint64_t, Unit>> units_;
+};
+
+}  // namespace detail
+
+struct SeekableReader::State {
+  State(const Archive& archive, const Keys& keys, const Context& context)
+      : session(archive, &keys, context),
+        index(session),
+        unit_size(session.parameters().compressed() ? session.parameters().block_size
+                                                    : session.parameters().frame_size),
+        cache(unit_size) {
+    session.require_true_chunk_size();
+    session.warn_if_first_copy_is_damaged();
+  }
+
+  void read(Range range, Sink& sink) {
+    detail::RangeRead work(session, index, range, false);
+    work.run(sink);
+    if (const auto found = work.archive_size()) size = *found;
+  }
+
+  Range unit_around(std::uint64_t offset) const {
+    const std::uint64_t chunk_size = session.parameters().chunk_size;
+    const std::uint64_t in_chunk = offset % chunk_size / unit_size * unit_size;
+    return {offset - offset % chunk_size + in_chunk,
+            std::min<std::uint64_t>(unit_size, chunk_size - in_chunk)};
+  }
+
+  /// It reaches the unit's end, the archive's end, or at least `needed_end`.
+  detail::UnitCache::Unit plaintext_of(Range unit, std::uint64_t needed_end) {
+    if (auto cached = cache.find(unit.offset)) return cached;
+    auto plaintext = std::make_shared<detail::ByteVector>();
+    detail::VectorSink sink(*plaintext);
+    try {
+      read(unit, sink);
+    } catch (const Error&) {
+      // The last block can be intact though the end after it is not.
+      if (unit.offset + plaintext->size() < needed_end) throw;
+      return plaintext;
+    }
+    cache.add(unit.offset, plaintext);
+    return plaintext;
+  }
+
+  detail::ReadSession session;
+  detail::SeekIndex index;
+  std::size_t unit_size;
+  detail::UnitCache cache;
+  std::atomic<std::uint64_t> size = Range::to_end;  ///< until the end has been authenticated
+};
+
+SeekableReader::SeekableReader(const Archive& archive, const Keys& keys, const Context& context) {
+  if (!detail::Access::storage(archive).volumes().seekable()) {
+    throw Error(Code::usage, "a SeekableReader needs storage that can seek", "use a Reader");
+  }
+  state_ = std::make_unique<State>(archive, keys, context);
+}
+SeekableReader::SeekableReader(SeekableReader&&) noexcept = default;
+SeekableReader& SeekableReader::operator=(SeekableReader&&) noexcept = default;
+SeekableReader::~SeekableReader() = default;
+
+std::size_t SeekableReader::read_at(std::uint64_t offset, MutableBytes out) const {
+  offset = std::min<std::uint64_t>(offset, INT64_MAX);
+  if (offset >= state_->size) return 0;
+  detail::SpanSink sink(out);
+  if (out.size() >= 2 * state_->unit_size) {
+    state_->read({offset, out.size()}, sink);
+    return sink.written();
+  }
+  while (sink.written() < out.size()) {
+    const std::uint64_t at = offset + sink.written();
+    const Range unit = state_->unit_around(at);
+    const auto plaintext = state_->plaintext_of(unit, at + (out.size() - sink.written()));
+    const Bytes rest =
+        Bytes(*plaintext).subspan(detail::at_most(at - unit.offset, plaintext->size()));
+    sink.write(rest.first(std::min(rest.size(), out.size() - sink.written())));
+    if (plaintext->size() < unit.length) break;
+  }
+  return sink.written();
+}
+
+std::uint64_t SeekableReader::size() const {
+  if (state_->size == Range::to_end)
+    state_->size = authenticated_size(state_->session, state_->index);
+  return state_->size;
+}
+
+}  // namespace arc

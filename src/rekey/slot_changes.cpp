@@ -1,0 +1,189 @@
+#include "rekey/slot_changes.hpp"
+
+#include <map>
+#include <set>
+
+#include "base/errors.hpp"
+
+namespace arc::detail {
+namespace {
+
+bool are_alike(const Key& first, const Key& second) {
+  const auto kind_of = [](const Key& key) {
+    return key.kind() == Key::Kind::identity ? Key::Kind::recipient : key.kind();
+  };
+  return kind_of(first) == kind_of(second);
+}
+
+class SlotEditor {
+ public:
+  SlotEditor(const std::vector<Header>& generations, const FileKey& file_key,
+             const KeyChanges& changes, const Context& context)
+      : generations_(generations), file_key_(file_key), context_(context), requested_(changes.kdf) {
+    for (const Slot& slot : generations.front().slots) slots_[slot.number] = slot;
+    // No number is used twice while any copy still holds its last owner.
+    for (const Header& header : generations) {
+      next_number_ = std::max(next_number_, header.slots.back().number + 1);
+    }
+  }
+
+  void remove(unsigned number, bool unfinished) {
+    if (slots_.erase(number) != 0) return;
+    const std::string absent = "there is no slot " + std::to_string(number);
+    if (!unfinished || generations_.front().generation == 1) {
+      throw Error(Code::usage, absent, "arc::info() lists the slots by number");
+    }
+    warn(context_, absent + " in the newest header; a rekey that was stopped may have removed it");
+  }
+
+  // A key file that only opened the archive must not lose its slot to a new passphrase.
+  void replace(Keys old_keys, const Key& replacement) {
+    std::erase_if(old_keys, [&](const Key& key) { return !are_alike(key, replacement); });
+    const std::map<unsigned, Slot> old = slots_opened_by(old_keys);
+    const auto present = slot_for(replacement);
+    for (const auto& [number, slot] : old) {
+      if (number != present) slots_.erase(number);
+    }
+    if (present) return add(replacement, present);
+    if (old.empty()) {
+      throw Error(Code::usage,
+                  "nothing to replace: no key given of the new one's kind opens a slot",
+                  "give the old passphrase too, or use KeyChanges::add and KeyChanges::remove");
+    }
+    const auto& [number, model] = *old.begin();
+    const bool keeps_settings =
+        model.kind == Slot::Kind::passphrase && (requested_ || !is_weak(model.stretching));
+    put(number, replacement,
+        stretching_from(keeps_settings ? std::optional(model.stretching) : std::nullopt));
+  }
+
+  void add(const Key& key) { add(key, slot_for(key)); }
+
+  void restretch(const Keys& keys) {
+    bool found = false;
+    for (const Key& key : keys) {
+      const auto number = key.kind() == Key::Kind::passphrase ? slot_for(key) : std::nullopt;
+      if (number) add(key, number);
+      found |= number.has_value();
+    }
+    if (found) return;
+    throw Error(Code::usage, "KDF settings apply to a passphrase, and none given opens a slot",
+                "give the passphrase whose slot is to change, or a new one");
+  }
+
+  std::vector<Slot> slots() const {
+    std::vector<Slot> slots;
+    for (const auto& [number, slot] : slots_) slots.push_back(slot);
+    return slots;
+  }
+
+ private:
+  bool is_for(const Slot& slot, const Key& key) const {
+    if (key.kind() == Key::Kind::passphrase && slot.kind == Slot::Kind::passphrase) {
+      require_affordable(cost_of(generations_.front().slots), context_);
+      require_affordable(slot.stretching.cost(), context_);
+    }
+    return slot_is_for(slot, key, file_key_, generations_.front().parameters.id);
+  }
+
+  std::optional<unsigned> slot_for(const Key& key) const {
+    for (const auto& [number, slot] : slots_) {
+      if (is_for(slot, key)) return number;
+    }
+    return std::nullopt;
+  }
+
+  std::map<unsigned, Slot> slots_opened_by(const Keys& keys) const {
+    std::map<unsigned, Slot> opened;
+    std::vector<Slot> tried;
+    for (const Header& header : generations_) {
+      for (const Slot& slot : header.slots) {
+        if (std::find(tried.begin(), tried.end(), slot) != tried.end()) continue;
+        tried.push_back(slot);
+        if (std::any_of(keys.begin(), keys.end(),
+                        [&](const Key& key) { return is_for(slot, key); })) {
+          opened.emplace(slot.number, slot);
+        }
+      }
+    }
+    return opened;
+  }
+
+  void add(const Key& key, std::optional<unsigned> present) {
+    if (!present) {
+      const bool stretches = key.kind() == Key::Kind::passphrase;
+      return put(next_number_++, key, stretches ? stretching_from({}) : Stretching{});
+    }
+    const Slot& slot = slots_.at(*present);
+    if (slot.kind != Slot::Kind::passphrase) return;
+    const Stretching stretching = stretching_from(slot.stretching);
+    if (stretching != slot.stretching) put(*present, key, stretching);
+  }
+
+  Stretching stretching_from(const std::optional<Stretching>& present) const {
+    return stretching_for(requested_.value_or(KdfOptions{}), present);
+  }
+
+  void put(unsigned number, const Key& key, const Stretching& stretching) {
+    if (number > max_slot_number) {
+      throw Error(Code::unsupported, "the archive has used up its slot numbers",
+                  "remove the slot with the highest number first");
+    }
+    slots_.erase(number);
+    if (key.kind() == Key::Kind::passphrase) {
+      require_affordable(cost_of(slots()) + stretching.cost(), context_);
+      warn_if_weak(stretching, context_);
+    }
+    slots_[number] = make_slot(key, stretching, file_key_, generations_.front().parameters.id);
+    slots_[number].number = number;
+  }
+
+  const std::vector<Header>& generations_;
+  const FileKey& file_key_;
+  const Context& context_;
+  std::optional<KdfOptions> requested_;
+  std::map<unsigned, Slot> slots_;
+  unsigned next_number_ = 0;
+};
+
+bool brings_passphrase(const KeyChanges& changes) {
+  const auto is_passphrase = [](const Key& key) { return key.kind() == Key::Kind::passphrase; };
+  return (changes.replacement && is_passphrase(*changes.replacement)) ||
+         std::any_of(changes.add.begin(), changes.add.end(), is_passphrase);
+}
+
+}  // namespace
+
+Header apply_key_changes(const std::vector<Header>& generations, bool unfinished,
+                         const FileKey& file_key, const Keys& keys, const KeyChanges& changes,
+                         const Context& context) {
+  SlotEditor editor(generations, file_key, changes, context);
+  for (const unsigned number : std::set(changes.remove.begin(), changes.remove.end())) {
+    editor.remove(number, unfinished);
+  }
+  if (changes.kdf && !brings_passphrase(changes)) editor.restretch(keys);
+  if (changes.replacement) editor.replace(keys, *changes.replacement);
+  for (const Key& key : changes.add) editor.add(key);
+
+  Header header = generations.front();
+  header.slots = editor.slots();
+  if (header.slots == generations.front().slots) return header;
+  if (std::all_of(header.slots.begin(), header.slots.end(),
+                  [](const Slot& slot) { return slot.kind == Slot::Kind::unknown; })) {
+    throw Error(Code::usage, "that would remove the last slot that can open the archive",
+                "add another key first, or in the same command");
+  }
+  if (header.generation == INT64_MAX)
+    throw Error(Code::unsupported, "the generation is at its limit");
+  ++header.generation;
+  if (const std::size_t needed = space_needed(header); needed > header.parameters.header_size) {
+    throw Error(Code::unsupported,
+                "the header has no room for these slots: they need " + std::to_string(needed) +
+                    " of its " + std::to_string(header.parameters.header_size) + " bytes",
+                "nothing was changed; remove a slot, or encrypt again with all the keys");
+  }
+  sign_header(header, file_key);
+  return header;
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,184 @@
+#include <set>
+
+#include "arc/files.hpp"
+#include "arc/verify.hpp"
+#include "base/access.hpp"
+#include "read/delivery.hpp"
+#include "repair/damage_collector.hpp"
+#include "repair/updater.hpp"
+
+namespace arc {
+namespace detail {
+namespace {
+
+/// Gives each piece its right bytes, where they are known, and has a subclass store it.
+class Repair : public DamageCollector {
+ public:
+  explicit Repair(ReadSession& session) : DamageCollector(session), session_(session) {}
+
+  /// Whether this finding's right bytes were stored. It may add the reason why not.
+  bool was_mended(Finding& finding) {
+    Damage& damage = finding.damage;
+    if (!damage.repairable) return false;
+    const bool needs_header =
+        damage.kind == Damage::Kind::header || damage.kind == Damage::Kind::cut;
+    if (needs_header && chunks_without_header_.contains(damage.chunk)) {
+      damage.description += ", and the intact header copies differ: finish with arc::rekey()";
+      return false;
+    }
+    if (can_store(finding)) return true;
+    damage.description += ", and only RepairOptions::output can mend that";
+    return false;
+  }
+
+  void on_piece(const Piece& piece) final {
+    Bytes right = piece.record.bytes;
+    if (piece.kind == Damage::Kind::header && piece.state == Piece::State::lost) {
+      right = agreed_header();
+      if (right.empty()) chunks_without_header_.insert(piece.chunk);
+    }
+    store(piece, right);
+  }
+
+  virtual void finish() = 0;
+
+ protected:
+  /// `right` is empty if the piece is lost for good.
+  virtual void store(const Piece& piece, Bytes right) = 0;
+  virtual bool can_store(const Finding& finding) const = 0;
+  Volumes& volumes() const { return session_.volumes(); }
+
+ private:
+  // Of copies that differ, the older may hold a slot that was removed, and only a key can tell
+  // which is older. So all are compared before one is trusted.
+  Bytes agreed_header() {
+    if (agreed_header_) return *agreed_header_;
+    ByteVector& agreed = agreed_header_.emplace();
+    const Mender mender(session_.parameters(), volumes(), nullptr);
+    RecordCursor cursor(volumes(), session_.parameters(), {}, &mender);
+    while (const auto record = cursor.next()) {
+      if (record->kind != Record::Kind::header) continue;
+      if (agreed.empty()) append(agreed, record->bytes);
+      if (!same_bytes(agreed, record->bytes)) return agreed = {};
+    }
+    if (agreed.empty()) agreed = session_.copy().bytes;
+    return agreed;
+  }
+
+  ReadSession& session_;
+  std::optional<ByteVector> agreed_header_;
+  std::set<std::uint64_t> chunks_without_header_;
+};
+
+/// Writes only over bytes that no reader could use, so stopping halfway loses nothing.
+class RepairInPlace final : public Repair {
+ public:
+  explicit RepairInPlace(ReadSession& session)
+      : Repair(session),
+        updater_(session.volumes(), "write a mended copy with RepairOptions::output") {}
+
+  void finish() override { updater_.sync(); }
+
+ private:
+  void store(const Piece& piece, Bytes right) override {
+    if (piece.state == Piece::State::intact || right.empty() || !piece.at) return;
+    if (piece.at->offset <= updater_.size_of(piece.at->part)) updater_.patch(*piece.at, right);
+  }
+
+  bool can_store(const Finding& finding) const override { return finding.in_place; }
+
+  Updater updater_;
+};
+
+class RepairToCopy final : public Repair {
+ public:
+  RepairToCopy(ReadSession& session, const std::string& name, bool overwrite)
+      : Repair(session),
+        output_(name, {overwrite}),
+        padding_allowed_(session.volumes().size().value_or(0) + max_group_bytes) {}
+
+  void finish() override { output_.commit(); }
+
+ private:
+  // What cannot be mended is kept as it is, for a later merge, or else gives way to zeros that put
+  // the rest back in its place.
+  void store(const Piece& piece, Bytes right) override {
+    if (!right.empty()) return output_.write(right);
+    std::uint64_t left = piece.size.value_or(0);
+    if (!piece.at) {
+      if (left > padding_allowed_) return;
+      padding_allowed_ -= left;
+      return write_zeros(output_, left);
+    }
+    Window window(volumes().open(piece.at->part), {piece.at->offset, left});
+    ByteVector buffer(at_most(left, MiB));
+    while (const std::size_t count = window.take(buffer)) {
+      output_.write(Bytes(buffer).first(count));
+      left -= count;
+    }
+    write_zeros(output_, left);
+  }
+
+  bool can_store(const Finding& /*finding*/) const override { return true; }
+
+  OutputFile output_;
+  /// With no key, a few forged prefixes could claim that terabytes are lost.
+  std::uint64_t padding_allowed_;
+};
+
+void check_other_copy(const Archive& archive, const RepairOptions& options) {
+  if (!options.other_copy) return;
+  const ArchiveStorage& first = Access::storage(archive);
+  const ArchiveStorage& second = Access::storage(*options.other_copy);
+  const std::string names = first.volumes().name() + " and " + second.volumes().name();
+  if (!options.output || !second.volumes().seekable()) {
+    throw Error(Code::usage, "merging two copies needs two files and an output",
+                "use RepairOptions::output");
+  }
+  if (!first.copy().header.same_archive(second.copy().header)) {
+    throw Error(Code::usage, names + " are not copies of one archive",
+                "encrypting the same input twice makes two archives; repair them one at a time");
+  }
+  if (second.copy().header.generation > first.copy().header.generation) {
+    throw Error(Code::usage, names + " have different keys: the second was rekeyed later",
+                "name the newer copy first; the result takes its header from the first");
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+Report repair(const Archive& archive, const RepairOptions& options, const Context& context) {
+  detail::ReadSession session(archive, nullptr, context);
+  if (!session.volumes().seekable()) {
+    throw Error(Code::usage, "cannot repair from a pipe", "save the archive to a file first");
+  }
+  detail::check_other_copy(archive, options);
+  std::unique_ptr<detail::Repair> work;
+  if (options.output) {
+    work = std::make_unique<detail::RepairToCopy>(session, *options.output, options.overwrite);
+  } else {
+    work = std::make_unique<detail::RepairInPlace>(session);
+  }
+  detail::ScanOptions scan{.needs_true_names = true};
+  if (options.other_copy) scan.other_copy = &detail::Access::storage(*options.other_copy).volumes();
+  Report report = work->run(scan, options.chunk);
+  work->finish();
+
+  std::vector<detail::Finding> left;
+  for (detail::Finding& finding : work->findings()) {
+    finding.damage.repairable = work->was_mended(finding);
+    if (!finding.damage.repairable) left.push_back(finding);
+    report.damage.push_back(finding.damage);
+  }
+  if (!left.empty()) {
+    const Error first = error_for(gravest(left), {});
+    const std::string count =
+        left.size() == 1 ? "1 fault" : std::to_string(left.size()) + " faults";
+    report.failure = {first.code(), count + " could not be mended; " + first.what(),
+                      std::string(detail::beyond_repair)};
+  }
+  return report;
+}
+
+}  // namespace arc

@@ -1,0 +1,136 @@
+#include "scan/frame_selector.hpp"
+
+#include <utility>
+
+namespace arc::detail {
+
+void Stretch::add_header(const Record& header) {
+  constexpr std::size_t kept_at_each_end = 3;
+  if (headers.size() == 2 * kept_at_each_end) headers.erase(headers.begin() + kept_at_each_end);
+  headers.push_back(header);
+  header_after_garbage_ |= first_garbage_.has_value();
+}
+
+void Stretch::add(const Record& record) {
+  const bool garbage = record.kind == Record::Kind::garbage;
+  if (garbage && !first_garbage_) first_garbage_ = {end(), record.claimed_size};
+  if (record.kind == Record::Kind::header) add_header(record);
+  if (record.kind == Record::Kind::frame && !stray) stray = record.prefix;
+  if (const std::uint64_t solid = garbage ? record.solid_size : record.size; solid != 0) {
+    solid_end = end() + solid;
+  }
+  size += record.size;
+  clues.add(record.clues);
+}
+
+void Stretch::add(const Stretch& next) {
+  for (const Record& header : next.headers) add_header(header);
+  if (!first_garbage_) first_garbage_ = next.first_garbage_;
+  header_after_garbage_ |= next.header_after_garbage_;
+  if (!stray) stray = next.stray;
+  if (next.solid_end > next.at.offset) solid_end = next.solid_end;
+  size += next.size;
+  clues.add(next.clues);
+}
+
+bool Stretch::looks_cut() const {
+  if (stray || header_after_garbage_ || clues.forged || clues.unreadable) return false;
+  return !first_garbage_ || solid_end <= first_garbage_->offset ||
+         solid_end < end_of(*first_garbage_);
+}
+
+FrameSelector::FrameSelector(const Parameters& parameters, Location start, Place from,
+                             bool look_ahead, Output output)
+    : parameters_(parameters),
+      // More frames than a burst of 1 MiB can hold, and than parity can make up for.
+      window_(look_ahead ? std::max<std::size_t>(at_most(MiB / parameters.stride() + 3, 64),
+                                                 parameters.group_parity + 2)
+                         : 1),
+      output_(std::move(output)),
+      due_(from),
+      tail_(start) {}
+
+void FrameSelector::add(Record record) {
+  if (record.kind == Record::Kind::header || record.kind == Record::Kind::garbage) {
+    tail_.add(record);
+  } else if (record.kind == Record::Kind::frame) {
+    Stretch next({record.at.part, end_of(record.stored())});
+    waiting_.push_back({std::exchange(tail_, std::move(next)), std::move(record)});
+    decide(false);
+  } else {
+    decide(true);
+    Stretch next({record.at.part + 1, 0});
+    output_({std::exchange(tail_, std::move(next)), std::move(record)});
+  }
+}
+
+bool FrameSelector::could_count(const Prefix& prefix) const {
+  return last_ ? may_follow(*last_, prefix, parameters_) : place_of(prefix, parameters_) >= due_;
+}
+
+// Whether it lies just where the last frame that counted says it should.
+bool FrameSelector::is_in_place(const Record& frame) const {
+  const Parameters& p = parameters_;
+  if (!last_ || frame.at.part != last_at_.part)
+    return stored_offset(frame.prefix, p) == frame.at.offset;
+  std::uint64_t chunk_start = last_at_.offset - stored_offset(*last_, p);
+  if (frame.prefix.chunk != last_->chunk) {
+    if (frame.prefix.chunk != last_->chunk + 1 || (p.compressed() && !last_->ends_chunk())) {
+      return false;
+    }
+    chunk_start += stored_chunk_size(last_->ends_chunk() ? *last_ : last_of_full_chunk(p), p);
+  }
+  return chunk_start + stored_offset(frame.prefix, p) == frame.at.offset;
+}
+
+// The earliest frame loses the least. But parity can spare the frames before one that is in place,
+// and then nothing seems to have shifted.
+std::optional<std::size_t> FrameSelector::choose(bool must) const {
+  const bool by_offset = parameters_.has_parity();
+  std::size_t earliest = 0;
+  for (std::size_t i = 0; i < waiting_.size(); ++i) {
+    const Record& frame = waiting_[i].record;
+    if (!could_count(frame.prefix)) continue;
+    const Place place = place_of(frame.prefix, parameters_);
+    if (by_offset && is_in_place(frame)) return i;
+    if (i == 0 && place == due_ && (!by_offset || !last_)) return i;
+    if (place < place_of(waiting_[earliest].record.prefix, parameters_)) earliest = i;
+  }
+  if (!must) return std::nullopt;
+  // If the frames on both sides of it run on in order, it is the one that has moved.
+  const bool has_moved = earliest != 0 && earliest + 1 < waiting_.size() &&
+
+                         place_of(waiting_[earliest + 1].record.prefix, parameters_) ==
+                             place_after(waiting_[earliest - 1].record.prefix, parameters_);
+  return has_moved ? 0 : earliest;
+}
+
+void FrameSelector::decide(bool final) {
+  while (!waiting_.empty()) {
+    if (!could_count(waiting_.front().record.prefix)) {
+      reject_first();
+      continue;
+    }
+    const auto chosen = choose(final || waiting_.size() >= window_);
+    if (!chosen) return;
+    for (std::size_t i = 0; i < *chosen; ++i) reject_first();
+
+    Arrival next = std::move(waiting_.front());
+    waiting_.pop_front();
+    last_ = next.record.prefix;
+    last_at_ = next.record.at;
+    due_ = place_after(next.record.prefix, parameters_);
+    output_(std::move(next));
+  }
+}
+
+void FrameSelector::reject_first() {
+  Stretch joined = std::move(waiting_.front().before);
+  joined.add(waiting_.front().record);
+  waiting_.pop_front();
+  Stretch& next = waiting_.empty() ? tail_ : waiting_.front().before;
+  joined.add(next);
+  next = std::move(joined);
+}
+
+}  // namespace arc::detail

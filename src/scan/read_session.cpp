@@ -1,0 +1,123 @@
+#include "scan/read_session.hpp"
+
+#include "base/errors.hpp"
+#include "keys/unlock.hpp"
+#include "storage/storage.hpp"
+
+namespace arc::detail {
+
+ReadSession::ReadSession(Archive archive, const Keys* keys, Context context)
+    : archive_(std::move(archive)),
+      context_(std::move(context)),
+      copy_(storage().copy()),
+      first_copy_is_sound_(copy_.is_first || storage().header_source() != nullptr) {
+  if (storage().header_source() != nullptr) warn_if_header_is_foreign();
+  if (keys != nullptr) unlock(*keys);
+}
+
+// Otherwise every frame would seem to be damaged. A set's first file may be in cold storage.
+void ReadSession::warn_if_header_is_foreign() {
+  if (!volumes().seekable() || volumes().parts().size() > 1) return;
+  search_headers(volumes(), Reach::ends, [&](const HeaderCopy& own) {
+    if (own.header.parameters.id != parameters().id) {
+      warn("the header given belongs to another archive than the one in " + volumes().name());
+    }
+    return true;
+  });
+}
+
+void ReadSession::unlock(const Keys& keys) {
+  Unlocker unlocker(keys, context_.kdf_budget);
+  key_ = unlocker.unlock(copy_.header);
+  opened_slot_ = unlocker.opened_slot();
+  if (key_) return;
+
+  // An unfinished rekey has changed the last copy first. Only tampering is worth a longer search.
+  const Volumes& source = storage().header_source() ? *storage().header_source() : volumes();
+  const Reach reach = unlocker.opened_slot() ? Reach::near_ends : Reach::ends;
+  bool saw_other_archive = false;
+  search_headers(source, reach, [&](HeaderCopy other) {
+    // A stale chunk of an older archive must not stand in for this one.
+    if (other.header.parameters.id != parameters().id && !unlocker.opened_slot()) {
+      saw_other_archive = true;
+      return false;
+    }
+    key_ = unlocker.unlock(other.header);
+    if (key_) copy_ = std::move(other);
+    return key_.has_value();
+  });
+  if (!key_) {
+    const Error error = unlocker.failure(source.name());
+    if (!saw_other_archive) throw Error(error);
+    throw Error(
+        error.code(), error.what(),
+        "it starts and ends as different archives; give the right header with OpenOptions::header");
+  }
+  opened_slot_ = unlocker.opened_slot();
+  if (is_other_generation(storage().copy().bytes)) {
+    warn_of_mixed_generations();
+  } else {
+    first_copy_is_sound_ = false;
+  }
+}
+
+void ReadSession::warn_if_first_copy_is_damaged() {
+  if (first_copy_is_sound_) return;
+  warn(volumes().parts().front().name +
+       ": the first header copy is damaged, so another was used; arc::repair() restores it");
+}
+
+void ReadSession::require_true_chunk_size() const {
+  if (parameters().chunk_size == storage().parameters().chunk_size) return;
+  throw Error(Code::damaged, volumes().name() + ": its first header copy has been tampered with",
+              "give an intact header, saved or from another chunk, with OpenOptions::header");
+}
+
+std::optional<Error> ReadSession::files_after(std::uint64_t last_chunk) const {
+  const Part& last = volumes().parts().back();
+  if (!volumes().is_chunk_set() || last.chunk <= last_chunk) return std::nullopt;
+  return Error(Code::damaged,
+               chunk_file_name(volumes().name(), last_chunk) + " ends an archive, yet " +
+                   last.name + " follows it: they are not of one archive",
+               "remove the foreign files, or give a file of the archive that is meant to "
+               "OpenOptions::header");
+}
+
+bool ReadSession::is_other_generation(Bytes header) const {
+  try {
+    const Header other = parse_header(header);
+    return other.same_archive(copy_.header) && (!key_ || header_is_authentic(other, *key_));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void ReadSession::warn(const std::string& message) {
+  constexpr std::size_t most_warnings = 50;
+  const std::lock_guard lock(callbacks_);
+  ++warnings_;
+  if (warnings_ <= most_warnings) detail::warn(context_, message);
+  if (warnings_ == most_warnings + 1) {
+    detail::warn(context_, "there is more damage than this; arc::verify() lists it all");
+  }
+}
+
+void ReadSession::warn_of_mixed_generations() {
+  // A header that is given apart is meant to differ.
+  if (storage().header_source() != nullptr || warned_of_generations_.exchange(true)) return;
+  warn(volumes().name() +
+       ": its header copies are of mixed generations, so a rekey did not finish; run it again");
+}
+
+void ReadSession::report_progress(std::uint64_t done, std::optional<std::uint64_t> total) {
+  if (!context_.on_progress) return;
+  const std::lock_guard lock(callbacks_);
+  context_.on_progress(done, total);
+}
+
+std::size_t ReadSession::warnings() const {
+  const std::lock_guard lock(callbacks_);
+  return warnings_;
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+
+#include "arc/context.hpp"
+#include "arc/error.hpp"
+#include "base/access.hpp"
+#include "keys/slots.hpp"
+#include "scan/archive_storage.hpp"
+#include "scan/ledger.hpp"
+
+namespace arc::detail {
+
+/// An archive being read, with a key or without one.
+class ReadSession {
+ public:
+  /// With keys, finds a header copy that one of them opens, or throws.
+  ReadSession(Archive archive, const Keys* keys, Context context);
+
+  ArchiveStorage& storage() const { return Access::storage(archive_); }
+  Volumes& volumes() const { return storage().volumes(); }
+  /// Authentic if there is a key.
+  const HeaderCopy& copy() const { return copy_; }
+  const Parameters& parameters() const { return copy_.header.parameters; }
+  const FileKey* key() const { return key_ ? &*key_ : nullptr; }
+  std::optional<unsigned> opened_slot() const { return opened_slot_; }
+  const Context& context() const { return context_; }
+  AttemptLedger& ledger() { return ledger_; }
+
+  /// For reads that may not pass the start, and so would not find out for themselves.
+  void warn_if_first_copy_is_damaged();
+  /// For ranges, which the caller may have worked out from `Archive::chunk_size`.
+  void require_true_chunk_size() const;
+  /// The error for a set that has files past the last chunk, so that its end proves nothing.
+  std::optional<Error> files_after(std::uint64_t last_chunk) const;
+  bool has_mixed_generations() const { return warned_of_generations_; }
+  /// Whether other header bytes, whose checksum has passed, are a true copy with other slots.
+  bool is_other_generation(Bytes header) const;
+
+  /// These are safe from several threads. Warnings stop once a person would no longer read them.
+  void warn(const std::string& message);
+  void warn_of_mixed_generations();
+  void report_progress(std::uint64_t done, std::optional<std::uint64_t> total);
+  std::size_t warnings() const;
+
+ private:
+  void unlock(const Keys& keys);
+  void warn_if_header_is_foreign();
+
+  Archive archive_;
+  Context context_;
+  HeaderCopy copy_;
+  std::optional<FileKey> key_;
+  std::optional<unsigned> opened_slot_;
+  AttemptLedger ledger_;
+  bool first_copy_is_sound_;
+
+  mutable std::mutex callbacks_;
+  std::size_t warnings_ = 0;
+  std::atomic<bool> warned_of_generations_ = false;
+};
+
+}  // namespace arc::detail

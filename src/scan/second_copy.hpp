@@ -1,0 +1,27 @@
+#pragma once
+
+#include "scan/cursor.hpp"
+#include "scan/frame_selector.hpp"
+
+namespace arc::detail {
+
+/// A second copy of the archive, read only as far as the first has gaps.
+class SecondCopy {
+ public:
+  SecondCopy(Volumes& copy, const Volumes& first, const Parameters& parameters);
+
+  /// Passes `arrival` on, after the frames that the second copy has and the first lacks before it.
+  void fill_in_before(Arrival arrival, const FrameSelector::Output& output);
+
+ private:
+  const Record* peek();
+
+  const Parameters& parameters_;
+  Mender mender_;
+  RecordCursor cursor_;
+  std::deque<Record> ready_;
+  FrameSelector selector_;
+  std::optional<Prefix> last_;
+};
+
+}  // namespace arc::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "storage/storage.hpp"
+
+namespace arc::detail {
+
+/// One kind of place behind the functions of storage.hpp.
+class StorageBackend {
+ public:
+  virtual ~StorageBackend() = default;
+  virtual Listing list(const std::string& archive) const = 0;
+  virtual std::optional<Object> find(const std::string& name) const = 0;
+  virtual std::unique_ptr<RandomSource> open(const Object& object) const = 0;
+  virtual std::unique_ptr<Upload> create(const std::string& name,
+                                         const OutputOptions& options) const = 0;
+  virtual void remove(const std::string& name) const = 0;
+  virtual void remove_abandoned(const std::string& archive) const = 0;
+};
+
+inline constexpr std::string_view remote_prefix = "rclone:";
+
+const StorageBackend& local_storage();
+const StorageBackend& remote_storage();
+
+}  // namespace arc::detail

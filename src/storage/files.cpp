@@ -1,0 +1,56 @@
+#include "arc/files.hpp"
+
+#include "io/file.hpp"
+#include "io/process.hpp"
+#include "storage/storage.hpp"
+
+namespace arc {
+
+InputFile::InputFile(const std::string& path) : file_(std::make_unique<detail::File>(path)) {}
+
+InputFile::InputFile(int descriptor)
+    : file_(
+          std::make_unique<detail::File>(descriptor, "descriptor " + std::to_string(descriptor))) {}
+
+InputFile::~InputFile() = default;
+
+std::size_t InputFile::read(MutableBytes out) {
+  return file_->read(out);
+}
+
+void InputFile::cancel() noexcept {
+  file_->cancel();
+}
+
+std::optional<std::uint64_t> InputFile::size() const {
+  if (!file_->seekable()) return std::nullopt;
+  return file_->size();
+}
+
+CommandOutput::CommandOutput(const std::vector<std::string>& arguments)
+    : process_(std::make_unique<detail::Process>(arguments)) {}
+
+CommandOutput::~CommandOutput() = default;
+
+std::size_t CommandOutput::read(MutableBytes out) {
+  return process_->read(out);
+}
+
+void CommandOutput::cancel() noexcept {
+  process_->cancel();
+}
+
+OutputFile::OutputFile(const std::string& name, const OutputOptions& options)
+    : upload_(detail::create_object(name, options)) {}
+
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write(Bytes bytes) {
+  upload_->write(bytes);
+}
+
+void OutputFile::commit() {
+  upload_->commit();
+}
+
+}  // namespace arc

@@ -1,0 +1,68 @@
+#include "storage/names.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "base/bytes.hpp"
+#include "storage/storage.hpp"
+
+namespace arc::detail {
+namespace {
+
+constexpr std::size_t chunk_digits = 6;
+
+std::string hex_of_word(std::uint64_t word) {
+  ByteArray<sizeof word> bytes{};
+  store_big_endian(word, bytes.data());
+  return to_hex(bytes);
+}
+
+}  // namespace
+
+PathParts split_path(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  const std::size_t cut = slash == std::string::npos ? 0 : slash + 1;
+  return {path.substr(0, cut), path.substr(cut)};
+}
+
+std::string chunk_file_name(const std::string& archive, std::uint64_t chunk) {
+  if (chunk >= max_chunk_files) {
+    throw Error(Code::unsupported,
+                archive + " would need more than " + std::to_string(max_chunk_files) + " files",
+                "use a larger WriteOptions::chunk_size");
+  }
+  const std::string digits = std::to_string(chunk);
+  return archive + "." + std::string(chunk_digits - digits.size(), '0') + digits;
+}
+
+std::optional<std::uint32_t> chunk_number_in(std::string_view leaf, std::string_view archive_leaf) {
+  const std::size_t dot = archive_leaf.size();
+  if (leaf.size() != dot + 1 + chunk_digits || !leaf.starts_with(archive_leaf) ||
+      leaf[dot] != '.') {
+    return std::nullopt;
+  }
+  return whole_number<std::uint32_t>(leaf.substr(dot + 1));
+}
+
+std::string temporary_prefix(std::string_view archive_leaf) {
+  std::uint64_t hash = 0xCBF29CE484222325U;  // FNV-1a
+  for (const std::uint8_t byte : bytes_of(archive_leaf)) hash = (hash ^ byte) * 0x100000001B3U;
+  return ".arc-partial-" + hex_of_word(hash) + "-";
+}
+
+std::string temporary_leaf(std::string_view leaf) {
+  const std::string_view stem = leaf.substr(0, leaf.rfind('.'));
+  std::random_device random;
+  return temporary_prefix(chunk_number_in(leaf, stem) ? stem : leaf) +
+         hex_of_word(std::uniform_int_distribution<std::uint64_t>()(random));
+}
+
+Error already_exists(const std::string& name) {
+  return {Code::usage,
+          name + " already exists",
+          "add Destination::overwrite to replace it",
+          {},
+          EEXIST};
+}
+
+}  // namespace arc::detail

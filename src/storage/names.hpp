@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "arc/error.hpp"
+#include "base/text.hpp"
+
+// How stored things are named, on local disks and remotes alike.
+namespace arc::detail {
+
+/// A name, cut so that `folder + leaf` gives it back.
+struct PathParts {
+  std::string folder;
+  std::string leaf;
+};
+PathParts split_path(const std::string& path);
+
+/// K, if `leaf` is the file of chunk K of the archive `archive_leaf`.
+std::optional<std::uint32_t> chunk_number_in(std::string_view leaf, std::string_view archive_leaf);
+
+/// How the temporary names for an archive and its chunk files start. They are hidden, short
+/// whatever the archive is called, and hold no second dot, so that no `NAME.*` matches them.
+std::string temporary_prefix(std::string_view archive_leaf);
+/// A new name under which to write `leaf`.
+std::string temporary_leaf(std::string_view leaf);
+
+Error already_exists(const std::string& name);
+
+}  // namespace arc::detail

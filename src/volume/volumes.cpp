@@ -1,0 +1,160 @@
+#include "volume/volumes.hpp"
+
+#include <filesystem>
+
+#include "base/errors.hpp"
+#include "io/file.hpp"
+#include "storage/names.hpp"
+#include "storage/storage.hpp"
+#include "volume/lookahead.hpp"
+
+namespace arc::detail {
+namespace {
+
+template <class Borrowed>
+std::shared_ptr<Borrowed> without_owning(Borrowed& object) {
+  return {std::shared_ptr<void>(), &object};
+}
+
+bool is_local_file(const std::string& path) {
+  std::error_code ignored;
+  const auto status = std::filesystem::status(path, ignored);
+  return std::filesystem::exists(status) && !std::filesystem::is_directory(status);
+}
+
+Error no_such_archive(const std::string& name) {
+  return system_failure("open " + name, ENOENT);
+}
+
+Part listed_part(const std::string& name) {
+  if (is_remote(name)) {
+    const auto object = find_object(name);
+    if (!object) throw no_such_archive(name);
+    return {name, object->size, {}, true};
+  }
+  const File file(name);
+  if (name == "-" || !file.seekable()) {
+    throw Error(Code::usage, file.name() + " is not a file, so it cannot be one of several",
+                "join the chunks in order with cat, and give arc that one stream");
+  }
+  return {name, file.size()};
+}
+
+}  // namespace
+
+Volumes::Volumes(const std::vector<std::string>& names) {
+  if (names.empty()) throw Error(Code::usage, "no archive was named");
+  named_ = names.front() != "-";
+  if (names.size() == 1) {
+    open_one(names.front());
+    return;
+  }
+  for (const std::string& name : names) parts_.push_back(listed_part(name));
+  std::stable_sort(parts_.begin(), parts_.end(),
+                   [](const Part& first, const Part& second) { return first.name < second.name; });
+  name_ = parts_.front().name;
+}
+
+Volumes::Volumes(Source& stream)
+    : name_("the archive"),
+      parts_{{name_}},
+      stream_(std::make_shared<Lookahead>(without_owning(stream))) {}
+
+Volumes::Volumes(const RandomSource& file)
+    : name_("the archive"), parts_{{name_, file.size()}}, only_file_(without_owning(file)) {}
+
+Volumes::~Volumes() = default;
+
+void Volumes::open_one(const std::string& name) {
+  name_ = name;
+  const bool remote = is_remote(name);
+  if (name == "-" || (!remote && is_local_file(name))) {
+    hides_chunk_set_ = name != "-" && is_local_file(chunk_file_name(name, 0));
+    adopt_file(name);
+    return;
+  }
+  const Listing listing = list_archive(name);
+  if (listing.whole) {
+    hides_chunk_set_ = listing.chunks.contains(0);
+    parts_.push_back({name, listing.whole->size, {}, remote});
+  } else if (!listing.chunks.empty()) {
+    chunk_set_ = true;
+    for (const auto& [chunk, object] : listing.chunks) {
+      parts_.push_back({object.name, object.size, chunk, remote});
+    }
+  } else if (remote) {
+    throw no_such_archive(name);
+  } else {
+    adopt_file(name);  // which fails, with the system's own reason
+  }
+}
+
+void Volumes::adopt_file(const std::string& path) {
+  auto file = std::make_shared<File>(path);
+  name_ = file->name();
+  if (file->seekable()) {
+    parts_.push_back({name_, file->size()});
+    only_file_ = std::move(file);
+  } else {
+    parts_.push_back({name_});
+    stream_ = std::make_shared<Lookahead>(std::move(file));
+  }
+}
+
+std::optional<std::uint64_t> Volumes::size() const {
+  if (!seekable()) return std::nullopt;
+  std::uint64_t total = 0;
+  for (const Part& part : parts_) total += part.size;
+  return total;
+}
+
+std::optional<std::size_t> Volumes::part_named_for(std::uint64_t chunk) const {
+  const auto found = std::partition_point(parts_.begin(), parts_.end(), [&](const Part& part) {
+    return part.chunk && *part.chunk < chunk;
+  });
+  if (found == parts_.end() || found->chunk != chunk) return std::nullopt;
+  return found - parts_.begin();
+}
+
+std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
+  if (stream_) return stream_;
+  if (only_file_) return only_file_;
+  constexpr std::size_t most_kept_open = 4;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [index, file] : recently_opened_) {
+    if (index == part) return file;
+  }
+  try {
+    recently_opened_.emplace_front(part, open_object({parts_[part].name, parts_[part].size}));
+  } catch (const Error& error) {
+    if (parts_.size() == 1) throw;
+    throw Error(error.code(), error.what(), std::string(without_unreadable_chunk), {},
+                error.system_error());
+  }
+  if (recently_opened_.size() > most_kept_open) recently_opened_.pop_back();
+  return recently_opened_.front().second;
+}
+
+Source& Volumes::claim_stream() {
+  stream_->claim();
+  return *stream_;
+}
+
+void Volumes::leave_out(const std::set<std::uint32_t>& chunks) {
+  std::erase_if(parts_, [&](const Part& part) { return chunks.contains(part.chunk.value()); });
+  if (parts_.empty()) throw no_such_archive(name_);
+}
+
+void Volumes::order_by(const std::vector<std::uint32_t>& chunks) {
+  for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i].chunk = chunks[i];
+  std::stable_sort(parts_.begin(), parts_.end(), [](const Part& first, const Part& second) {
+    return first.chunk < second.chunk;
+  });
+  recently_opened_.clear();
+}
+
+std::optional<std::uint32_t> chunk_number_in_name(const std::string& name) {
+  return chunk_number_in(name, std::string_view(name).substr(0, name.rfind('.')));
+}
+
+}  // namespace arc::detail

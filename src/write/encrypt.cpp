@@ -1,0 +1,66 @@
+#include "arc/error.hpp"
+#include "arc/writer.hpp"
+#include "write/chunk_files.hpp"
+#include "write/new_archive.hpp"
+#include "write/resume.hpp"
+
+namespace arc {
+namespace detail {
+namespace {
+
+void encrypt_new(Source& input, ChunkSink& sink, const Parameters& parameters, const Keys& keys,
+                 const KdfOptions& kdf, const Context& context) {
+  const FileKey key = new_file_key();
+  Encoder encoder(new_header(parameters, key, keys, kdf, context), key, sink, context);
+  encoder.write_from(input);
+  encoder.finish();
+}
+
+ChunkSet existing_chunk_set(const Source& input, const Destination& destination) {
+  if (destination.name == "-") {
+    throw Error(Code::usage, "chunk files need a name", "give one with Destination::name");
+  }
+  ChunkSet existing(destination.name);
+  if (existing.whole) refuse_to_replace_input(input, existing.whole->name);
+  for (const auto& [chunk, object] : existing.chunks) refuse_to_replace_input(input, object.name);
+
+  if (existing.whole && (destination.resume || !destination.overwrite)) {
+    throw Error(
+        Code::usage, existing.whole->name + " exists, and would hide the chunk files",
+        "move it away, or replace it with Destination::overwrite and without Destination::resume");
+  }
+  if (!existing.chunks.empty() && !destination.overwrite && !destination.resume) {
+    throw Error(
+        Code::usage, existing.chunks.begin()->second.name + " exists",
+        "use Destination::resume to finish that archive, or Destination::overwrite to replace it");
+  }
+  if (destination.resume || destination.overwrite) remove_abandoned_uploads(destination.name);
+  return existing;
+}
+
+}  // namespace
+}  // namespace detail
+
+void encrypt(Source& input, const Destination& destination, const Keys& keys,
+             const WriteOptions& options, const Context& context) {
+  const detail::Parameters parameters = detail::parameters_for(options);
+  if (!destination.split) {
+    if (destination.resume)
+      throw Error(Code::usage, "only chunk files can be resumed", "add Destination::split");
+    detail::refuse_to_replace_input(input, destination.name);
+    OutputFile output(destination.name, {destination.overwrite});
+    detail::JoinedChunks chunks(output);
+    detail::encrypt_new(input, chunks, parameters, keys, options.kdf, context);
+    output.commit();
+    return;
+  }
+  const detail::ChunkSet existing = detail::existing_chunk_set(input, destination);
+  if (destination.resume && !existing.chunks.empty()) {
+    resume_archive(input, destination, existing, keys, parameters, context);
+    return;
+  }
+  detail::ChunkFiles files(destination.name, 0, existing);
+  detail::encrypt_new(input, files, parameters, keys, options.kdf, context);
+}
+
+}  // namespace arc

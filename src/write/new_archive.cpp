@@ -1,0 +1,110 @@
+#include "write/new_archive.hpp"
+
+#include "base/errors.hpp"
+#include "crypto/random.hpp"
+#include "format/description.hpp"
+
+namespace arc::detail {
+namespace {
+
+void choose_compression(const WriteOptions& options, Parameters& p) {
+  p.compression = options.compression;
+  const bool is_zstd = p.compression == Compression::zstd;
+  if (options.compression_level && !is_zstd) {
+    throw Error(Code::usage, "only zstd takes a compression level");
+  }
+  if (is_zstd) p.level = options.compression_level.value_or(3);
+  if (is_zstd && (p.level < 1 || p.level > max_compression_level)) {
+    throw Error(Code::usage, "the zstd level must be from 1 to 22");
+  }
+  // Larger blocks compress better, and smaller ones make range reads cheaper.
+  if (p.compressed()) p.block_size = is_zstd ? 7 * MiB / 2 : MiB;
+}
+
+void choose_parity(unsigned percent, Parameters& p) {
+  if (percent > 100) throw Error(Code::usage, "parity must be from 0 to 100 percent");
+  if (percent == 0) return;
+  // A burst of 1 MiB touches five frames. The work for each byte grows with the parity frames, and
+  // a reader's memory with the group.
+  constexpr unsigned least_parity = 5;
+  constexpr unsigned most_parity = 32;
+  constexpr unsigned usual_data = 128;
+  constexpr unsigned most_data = 240;
+  p.group_data = std::clamp(100 * least_parity / percent, usual_data, most_data);
+  p.group_data = std::min(p.group_data, 100 * most_parity / percent);
+  p.group_parity = std::max((p.group_data * percent + 99) / 100, least_parity);
+}
+
+void warn_of_costly_parity(const Parameters& p, const Context& context) {
+  const std::uint64_t frames = divide_up(p.chunk_size, p.frame_size);
+  if (!p.has_parity() || 2 * frames >= p.group_data) return;
+  warn(context,
+       "with chunks this small, parity adds " + std::to_string(100 * p.group_parity / frames) +
+           "% or more, since each chunk gets " + readable_size(p.group_parity * p.frame_size));
+}
+
+}  // namespace
+
+Parameters parameters_for(const WriteOptions& options) {
+  if (options.chunk_size < MiB || options.chunk_size > max_chunk_size) {
+    throw Error(Code::usage, "the chunk size must be from 1 MiB to 64 GiB");
+  }
+  Parameters p;
+  fill_random(p.id);
+  p.cipher = options.cipher;
+  p.chunk_size = options.chunk_size;
+  choose_compression(options, p);
+  choose_parity(options.parity_percent, p);
+  return p;
+}
+
+Header new_header(const Parameters& parameters, const FileKey& file_key, const Keys& keys,
+                  const KdfOptions& kdf, const Context& context) {
+  Keys distinct;
+  std::uint64_t passphrases = 0;
+  for (const Key& key : keys) {
+    if (std::find(distinct.begin(), distinct.end(), key) != distinct.end()) continue;
+    distinct.push_back(key);
+    if (key.kind() == Key::Kind::passphrase) ++passphrases;
+  }
+  if (distinct.empty()) throw Error(Code::usage, "an archive needs at least one key");
+  const Stretching stretching = stretching_for(kdf);
+  require_affordable(passphrases * stretching.cost(), context);
+  if (passphrases != 0) warn_if_weak(stretching, context);
+  warn_of_costly_parity(parameters, context);
+
+  Header header{parameters, 1, {}, describe_format(parameters)};
+  for (const Key& key : distinct) {
+    header.slots.push_back(make_slot(key, stretching, file_key, parameters.id));
+    header.slots.back().number = static_cast<unsigned>(header.slots.size() - 1);
+  }
+  // Enough for a post-quantum slot, or nine of today's.
+  constexpr std::size_t spare_room = 2560;
+  const std::uint64_t size =
+      divide_up(space_needed(header) + spare_room, header_unit) * header_unit;
+  if (size > max_header_size) {
+    throw Error(Code::unsupported,
+                "a header cannot hold " + std::to_string(distinct.size()) + " keys",
+                "use at most 200");
+  }
+  header.parameters.header_size = std::max(parameters.header_size, static_cast<std::size_t>(size));
+  sign_header(header, file_key);
+  return header;
+}
+
+void require_slots_for(const Keys& keys, const Header& header, const FileKey& file_key,
+                       const Context& context) {
+  if (keys.size() == 1) return;  // it has opened the header
+  for (const Key& key : keys) {
+    if (key.kind() == Key::Kind::identity) continue;
+    if (key.kind() == Key::Kind::passphrase) require_affordable(cost_of(header.slots), context);
+    const auto is_for_key = [&](const Slot& slot) {
+      return slot_is_for(slot, key, file_key, header.parameters.id);
+    };
+    if (std::any_of(header.slots.begin(), header.slots.end(), is_for_key)) continue;
+    throw Error(Code::usage, "one of the keys given has no slot in the header that is being used",
+                "nothing was written; leave that key out, and add it afterwards with arc::rekey()");
+  }
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,167 @@
+#include "arc/error.hpp"
+#include "arc/writer.hpp"
+#include "base/access.hpp"
+#include "crypto/kdf.hpp"
+#include "scan/read_session.hpp"
+#include "volume/lookalikes.hpp"
+#include "write/chunk_files.hpp"
+#include "write/new_archive.hpp"
+
+// One archive written by many: each writer takes the same header, and one chunk of the same input.
+namespace arc {
+namespace detail {
+namespace {
+
+File& seekable_file(const InputFile& input) {
+  File& file = Access::file(input);
+  if (file.seekable()) return file;
+  throw Error(Code::usage,
+              "many writers need an input that can seek, and " + file.name() + " cannot",
+              "name a file or a block device");
+}
+
+// Hashing all of the input would take as long as encrypting it on one machine. The digests are
+// keyed, so that the header does not confirm a guess at the contents.
+PlannedInput fingerprint(const File& file, const FileKey& key) {
+  constexpr std::size_t sample_size = 4 * KiB;
+  constexpr std::uint64_t gaps = 255;
+  const std::uint64_t size = file.size();
+  const std::uint64_t last_start = size - at_most(size, sample_size);
+  ByteVector seen(sizeof size);
+  store_big_endian(size, seen.data());
+  ByteVector sample(sample_size);
+  for (std::uint64_t i = 0; i <= gaps; ++i) {
+    const std::uint64_t start = last_start / gaps * i + last_start % gaps * i / gaps;
+    append(seen, Bytes(sample).first(file.read_at(start, sample)));
+    if (last_start == 0) break;
+  }
+  ByteArray<8> time{};
+  store_big_endian(file.modified(), time.data());
+
+  PlannedInput input;
+  hkdf_sha256(seen, key.bytes(), bytes_of("arc 1 input sample"), input.sample);
+  hkdf_sha256(time, key.bytes(), bytes_of("arc 1 input time"), input.time);
+  return input;
+}
+
+void require_planned_input(const File& file, const FileKey& key, const PlannedInput& planned) {
+  const PlannedInput found = fingerprint(file, key);
+  if (found.sample != planned.sample) {
+    throw Error(Code::usage, file.name() + " is not the input that this header was planned for",
+                "a header serves one unchanging input; make a new one with arc::plan_chunks()");
+  }
+  if (found.time != planned.time) {
+    throw Error(Code::usage, file.name() + " has been modified since this header was planned",
+                "make a new header with arc::plan_chunks(); copies of the input must keep its time "
+                "(cp -p)");
+  }
+}
+
+std::optional<Header> readable_header_of(const std::string& file) {
+  try {
+    const auto object = find_object(file);
+    if (!object) return std::nullopt;
+    return find_header(Volumes(*open_object(*object)), false).header;
+  } catch (const Error&) {
+    return std::nullopt;  // It may be in cold storage, or be replaced just now.
+  }
+}
+
+// Thousands of jobs cannot each read the whole set, so each looks beside its chunk and at the ends.
+void require_fitting_set(const Destination& destination, std::uint64_t chunk, std::uint64_t chunks,
+                         const ReadSession& session) {
+  const Header& own = session.copy().header;
+  for (const std::uint64_t other :
+       std::set<std::uint64_t>{0, chunk - 1, chunk, chunk + 1, chunks - 1}) {
+    if (other >= std::min<std::uint64_t>(chunks, max_chunk_files)) continue;
+    const auto found = readable_header_of(chunk_file_name(destination.name, other));
+    if (!found) continue;
+    if (found->parameters.id != own.parameters.id && !destination.overwrite) {
+      throw Error(
+          Code::usage, destination.name + " holds chunks of another archive",
+          "choose another name, or have every job replace them with Destination::overwrite");
+    }
+    if (found->generation > own.generation && header_is_authentic(*found, *session.key())) {
+      throw Error(
+          Code::usage, destination.name + " has been rekeyed since this header was made",
+          "give one of its chunk files to OpenOptions::header, so that no old key comes back");
+    }
+  }
+}
+
+/// No job replaces the chunks that an older and longer archive has past this one's end.
+void remove_stale_chunks(const std::string& set, std::uint64_t first, const File& input) {
+  for (const auto& [chunk, file] : list_archive(set).chunks) {
+    if (chunk >= first && !input.is(file.name) && holds_chunk(file, chunk) == true)
+      remove_object(file.name);
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
+                          const WriteOptions& options, const Context& context) {
+  const detail::File& file = detail::seekable_file(input);
+  if (std::all_of(keys.begin(), keys.end(),
+                  [](const Key& key) { return key.kind() == Key::Kind::recipient; })) {
+    throw Error(Code::usage, "each writer must open the header, which a public key cannot do",
+                "add a key file for the writers; arc::rekey() can remove its slot afterwards");
+  }
+  const detail::FileKey key = detail::new_file_key();
+  detail::Parameters parameters = detail::parameters_for(options);
+  parameters.planned = detail::fingerprint(file, key);
+  header.write(encode_header(new_header(parameters, key, keys, options.kdf, context)));
+  return parameters.last_chunk_of(file.size()) + 1;
+}
+
+void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
+                   const Destination& destination, const Keys& keys, const Context& context) {
+  detail::File& file = detail::seekable_file(input);
+  const auto planned = detail::Access::storage(header).parameters().planned;
+  if (!planned) {
+    throw Error(Code::usage,
+                detail::Access::storage(header).volumes().name() + " was not made for many writers",
+                "make a header with arc::plan_chunks()");
+  }
+  if (destination.resume || (destination.split && destination.name == "-")) {
+    throw Error(Code::usage, "a single chunk cannot be resumed, and its file needs a name");
+  }
+  const detail::ReadSession session(header, &keys, context);
+  require_slots_for(keys, session.copy().header, *session.key(), context);
+  const detail::Parameters& p = session.parameters();
+  const auto check_input = [&] {
+    detail::require_planned_input(file, *session.key(), p.planned.value_or(*planned));
+  };
+  const std::uint64_t size = file.size();
+  check_input();
+  const std::uint64_t chunks = p.last_chunk_of(size) + 1;
+  if (chunk >= chunks) {
+    throw Error(Code::usage, "there is no chunk " + std::to_string(chunk),
+                "this input has chunks 0 to " + std::to_string(chunks - 1));
+  }
+
+  const std::string name =
+      destination.split ? detail::chunk_file_name(destination.name, chunk) : destination.name;
+  detail::refuse_to_replace_input(input, name);
+  if (destination.split) detail::require_fitting_set(destination, chunk, chunks, session);
+  OutputFile output(name, {destination.overwrite});
+  detail::JoinedChunks sink(output);
+  detail::Encoder encoder(session.copy().header, *session.key(), sink, context, {chunk});
+  const std::uint64_t start = chunk * p.chunk_size;
+  const std::uint64_t length = std::min(p.chunk_size, size - start);
+  if (file.position() > start)
+    throw Error(Code::usage, "the input has already been read past this chunk");
+  file.skip(start - file.position());
+  if (encoder.write_from(input, length) != length) {
+    throw Error(Code::io, file.name() + " holds less than its size says");
+  }
+  check_input();
+  encoder.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
+  output.commit();
+  if (chunk + 1 == chunks && destination.split && destination.overwrite) {
+    detail::remove_stale_chunks(destination.name, chunks, file);
+  }
+}
+
+}  // namespace arc

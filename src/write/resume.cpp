@@ -1,0 +1,223 @@
+#include "write/resume.hpp"
+
+#include "arc/verify.hpp"
+#include "base/errors.hpp"
+#include "read/range_read.hpp"
+#include "write/chunk_files.hpp"
+#include "write/new_archive.hpp"
+
+namespace arc::detail {
+namespace {
+
+Error input_changed(const std::string& name, const std::string& how, std::uint64_t offset) {
+  return {Code::usage,
+          "the input has changed since " + name + " was begun: it " + how + " at offset " +
+              std::to_string(offset),
+          "nothing was written; to start again, use Destination::overwrite in place of "
+          "Destination::resume",
+          offset};
+}
+
+/// Reads the input alongside the plaintext that it is given, and throws where they part.
+class InputComparison final : public Sink {
+ public:
+  InputComparison(Source& input, std::string name) : input_(input), name_(std::move(name)) {}
+
+  std::uint64_t matched() const { return matched_; }
+
+  void write(Bytes stored) override {
+    const MutableBytes room = buffer_.reserve(stored.size());
+    const Bytes fresh = room.first(read_fully(input_, room));
+    if (!same_bytes(fresh, stored)) {
+      const auto parting = std::mismatch(fresh.begin(), fresh.end(), stored.begin()).first;
+      throw input_changed(name_, parting == fresh.end() ? "ends" : "differs",
+                          matched_ + (parting - fresh.begin()));
+    }
+    matched_ += stored.size();
+  }
+
+ private:
+  Source& input_;
+  std::string name_;
+  Buffer buffer_;
+  std::uint64_t matched_ = 0;
+};
+
+/// Feeds decrypted plaintext back to the encoder.
+class EncoderSink final : public Sink {
+ public:
+  explicit EncoderSink(Encoder& encoder) : encoder_(encoder) {}
+  void write(Bytes bytes) override { encoder_.write(bytes); }
+
+ private:
+  Encoder& encoder_;
+};
+
+Context without_warnings(Context context) {
+  context.on_warning = nullptr;
+  return context;
+}
+
+/// A default may be just an option that was left out.
+bool asks_for_other_settings(const Parameters& wanted, const Parameters& actual) {
+  const Parameters usual = parameters_for({});
+  const auto differs = [&](auto Parameters::*field) {
+    return wanted.*field != usual.*field && wanted.*field != actual.*field;
+  };
+  return differs(&Parameters::cipher) || differs(&Parameters::chunk_size) ||
+         differs(&Parameters::compression) || differs(&Parameters::level) ||
+         differs(&Parameters::group_data) || differs(&Parameters::group_parity);
+}
+
+class Resumption {
+ public:
+  Resumption(Source& input, const Destination& destination, const ChunkSet& existing,
+             const Keys& keys, const Context& context)
+      : input_(input),
+        keys_(keys),
+        destination_(destination),
+        existing_(existing),
+        context_(context),
+        session_(Archive(destination.name), &keys, without_warnings(context)),
+        comparison_(input, destination.name) {}
+
+  void run(const Parameters& wanted) {
+    if (session_.parameters().planned) {
+      throw Error(Code::usage, destination_.name + " was planned for many writers",
+                  "write each missing chunk with arc::encrypt_chunk()");
+    }
+    require_slots_for(keys_, session_.copy().header, *session_.key(), context_);
+    if (asks_for_other_settings(wanted, session_.parameters())) {
+      warn(context_,
+           destination_.name + " keeps the settings that it was begun with, not those given now");
+    }
+    while (!complete_ && keep_next_chunk()) {
+      origin_ = {origin_.chunk + 1,
+                 session_.ledger().nonce_of(static_cast<std::uint32_t>(origin_.chunk)).value()};
+    }
+    std::uint8_t next = 0;
+    const Bytes peeked(&next, read_fully(input_, {&next, 1}));
+    const std::uint64_t matched = comparison_.matched();
+    if (ends_at_ == matched && !peeked.empty())
+      throw input_changed(destination_.name, "goes on", matched);
+    if (!complete_ && peeked.empty() && matched == kept_size() && origin_.chunk != 0) {
+      throw input_changed(destination_.name, "ends", matched);
+    }
+    if (!complete_ && matched == 0 && existing_.chunks.rbegin()->first != 0 &&
+        !destination_.overwrite) {
+      throw Error(
+          Code::usage,
+          "chunk 0 of " + destination_.name + " is missing or damaged, so nothing can be kept",
+          "add Destination::overwrite to replace the other chunks too");
+    }
+    if (complete_) {
+      remove_later_chunks();
+    } else {
+      write_the_rest(peeked);
+    }
+    for (const std::uint64_t chunk : blemished_) mend(chunk);
+  }
+
+ private:
+  std::uint64_t kept_size() const { return origin_.chunk * session_.parameters().chunk_size; }
+
+  /// Decrypts the chunk that is due, or as much of it as `length` says and damage allows.
+  std::unique_ptr<Extraction> decrypt_next_chunk(Sink& sink, std::uint64_t length, bool all_of_it) {
+    const Range range{kept_size(), length};
+    auto extraction = std::make_unique<Extraction>(
+        session_, Locator(session_.volumes(), session_.parameters()).scope_of_chunk(origin_.chunk),
+        Goal{range, all_of_it}, all_of_it ? team_size(context_.threads) : 1);
+    if (all_of_it)
+      extraction->on_progress = [this] { session_.report_progress(comparison_.matched(), {}); };
+    extraction->run(sink);
+    return extraction;
+  }
+
+  bool keep_next_chunk() {
+    if (!session_.volumes().part_named_for(origin_.chunk)) return false;
+    const std::size_t warnings = session_.warnings();
+    const auto result = decrypt_next_chunk(comparison_, session_.parameters().chunk_size, true);
+    if (session_.has_mixed_generations()) {
+      throw Error(Code::usage, "a rekey of " + destination_.name + " did not finish",
+                  "nothing was written; run that rekey again first");
+    }
+    ends_at_ = result->archive_size();
+    const bool is_blemished = session_.warnings() != warnings;
+    // Writing a chunk again costs all that follow it, which only lost plaintext is worth.
+    const bool is_last = origin_.chunk == existing_.chunks.rbegin()->first;
+    if (result->failure() || next_file_is_too_long() || (is_blemished && is_last)) {
+      warn(context_,
+           chunk_file_name(destination_.name, origin_.chunk) +
+               " is damaged or does not belong; it and all after it will be written again");
+      return false;
+    }
+    if (is_blemished) blemished_.push_back(origin_.chunk);
+    complete_ = ends_at_.has_value();
+    return true;
+  }
+
+  // The scan of one chunk takes whatever follows it for the start of the next.
+  bool next_file_is_too_long() const {
+    const auto chunk = static_cast<std::uint32_t>(origin_.chunk);
+    Volumes& volumes = session_.volumes();
+    const std::size_t part = volumes.part_named_for(chunk).value();
+    const auto last = Locator(volumes, session_.parameters()).chunk_end(chunk, {part, 0});
+    return last && !last->ends_archive() &&
+           volumes.parts()[part].size > stored_chunk_size(*last, session_.parameters());
+  }
+
+  void mend(std::uint64_t chunk) const {
+    std::string outcome = "; RepairOptions::output mends it";
+    try {
+      const Report report =
+          repair(Archive(destination_.name), {.chunk = chunk}, {.threads = context_.threads});
+      if (!report.failure) outcome = ", and is repaired";
+    } catch (const Error& error) {
+      // The archive is finished and whole, whether or not its storage can be changed.
+      outcome = std::string(", and is left so: ") + error.what();
+    }
+    warn(context_,
+         chunk_file_name(destination_.name, chunk) + " had damage that lost no data" + outcome);
+  }
+
+  void write_the_rest(Bytes peeked) {
+    ChunkFiles files(destination_.name, origin_.chunk, existing_);
+    Encoder encoder(session_.copy().header, *session_.key(), files, context_, origin_);
+    // A pipe cannot give again what was compared with a chunk that then failed. That chunk can.
+    if (const std::uint64_t used = comparison_.matched() - kept_size(); used != 0) {
+      EncoderSink again(encoder);
+      if (const auto failure = decrypt_next_chunk(again, used, false)->failure())
+        throw Error(*failure);
+    }
+    encoder.write(peeked);
+    encoder.write_from(input_);
+    encoder.finish();
+  }
+
+  void remove_later_chunks() const {
+    for (const auto& [chunk, object] : existing_.chunks) {
+      if (chunk >= origin_.chunk) remove_object(object.name);
+    }
+  }
+
+  Source& input_;
+  const Keys& keys_;
+  const Destination& destination_;
+  const ChunkSet& existing_;
+  const Context& context_;
+  ReadSession session_;
+  InputComparison comparison_;
+  Origin origin_;
+  std::optional<std::uint64_t> ends_at_;
+  std::vector<std::uint64_t> blemished_;
+  bool complete_ = false;
+};
+
+}  // namespace
+
+void resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
+                    const Keys& keys, const Parameters& wanted, const Context& context) {
+  Resumption(input, destination, existing, keys, context).run(wanted);
+}
+
+}  // namespace arc::detail
