@@ -1,8 +1,7 @@
-#include <unistd.h>
-
 #include "arc/files.hpp"
 #include "arc/reader.hpp"
 #include "command.hpp"
+#include "io/descriptors.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
@@ -64,7 +63,7 @@ void run_decrypt(const Arguments& arguments) {
   }
   // It is no fault, so it is said only to a person.
   const bool is_short = report.bytes_written < (is_endless(range) ? 1 : range.length);
-  if (given_range && is_short && isatty(STDERR_FILENO) == 1) {
+  if (given_range && is_short && is_terminal(standard_error)) {
     say_note(concat("the plaintext ends before the range does, so the output has ",
                     counted(report.bytes_written, "byte")));
   }

@@ -1,10 +1,9 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 
 #include "arc/writer.hpp"
 #include "command.hpp"
+#include "io/descriptors.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
@@ -128,7 +127,7 @@ void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   const Keys keys = keys_to_lock_with(arguments, job.keys, job.options);
   if (!input) {
     input = std::make_unique<CommandOutput>(arguments.operands);
-  } else if (input_name == "-" && isatty(STDIN_FILENO) == 1) {
+  } else if (input_name == "-" && is_terminal(standard_input)) {
     say_note("encrypting what you type; end it with Ctrl-D");
   }
   Progress progress(arguments, "encrypting");

@@ -1,62 +1,23 @@
-#include <unistd.h>
-
 #include <array>
-#include <atomic>
-#include <cerrno>
-#include <csignal>
 #include <utility>
 
 #include "arc/files.hpp"
 #include "arc/fill.hpp"
 #include "command.hpp"
 #include "flag_names.hpp"
+#include "io/descriptors.hpp"
+#include "io/gentle_stop.hpp"
+#include "io/terminal.hpp"
 #include "json.hpp"
 #include "messages.hpp"
 #include "paths.hpp"
 #include "progress.hpp"
-#include "terminal.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
 namespace {
 
 constexpr unsigned most_passes = 1000;
-
-/// Holds back the signals that ask arc to stop until the fill has removed its named files. A
-/// second signal of the same kind stops it at once.
-class GentleStop {
- public:
-  GentleStop() = default;
-  GentleStop(const GentleStop&) = delete;
-  GentleStop& operator=(const GentleStop&) = delete;
-
-  ~GentleStop() {
-    if (!armed_) return;
-    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &before_[i], nullptr);
-    if (received != 0) static_cast<void>(raise(received));
-  }
-
-  void arm() {
-    if (std::exchange(armed_, true)) return;
-    struct sigaction action {};
-    action.sa_handler = [](int signal) { received = signal; };
-    action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
-    for (std::size_t i = 0; i < signals.size(); ++i) {
-      sigaction(signals[i], nullptr, &before_[i]);
-      if (before_[i].sa_handler != SIG_IGN) sigaction(signals[i], &action, nullptr);
-    }
-  }
-
-  static void throw_if_asked() {
-    if (received != 0) throw Error(Code::io, "interrupted");
-  }
-
- private:
-  static constexpr std::array signals = {SIGHUP, SIGINT, SIGTERM};
-  static inline std::atomic<int> received = 0;
-  std::array<struct sigaction, signals.size()> before_{};
-  bool armed_ = false;
-};
 
 std::string size_text(std::uint64_t bytes) {
   return short_size(static_cast<double>(bytes));
@@ -150,9 +111,9 @@ FillReport fill_standard_output(const Arguments& arguments, const FillOptions& o
   FillReport report = fill(output, options, context_from(arguments, progress));
   if (options.size) {
     output.commit();
-  } else if (fsync(STDOUT_FILENO) != 0 && errno == EIO) {
+  } else {
     // Without a size, the output has refused a write, and can no longer be committed.
-    throw failed_call("sync standard output");
+    sync_standard_output();
   }
   return report;
 }
@@ -161,7 +122,7 @@ FillReport fill_path(const Arguments& arguments, FillOptions options) {
   // Both start with the first step, and so after any question.
   GentleStop stop;
   std::optional<Progress> progress;
-  const bool tell_steps = arguments.has("--progress") || isatty(STDERR_FILENO) == 1;
+  const bool tell_steps = arguments.has("--progress") || is_terminal(standard_error);
   options.on_step = [&](const std::string& step) {
     stop.arm();
     if (!progress) progress.emplace(arguments, "filling");

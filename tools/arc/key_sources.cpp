@@ -1,8 +1,5 @@
 #include "key_sources.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -10,8 +7,10 @@
 
 #include "arc/error.hpp"
 #include "arc/files.hpp"
+#include "io/descriptors.hpp"
+#include "io/file_status.hpp"
+#include "io/terminal.hpp"
 #include "messages.hpp"
-#include "terminal.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -157,8 +156,7 @@ Keys KeySources::from_environment() {
 }
 
 Keys KeySources::from_value(std::string_view origin, const std::string& value, KeyForm form) {
-  if (form == KeyForm::recipient && !value.starts_with("age1") &&
-      access(value.c_str(), F_OK) == 0) {
+  if (form == KeyForm::recipient && !value.starts_with("age1") && status_of_path(value)) {
     throw Error(Code::usage, concat(value, " is a file, and -r takes the public key itself"),
                 concat("use -R ", value));
   }
@@ -167,8 +165,7 @@ Keys KeySources::from_value(std::string_view origin, const std::string& value, K
   const auto descriptor =
       static_cast<int>(parse_number(origin, value, 0, std::numeric_limits<int>::max()));
   Keys keys = from_file(origin, descriptor_path(descriptor), form);
-  // The commands that arc starts have no business with it.
-  if (descriptor > STDERR_FILENO) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  hide_from_children(descriptor);
   return keys;
 }
 

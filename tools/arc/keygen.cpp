@@ -1,9 +1,7 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "arc/files.hpp"
 #include "arc/keys.hpp"
 #include "command.hpp"
+#include "io/descriptors.hpp"
 #include "messages.hpp"
 #include "paths.hpp"
 
@@ -12,10 +10,7 @@ namespace {
 
 /// After `arc keygen > file`, the shell has made a file that others may read.
 void make_standard_output_private() {
-  struct stat status {};
-  if (fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode)) return;
-  if ((status.st_mode & (S_IRWXG | S_IRWXO)) == 0) return;
-  if (status.st_size == 0 && fchmod(STDOUT_FILENO, S_IRUSR | S_IWUSR) == 0) return;
+  if (make_private(standard_output)) return;
   say_warning("the key goes to a file that other users can read; protect it with chmod 600");
 }
 

@@ -6,10 +6,10 @@
 #include "command.hpp"
 #include "completions.hpp"
 #include "help.hpp"
+#include "io/process.hpp"
 #include "json.hpp"
 #include "messages.hpp"
 #include "parser.hpp"
-#include "process.hpp"
 #include "suggestions.hpp"
 
 namespace arc::cli {

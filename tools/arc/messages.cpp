@@ -1,14 +1,10 @@
 #include "messages.hpp"
 
-#include <poll.h>
-#include <unistd.h>
-
 #include <atomic>
-#include <cerrno>
 #include <mutex>
-#include <system_error>
 
 #include "flag_names.hpp"
+#include "io/descriptors.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -30,7 +26,7 @@ void replace_status(const std::string& text, std::size_t status_width) {
   const std::size_t old_width = voice().status_width;
   const std::string erase = old_width == 0 ? "" : concat("\r", std::string(old_width, ' '), "\r");
   // There is nowhere to report a failure of standard error.
-  write_text(STDERR_FILENO, erase + text);
+  write_text(standard_error, erase + text);
   voice().status_width = status_width;
 }
 
@@ -69,28 +65,7 @@ void show_status(std::string_view text) {
 
 void print(std::string_view text) {
   show_status("");
-  if (!write_text(STDOUT_FILENO, text)) throw failed_call("write to standard output");
-}
-
-bool write_text(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = write(descriptor, text.data(), text.size());
-    if (count >= 0) {
-      text.remove_prefix(static_cast<std::size_t>(count));
-    } else if (errno == EAGAIN) {
-      pollfd ready{descriptor, POLLOUT, 0};
-      poll(&ready, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
-Error failed_call(std::string_view action) {
-  const int number = errno;
-  const std::string cause = std::generic_category().message(number);
-  return {Code::io, concat("cannot ", action, ": ", cause), {}, {}, number};
+  if (!write_text(standard_output, text)) throw failed_call("write to standard output");
 }
 
 }  // namespace arc::cli

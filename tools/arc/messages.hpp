@@ -21,9 +21,4 @@ void show_status(std::string_view text);
 /// fails.
 void print(std::string_view text);
 
-/// False, with `errno` set, if not all of `text` was written.
-bool write_text(int descriptor, std::string_view text);
-/// "cannot ACTION: " and the cause that `errno` holds.
-Error failed_call(std::string_view action);
-
 }  // namespace arc::cli

@@ -1,15 +1,14 @@
 #include "opening.hpp"
 
-#include <unistd.h>
-
 #include "arc/error.hpp"
+#include "io/descriptors.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
 
 Names archive_names(const Arguments& arguments) {
   Names names = arguments.operands.empty() ? Names{"-"} : arguments.operands;
-  if (names == Names{"-"} && isatty(STDIN_FILENO) == 1) {
+  if (names == Names{"-"} && is_terminal(standard_input)) {
     throw Error(Code::usage, "no archive is given", "name one, or pipe one in");
   }
   return names;

@@ -1,13 +1,12 @@
 #include "paths.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <charconv>
 #include <filesystem>
 
 #include "arc/error.hpp"
 #include "arc/files.hpp"
+#include "io/descriptors.hpp"
+#include "io/file_status.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -16,7 +15,8 @@ namespace {
 constexpr std::string_view descriptor_folder = "/dev/fd/";
 constexpr std::size_t chunk_digits = 6;
 
-using Status = std::optional<struct stat>;
+using Status = std::optional<FileStatus>;
+using FileType = std::filesystem::file_type;
 
 bool names_remote(const std::string& name) {
   return name.starts_with("rclone:");
@@ -28,21 +28,17 @@ Status status_of_name(const std::string& name, int descriptor) {
   const bool numbered =
       name.starts_with(descriptor_folder) &&
       std::from_chars(name.data() + descriptor_folder.size(), end, descriptor).ptr == end;
-  struct stat status {};
-  const int result =
-      name == "-" || numbered ? fstat(descriptor, &status) : stat(name.c_str(), &status);
-  return result == 0 && !names_remote(name) ? Status(status) : std::nullopt;
+  if (names_remote(name)) return {};
+  return name == "-" || numbered ? status_of_descriptor(descriptor) : status_of_path(name);
 }
 
 bool same_file(const Status& first, const Status& second) {
-  if (!first || !second) return false;
-  if (S_ISBLK(first->st_mode) && S_ISBLK(second->st_mode)) return first->st_rdev == second->st_rdev;
-  return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+  return first && first == second;
 }
 
 /// Opening a device to ask could rewind a tape, so its name has to tell.
 bool leads_to_terminal(const std::string& output) {
-  if (is_standard_output(output)) return isatty(STDOUT_FILENO) == 1;
+  if (is_standard_output(output)) return is_terminal(standard_output);
   std::error_code ignored;
   const std::string path = std::filesystem::canonical(output, ignored).string();
   return path.starts_with("/dev/tty") || path.starts_with("/dev/pts/") || path == "/dev/console";
@@ -51,12 +47,12 @@ bool leads_to_terminal(const std::string& output) {
 }  // namespace
 
 void refuse_output_over(const std::string& output, const Names& inputs) {
-  const Status target = status_of_name(output, STDOUT_FILENO);
+  const Status target = status_of_name(output, standard_output);
   // What is written to a terminal, a socket or /dev/null is not what is read from it.
-  if (target && (S_ISCHR(target->st_mode) || S_ISSOCK(target->st_mode))) return;
+  if (target && (target->type == FileType::character || target->type == FileType::socket)) return;
   for (const std::string& input : inputs) {
     const bool same_name = input == output && output != "-";
-    if (!same_name && !same_file(target, status_of_name(input, STDIN_FILENO))) continue;
+    if (!same_name && !same_file(target, status_of_name(input, standard_input))) continue;
     throw Error(
         Code::usage,
         concat(output == "-" ? "standard output" : "the output " + output, " is the same file as ",
@@ -73,25 +69,25 @@ void refuse_terminal(const std::string& output) {
 
 void try_output(const std::string& output, bool overwrite) {
   if (names_remote(output)) return;
-  const Status status = status_of_name(output, STDOUT_FILENO);
-  if (status && (S_ISFIFO(status->st_mode) || S_ISCHR(status->st_mode))) return;
+  const Status status = status_of_name(output, standard_output);
+  if (status && (status->type == FileType::fifo || status->type == FileType::character)) return;
   const OutputFile never_committed(output, {.overwrite = overwrite});
 }
 
 bool is_standard_input(const std::string& input) {
   return input == "-" ||
-         same_file(status_of_name(input, STDIN_FILENO), status_of_name("-", STDIN_FILENO));
+         same_file(status_of_name(input, standard_input), status_of_name("-", standard_input));
 }
 
 bool is_standard_output(const std::string& output) {
   return output == "-" ||
-         same_file(status_of_name(output, STDOUT_FILENO), status_of_name("-", STDOUT_FILENO));
+         same_file(status_of_name(output, standard_output), status_of_name("-", standard_output));
 }
 
 bool is_stream(const std::string& input) {
-  const Status status = status_of_name(input, STDIN_FILENO);
-  return status &&
-         (S_ISFIFO(status->st_mode) || S_ISCHR(status->st_mode) || S_ISSOCK(status->st_mode));
+  const Status status = status_of_name(input, standard_input);
+  return status && (status->type == FileType::fifo || status->type == FileType::character ||
+                    status->type == FileType::socket);
 }
 
 std::string descriptor_path(int descriptor) {

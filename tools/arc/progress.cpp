@@ -1,11 +1,9 @@
 #include "progress.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "io/descriptors.hpp"
 #include "messages.hpp"
 #include "text.hpp"
 
@@ -22,21 +20,11 @@ double seconds_to_next_log_line(double now) {
   return std::clamp(now / 2, 2.0, 60.0);
 }
 
-std::size_t terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-bool in_background() {
-  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-  return foreground > 0 && foreground != getpgrp();
-}
-
 }  // namespace
 
 Progress::Progress(const Arguments& arguments, std::string activity)
     : activity_(std::move(activity)),
-      on_terminal_(isatty(STDERR_FILENO) == 1),
+      on_terminal_(is_terminal(standard_error)),
       enabled_(!arguments.has("--quiet") && (on_terminal_ || arguments.has("--progress"))),
       sum_up_(enabled_ && arguments.has("--progress")),
       next_time_(sum_up_ && on_terminal_ ? seconds_between_redraws : seconds_until_long) {}
@@ -59,10 +47,10 @@ void Progress::update(std::uint64_t done, std::optional<std::uint64_t> total) {
   last_done_ = done;
   next_time_ = now + (on_terminal_ ? seconds_between_redraws : seconds_to_next_log_line(now));
 
-  if (on_terminal_ && in_background()) return;
+  if (on_terminal_ && in_background(standard_error)) return;
   sum_up_ = true;
   if (on_terminal_) {
-    show_status(describe(now, total).substr(0, terminal_columns() - 1));
+    show_status(describe(now, total).substr(0, terminal_columns(standard_error) - 1));
   } else {
     say_note(describe(now, total));
   }

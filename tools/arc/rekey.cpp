@@ -4,11 +4,11 @@
 
 #include "arc/files.hpp"
 #include "command.hpp"
+#include "io/terminal.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
 #include "progress.hpp"
-#include "terminal.hpp"
 #include "text.hpp"
 
 namespace arc::cli {

@@ -1,4 +1,4 @@
-#include "terminal.hpp"
+#include "io/terminal.hpp"
 
 #include <fcntl.h>
 #include <termios.h>
@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "io/descriptors.hpp"
 #include "messages.hpp"
 #include "text.hpp"
 

@@ -1,4 +1,4 @@
-#include "process.hpp"
+#include "io/process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -13,8 +13,8 @@
 #endif
 
 #include "arc/files.hpp"
-#include "messages.hpp"
-#include "terminal.hpp"
+#include "io/descriptors.hpp"
+#include "io/terminal.hpp"
 
 namespace arc::cli {
 namespace {
