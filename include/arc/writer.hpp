@@ -18,6 +18,7 @@ struct WriteOptions {
   Compression compression = Compression::none;
   std::optional<int> compression_level;  ///< zstd only: 1 to 22, by default 3
   unsigned parity_percent = 0;           ///< 0 to 100
+  Mac mac = Mac::hmac_sha256;
 };
 
 /// Writes one archive, with a slot for each key. After an error it stays failed.

@@ -22,6 +22,10 @@ std::string_view name_of(Cipher cipher) {
   return detail::cipher_names.at(static_cast<std::size_t>(cipher));
 }
 
+std::string_view name_of(Mac mac) {
+  return detail::mac_names.at(static_cast<std::size_t>(mac));
+}
+
 std::string_view name_of(Kdf kdf) {
   return detail::kdf_names.at(static_cast<std::size_t>(kdf));
 }
@@ -32,6 +36,12 @@ std::string_view name_of(Compression compression) {
 
 Cipher cipher_named(std::string_view name) {
   return named<Cipher>(detail::cipher_names, name, "cipher");
+}
+
+Mac mac_named(std::string_view name) {
+  constexpr std::array<std::string_view, 2> short_names = {"hmac-sha256", "gmac"};
+  if (const auto found = detail::find_named<Mac>(detail::mac_names, name)) return *found;
+  return named<Mac>(short_names, name, "MAC");
 }
 
 Kdf kdf_named(std::string_view name) {

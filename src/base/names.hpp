@@ -12,6 +12,7 @@ namespace arc::detail {
 inline constexpr std::array<std::string_view, 7> cipher_names = {
     "aes-256-ctr", "aes-192-ctr", "aes-128-ctr", "chacha20",
     "aes-256-ofb", "aes-192-ofb", "aes-128-ofb"};
+inline constexpr std::array<std::string_view, 2> mac_names = {"hmac-sha256", "gmac-hmac-sha256"};
 inline constexpr std::array<std::string_view, 4> kdf_names = {"argon2id", "scrypt", "pbkdf2-sha256",
                                                               "pbkdf2-sha512"};
 inline constexpr std::array<std::string_view, 3> compression_names = {"none", "zstd", "lz4"};

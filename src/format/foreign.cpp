@@ -7,8 +7,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view format_name = "arc encrypted archive, format ";
-
 struct Signature {
   std::string_view start;
   std::string_view what;
@@ -44,13 +42,13 @@ bool is_old_arc(Bytes b) {
 }
 
 std::optional<std::string_view> text_conversion(std::string_view start) {
-  std::string narrow(start.substr(0, 4 * format_name.size()));
-  const bool wide = std::erase(narrow, '\0') >= format_name.size();
-  const std::size_t at = narrow.find(format_name);
+  std::string narrow(start.substr(0, 4 * header_marker.size()));
+  const bool wide = std::erase(narrow, '\0') >= header_marker.size();
+  const std::size_t at = narrow.find(header_marker);
   if (at > 3) return std::nullopt;
-  if (wide && start.find(format_name) == std::string_view::npos) return "UTF-16";
+  if (wide && start.find(header_marker) == std::string_view::npos) return "UTF-16";
   if (narrow.starts_with("\xef\xbb\xbf")) return "UTF-8 with a byte order mark";
-  if (narrow.find("\r\n") == at + header_magic.size() - 1) return "CRLF line ends";
+  if (narrow.find("\r\n") == at + first_line_size - 1) return "CRLF line ends";
   return std::nullopt;
 }
 
@@ -75,13 +73,13 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
         name + " is an arc archive that was converted as text, to " + std::string(*conversion),
         "copy it again in binary mode; in PowerShell, use Destination::name in place of > or |");
   }
-  if (text.starts_with(format_name) && !text.starts_with(header_magic)) {
-    const std::string_view rest = text.substr(format_name.size(), 10);
+  if (text.starts_with(header_marker) && !known_format(text)) {
+    const std::string_view rest = text.substr(header_marker.size(), 10);
     const std::size_t digits = rest.find_first_not_of("0123456789");
     if (digits != 0 && digits != std::string_view::npos && rest[digits] == '\n') {
       return Error(Code::unsupported,
                    name + " is in arc format " + std::string(rest.substr(0, digits)) +
-                       ", and this arc reads format 1",
+                       ", and this arc reads up to format " + std::to_string(newest_format),
                    "the archive needs a newer arc");
     }
   }
@@ -90,9 +88,8 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
 
 bool resembles_archive(Bytes start) {
   const std::string_view text = text_of(start.first(std::min(start.size(), max_header_size)));
-  if (text.starts_with(format_name)) return true;
-  const std::array traces = {"\nmac: hmac-sha256\nchunk-size: "sv, "HKDF(F, nonce, "sv,
-                             " \nhmac: "sv};
+  if (text.starts_with(header_marker)) return true;
+  const std::array traces = {"hmac-sha256\nchunk-size: "sv, "HKDF(F, nonce, "sv, " \nhmac: "sv};
   return std::any_of(traces.begin(), traces.end(), [&](std::string_view trace) {
     return text.find(trace) != std::string_view::npos;
   });

@@ -82,12 +82,14 @@ void parse_parity(FieldReader& fields, Parameters& p) {
 
 Parameters parse_parameters(HeaderLines& lines, std::size_t size) {
   Parameters p;
-  lines.parse([](FieldReader& f) { f.expect(header_magic.substr(0, header_magic.size() - 1)); });
+  const std::optional<unsigned> format = known_format(lines.rest());
+  const FieldReader first_line(lines.next());
+  if (!format) first_line.refuse();
   p.header_size = static_cast<std::size_t>(lines.number("header-size: ", size, size));
   lines.parse([&](FieldReader& f) { f.hex("archive-id: ", p.id); });
   lines.parse(
       [&](FieldReader& f) { p.cipher = parse_choice<Cipher>(f, "cipher: ", cipher_names); });
-  lines.parse([](FieldReader& f) { f.expect("mac: hmac-sha256"); });
+  lines.parse([&](FieldReader& f) { p.mac = parse_choice<Mac>(f, "mac: ", mac_names); });
   p.chunk_size = lines.number("chunk-size: ", least_unit_size, max_chunk_size);
   p.frame_size =
       static_cast<std::size_t>(lines.number("frame-size: ", least_unit_size, most_unit_size));
@@ -99,6 +101,13 @@ Parameters parse_parameters(HeaderLines& lines, std::size_t size) {
       f.hex("planned-input: sample=", planned.sample);
       f.hex(" time=", planned.time);
     });
+  }
+  if (*format != p.format()) {
+    throw Error(Code::unsupported,
+                "the header says format " + std::to_string(*format) +
+                    ", but the settings that this arc knows in it are those of format " +
+                    std::to_string(p.format()),
+                "it was not written by this version of arc; a newer arc may read it");
   }
   return p;
 }
@@ -134,11 +143,24 @@ std::string text_before_padding(const Header& header) {
 
 }  // namespace
 
+std::string_view first_line_of(unsigned format) {
+  constexpr std::array<std::string_view, newest_format> lines = {
+      "arc encrypted archive, format 1\n", "arc encrypted archive, format 2\n"};
+  return lines.at(format - 1);
+}
+
+std::optional<unsigned> known_format(std::string_view text) {
+  for (unsigned format = 1; format <= newest_format; ++format) {
+    if (text.starts_with(first_line_of(format))) return format;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::uint64_t> declared_header_size(Bytes start) {
   constexpr std::string_view name = "header-size: ";
   std::string_view text = text_of(start.first(std::min(start.size(), header_lead)));
-  if (!text.starts_with(header_magic)) return std::nullopt;
-  text.remove_prefix(header_magic.size());
+  if (!known_format(text)) return std::nullopt;
+  text.remove_prefix(first_line_size);
   if (!text.starts_with(name)) return std::nullopt;
   std::uint64_t size = 0;
   const char* const end = text.data() + text.size();
@@ -171,11 +193,11 @@ Header parse_header(Bytes bytes) {
 }
 
 std::string encode_parameters(const Parameters& p) {
-  std::string text(header_magic);
+  std::string text(first_line_of(p.format()));
   text += "header-size: " + std::to_string(p.header_size);
   text += "\narchive-id: " + to_hex(p.id);
   text.append("\ncipher: ").append(name_of(p.cipher));
-  text += "\nmac: hmac-sha256";
+  text.append("\nmac: ").append(name_of(p.mac));
   text += "\nchunk-size: " + std::to_string(p.chunk_size);
   text += "\nframe-size: " + std::to_string(p.frame_size);
   text.append("\ncompression: ").append(name_of(p.compression));

@@ -9,7 +9,10 @@
 
 namespace arc::detail {
 
-inline constexpr std::string_view header_magic = "arc encrypted archive, format 1\n";
+/// How a header of any format starts.
+inline constexpr std::string_view header_marker = "arc encrypted archive, format ";
+/// The marker, one digit and a line end.
+inline constexpr std::size_t first_line_size = header_marker.size() + 2;
 /// Enough of a header to hold its `header-size` line.
 inline constexpr std::size_t header_lead = 72;
 /// The `hmac` and `checksum` lines.
@@ -28,6 +31,11 @@ struct Header {
   }
   bool operator==(const Header&) const = default;
 };
+
+/// The first line of a header of a format from 1 to `newest_format`, with its line end.
+std::string_view first_line_of(unsigned format);
+/// The format that the first line of `text` names, if it is one that this arc reads.
+std::optional<unsigned> known_format(std::string_view text);
 
 /// The size that the start of a header claims, whether or not it is within the limit.
 std::optional<std::uint64_t> declared_header_size(Bytes start);

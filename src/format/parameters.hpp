@@ -10,6 +10,8 @@ namespace arc::detail {
 
 using ArchiveId = ByteArray<16>;
 
+inline constexpr unsigned newest_format = 2;
+
 inline constexpr std::size_t header_unit = 4 * KiB;
 inline constexpr std::size_t max_header_size = 64 * KiB;
 inline constexpr std::uint64_t max_chunk_size = 64 * GiB;
@@ -34,6 +36,7 @@ struct Parameters {
   std::size_t header_size = 2 * header_unit;
   ArchiveId id{};
   Cipher cipher = Cipher::aes_256_ctr;
+  Mac mac = Mac::hmac_sha256;
   std::uint64_t chunk_size = GiB;
   std::size_t frame_size = 256 * KiB;
   Compression compression = Compression::none;
@@ -43,6 +46,8 @@ struct Parameters {
   std::uint32_t group_parity = 0;
   std::optional<PlannedInput> planned;
 
+  /// The oldest format that has every feature in use, so that the most readers can open it.
+  unsigned format() const { return mac == Mac::gmac ? 2 : 1; }
   /// The number of the last chunk of so much plaintext.
   std::uint64_t last_chunk_of(std::uint64_t size) const {
     return size == 0 ? 0 : (size - 1) / chunk_size;

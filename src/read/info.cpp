@@ -12,10 +12,10 @@ namespace {
 Info info_from_header(const Header& header) {
   const Parameters& p = header.parameters;
   Info info;
-  info.format = 1;
+  info.format = p.format();
   info.archive_id = to_hex(p.id);
   info.cipher = p.cipher;
-  info.mac = "hmac-sha256";
+  info.mac = name_of(p.mac);
   info.header_size = p.header_size;
   info.chunk_size = p.chunk_size;
   info.frame_size = p.frame_size;

@@ -9,7 +9,7 @@ namespace arc::detail {
 std::vector<Mender::Shape> Mender::shapes(Bytes start) const {
   const Parameters& p = parameters_;
   if (start.size() < prefix_size) return {};
-  if (bit_distance(start.first(header_magic.size()), bytes_of(header_magic)) <= 1) {
+  if (bit_distance(start.first(first_line_size), bytes_of(first_line_of(p.format()))) <= 1) {
     return {{Record::Kind::header, p.header_size}};
   }
   if (bit_distance(start.first(p.id.size()), p.id) > 1) return {};

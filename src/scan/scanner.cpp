@@ -171,8 +171,8 @@ bool Scanner::can_afford(const Allowance& allowance) const {
 }
 
 bool Scanner::starts_record(std::uint64_t offset) {
-  const Bytes start = window_->peek(offset, header_magic.size());
-  return agrees_with(start, parameters_.id) || agrees_with(start, bytes_of(header_magic));
+  const Bytes start = window_->peek(offset, header_marker.size());
+  return agrees_with(start, parameters_.id) || agrees_with(start, bytes_of(header_marker));
 }
 
 std::optional<Record> Scanner::copy_at(std::uint64_t offset, std::size_t size, Record::Kind kind) {
@@ -249,12 +249,12 @@ std::uint64_t Scanner::claimed_size() {
   }
   const Bytes solid = start.first(length_before_nuls(start));
   if (solid.empty()) return 0;
-  if (agrees_with(solid, bytes_of(header_magic))) return parameters_.header_size;
+  if (agrees_with(solid, bytes_of(header_marker))) return parameters_.header_size;
   return agrees_with(solid, parameters_.id) ? prefix_size : 0;
 }
 
 std::uint64_t Scanner::next_candidate(std::uint64_t from, std::uint64_t limit) {
-  const std::array<Bytes, 2> markers = {parameters_.id, bytes_of(header_magic)};
+  const std::array<Bytes, 2> markers = {parameters_.id, bytes_of(header_marker)};
   std::uint64_t nearest = limit;
   for (std::size_t i = 0; i < markers.size(); ++i) {
     std::uint64_t& at = searched_to_[i];

@@ -94,11 +94,11 @@ class HeaderSearch {
     for (std::uint64_t offset = range.offset;; ++offset) {
       window.move_to(offset);
       const Bytes ahead = window.peek(offset, std::max(window.buffered(), header_lead));
-      const auto found = find_bytes(ahead, bytes_of(header_magic));
+      const auto found = find_bytes(ahead, bytes_of(header_marker));
       if (!found) {
         const std::size_t seen = ahead.size();
         if (window.peek(offset, seen + step).size() == seen) return false;
-        offset += seen - std::min(seen, header_magic.size());
+        offset += seen - std::min(seen, header_marker.size());
         continue;
       }
       offset += *found;
@@ -129,7 +129,8 @@ Error why_no_header(const Volumes& volumes, Bytes start) {
         "header"};
   }
   const std::string_view text = text_of(start.first(solid));
-  const bool starts_well = text.starts_with(header_magic) || header_magic.starts_with(text);
+  const bool starts_well = header_marker.starts_with(text) || known_format(text) ||
+                           known_format(std::string(text) + "\n");
   if (start.empty() || (solid != 0 && starts_well && solid < declared.value_or(header_lead))) {
     return {Code::truncated,
             name + (start.empty() ? " is empty" : " is cut short, inside its first header"),

@@ -52,6 +52,7 @@ Parameters parameters_for(const WriteOptions& options) {
   Parameters p;
   fill_random(p.id);
   p.cipher = options.cipher;
+  p.mac = options.mac;
   p.chunk_size = options.chunk_size;
   choose_compression(options, p);
   choose_parity(options.parity_percent, p);

@@ -64,9 +64,10 @@ bool asks_for_other_settings(const Parameters& wanted, const Parameters& actual)
   const auto differs = [&](auto Parameters::*field) {
     return wanted.*field != usual.*field && wanted.*field != actual.*field;
   };
-  return differs(&Parameters::cipher) || differs(&Parameters::chunk_size) ||
-         differs(&Parameters::compression) || differs(&Parameters::level) ||
-         differs(&Parameters::group_data) || differs(&Parameters::group_parity);
+  return differs(&Parameters::cipher) || differs(&Parameters::mac) ||
+         differs(&Parameters::chunk_size) || differs(&Parameters::compression) ||
+         differs(&Parameters::level) || differs(&Parameters::group_data) ||
+         differs(&Parameters::group_parity);
 }
 
 class Resumption {
