@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 set(ARC_MODULES libcrypto libsodium libzstd liblz4 libisal libutf8proc)
 pkg_check_modules(ARC_LIBRARIES REQUIRED IMPORTED_TARGET ${ARC_MODULES})
 if(ARC_LIBRARIES_libcrypto_VERSION VERSION_LESS 3)

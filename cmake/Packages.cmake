@@ -23,6 +23,8 @@ if(ARC_STATIC_ISAL)
     file(REAL_PATH /usr/share/doc/lib${library}-dev/copyright notice)
     install(FILES ${notice} DESTINATION licenses RENAME lib${library} ${in_tarball})
   endforeach()
+  install(FILES /usr/share/doc/nlohmann-json3-dev/copyright DESTINATION licenses
+    RENAME nlohmann-json ${in_tarball})
 endif()
 
 set(CPACK_PACKAGE_NAME ${ARC_PACKAGE_NAME})

@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 # The tests link these objects, to reach what the library does not export.
 add_library(arc_objects OBJECT ${sources})
 target_include_directories(arc_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_link_libraries(arc_objects PUBLIC ${ARC_DEPENDENCIES})
+target_link_libraries(arc_objects PUBLIC ${ARC_DEPENDENCIES} PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(arc_objects
   PUBLIC ${ARC_DEFINITIONS} PRIVATE ARC_VERSION="${PROJECT_VERSION}")
 set_target_properties(arc_objects PROPERTIES

@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/io/*.cpp)
 # Linked twice: as the command, and as the self-contained one in cmake/Packages.cmake.
 add_library(arc_command_objects OBJECT ${sources})
 target_include_directories(arc_command_objects PRIVATE arc)
-target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11)
+target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})
 arc_set_compile_options(arc_command_objects)
 

@@ -67,7 +67,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ cmake ninja-build pkg-config libssl-dev libsodium-dev libzstd-dev liblz4-dev \
-    libisal-dev libutf8proc-dev libcli11-dev lowdown
+    libisal-dev libutf8proc-dev libcli11-dev nlohmann-json3-dev lowdown
 }
 
 # private_apt deb|deb-src ARCHITECTURE APT_GET_ARGUMENT...: runs apt-get in the current folder, with

@@ -16,8 +16,8 @@ try() {
 need_build_packages
 need_test_programs
 need_packages clang-19
-libraries=$(conda_prefix libraries openssl libsodium zstd lz4-c isa-l libutf8proc cli11 catch2) ||
-  die "cannot install conda-forge's libraries"
+libraries=$(conda_prefix libraries openssl libsodium zstd lz4-c isa-l libutf8proc cli11 catch2 \
+  nlohmann_json) || die "cannot install conda-forge's libraries"
 # Debian's OpenMP for Clang 19 would displace that of the default Clang.
 openmp=$(conda_prefix openmp llvm-openmp)
 

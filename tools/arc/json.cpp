@@ -1,6 +1,6 @@
 #include "json.hpp"
 
-#include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "flag_names.hpp"
 #include "messages.hpp"
@@ -18,20 +18,38 @@ Json json_of_error(const Error& error) {
 
 }  // namespace
 
-Json::Json(double value) : text_(std::isfinite(value) ? std::to_string(value) : "null") {}
+struct Json::Tree {
+  nlohmann::ordered_json value;
+};
+
+Json::Json(Tree tree) : tree_(std::make_shared<Tree>(std::move(tree))) {}
+Json::Json(bool value) : Json(Tree{value}) {}
+Json::Json(std::int64_t value) : Json(Tree{value}) {}
+Json::Json(std::uint64_t value) : Json(Tree{value}) {}
+Json::Json(double value) : Json(Tree{value}) {}
+Json::Json(std::string_view value) : Json(Tree{value}) {}
 
 Json Json::object(const Fields& fields) {
-  std::string list;
-  for (const auto& [name, value] : fields) {
-    list += concat(list.empty() ? "" : ",", json_string(name), ":", value.text_);
-  }
-  return verbatim(concat("{", list, "}"));
+  Tree tree{nlohmann::ordered_json::object()};
+  for (const auto& [name, field] : fields) tree.value[std::string(name)] = field.tree().value;
+  return Json(std::move(tree));
 }
 
-Json Json::verbatim(std::string text) {
-  Json value;
-  value.text_ = std::move(text);
-  return value;
+Json Json::array(const std::vector<Json>& items) {
+  Tree tree{nlohmann::ordered_json::array()};
+  for (const Json& item : items) tree.value.push_back(item.tree().value);
+  return Json(std::move(tree));
+}
+
+std::string Json::text() const {
+  constexpr int one_line = -1;
+  return harmless_json(
+      tree().value.dump(one_line, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+}
+
+const Json::Tree& Json::tree() const {
+  static const Tree null{nullptr};
+  return tree_ ? *tree_ : null;
 }
 
 void print_json(Json::Fields fields, const std::optional<Error>& failure) {

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <cstdint>
+#include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -12,37 +17,45 @@
 
 namespace arc::cli {
 
-/// A JSON value. The conversions are implicit so that a report reads as a list of its fields.
+/// A JSON value. The conversions are implicit so that a report reads as a list of its fields. It
+/// keeps nlohmann/json.hpp, which is slow to compile, out of the commands.
 class Json {
  public:
   using Fields = std::vector<std::pair<std::string_view, Json>>;
 
   Json() = default;  ///< null
-  Json(bool value) : text_(value ? "true" : "false") {}
+  Json(bool value);
   template <std::integral Number>
-  Json(Number value) : text_(std::to_string(value)) {}
+  Json(Number value)
+      : Json(std::conditional_t<std::is_signed_v<Number>, std::int64_t, std::uint64_t>{value}) {}
+  Json(std::int64_t value);
+  Json(std::uint64_t value);
   Json(double value);
-  Json(std::string_view value) : text_(json_string(value)) {}
-  Json(const std::string& value) : text_(json_string(value)) {}
-  Json(const char* value) : text_(json_string(value)) {}
+  Json(std::string_view value);
+  Json(const std::string& value) : Json(std::string_view(value)) {}
+  Json(const char* value) : Json(std::string_view(value)) {}
   template <class Value>
   Json(const std::optional<Value>& value) : Json(value ? Json(*value) : Json()) {}
 
   static Json object(const Fields& fields);
+  static Json array(const std::vector<Json>& items);
   /// An array of `convert(item)` for each of `items`.
   template <class Items, class Convert>
   static Json array(const Items& items, Convert convert) {
-    std::string list;
-    for (const auto& item : items) list.append(list.empty() ? "" : ",").append(convert(item).text_);
-    return verbatim(concat("[", list, "]"));
+    std::vector<Json> converted;
+    std::ranges::transform(items, std::back_inserter(converted), convert);
+    return array(converted);
   }
 
-  const std::string& text() const { return text_; }
+  /// One line, as safe on a terminal as `harmless`. What is not UTF-8 becomes U+FFFD.
+  std::string text() const;
 
  private:
-  static Json verbatim(std::string text);
+  struct Tree;
+  explicit Json(Tree tree);
+  const Tree& tree() const;
 
-  std::string text_ = "null";
+  std::shared_ptr<const Tree> tree_;
 };
 
 /// Prints a command's one JSON report, on one line: `fields`, and then "error", which is null or

@@ -60,18 +60,18 @@ std::string harmless(std::string_view text) {
   return shown;
 }
 
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    const auto [code, bytes] = first_character(text);
-    if (!code || steers_display(*code)) {
-      quoted.append("\\u").append(hex_digits(code.value_or(0xFFFD), 4));
+std::string harmless_json(std::string_view json) {
+  std::string shown;
+  while (!json.empty()) {
+    const auto [code, bytes] = first_character(json);
+    if (code && steers_display(*code)) {
+      shown.append("\\u").append(hex_digits(*code, 4));
     } else {
-      quoted.append(bytes == "\"" || bytes == "\\" ? "\\" : "").append(bytes);
+      shown += bytes;
     }
-    text.remove_prefix(bytes.size());
+    json.remove_prefix(bytes.size());
   }
-  return quoted + '"';
+  return shown;
 }
 
 std::string short_size(double bytes) {

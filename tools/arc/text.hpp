@@ -28,8 +28,8 @@ std::string concat(const Parts&... parts) {
 
 /// Shows as \xNN all that could steer a terminal or disguise a line, and all that is not UTF-8.
 std::string harmless(std::string_view text);
-/// A JSON string, as safe on a terminal as `harmless`. What is not UTF-8 becomes U+FFFD.
-std::string json_string(std::string_view text);
+/// The same for one line of JSON, in which they become \uNNNN and so keep their meaning.
+std::string harmless_json(std::string_view json);
 
 /// "512 B" or "1.5 GiB".
 std::string short_size(double bytes);
