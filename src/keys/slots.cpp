@@ -89,10 +89,25 @@ ByteArray<16> recipient_salt(const Slot& slot, const PublicKey& recipient, const
   return salt;
 }
 
-Wrapping start_x25519_slot(Slot& slot, const Key& key, const FileKey& file_key,
-                           const ArchiveId& id) {
+/// Nobody without the identity can compute it, whatever file key they choose.
+Secret<32> owners_ephemeral(const Key& identity, const FileKey& file_key,
+                            const Parameters& parameters) {
+  ByteVector info;
+  append(info, bytes_of("arc 1 own"));
+  append(info, sha256(bytes_of(encode_parameters(parameters))));
+  Secret<32> ephemeral;
+  hkdf_sha256(value_of(identity), file_key.bytes(), info, ephemeral);
+  return ephemeral;
+}
+
+Secret<32> random_ephemeral() {
   Secret<32> ephemeral;
   fill_random(ephemeral);
+  return ephemeral;
+}
+
+Wrapping start_x25519_slot(Slot& slot, const Key& key, const Secret<32>& ephemeral,
+                           const FileKey& file_key, const ArchiveId& id) {
   const PublicKey recipient = recipient_of(key);
   slot.ephemeral = x25519_public_key(ephemeral);
   slot.salt = recipient_salt(slot, recipient, file_key);
@@ -115,6 +130,11 @@ void xor_with_pad(Bytes in, const Wrapping& wrapping, MutableBytes out) {
 
 Digest slot_tag(const Slot& slot, const Wrapping& wrapping) {
   return hmac_sha256(Bytes(wrapping).subspan(file_key_size), slot.wrapped_key);
+}
+
+void wrap_file_key(Slot& slot, const Wrapping& wrapping, const FileKey& file_key) {
+  xor_with_pad(file_key.bytes(), wrapping, slot.wrapped_key);
+  slot.tag = slot_tag(slot, wrapping);
 }
 
 Digest header_hmac(const Header& header, const FileKey& file_key) {
@@ -172,11 +192,24 @@ Slot make_slot(const Key& key, const Stretching& stretching, const FileKey& file
   if (slot.kind == Slot::Kind::passphrase) slot.stretching = stretching;
   fill_random(slot.salt);
   const Wrapping wrapping = slot.kind == Slot::Kind::x25519
-                                ? start_x25519_slot(slot, key, file_key, id)
+                                ? start_x25519_slot(slot, key, random_ephemeral(), file_key, id)
                                 : symmetric_wrapping(key, slot, id);
-  xor_with_pad(file_key.bytes(), wrapping, slot.wrapped_key);
-  slot.tag = slot_tag(slot, wrapping);
+  wrap_file_key(slot, wrapping, file_key);
   return slot;
+}
+
+void put_owners_mark(Slot& slot, const Key& identity, const FileKey& file_key,
+                     const Parameters& parameters) {
+  const Secret<32> ephemeral = owners_ephemeral(identity, file_key, parameters);
+  wrap_file_key(slot, start_x25519_slot(slot, identity, ephemeral, file_key, parameters.id),
+                file_key);
+}
+
+bool bears_owners_mark(const Header& header, const Key& identity, const FileKey& file_key) {
+  const PublicKey mark = x25519_public_key(owners_ephemeral(identity, file_key, header.parameters));
+  return std::any_of(header.slots.begin(), header.slots.end(), [&](const Slot& slot) {
+    return slot.kind == Slot::Kind::x25519 && slot.ephemeral == mark;
+  });
 }
 
 std::optional<FileKey> open_slot(const Slot& slot, const Key& key, const ArchiveId& id) {
@@ -194,7 +227,11 @@ std::optional<FileKey> open_slot(const Slot& slot, const Key& key, const Archive
 }
 
 bool slot_is_for(const Slot& slot, const Key& key, const FileKey& file_key, const ArchiveId& id) {
-  if (key.kind() != Key::Kind::recipient) return open_slot(slot, key, id).has_value();
+  if (key.kind() != Key::Kind::recipient) {
+    // A slot that was copied from another header opens too, but to another file key.
+    const auto held = open_slot(slot, key, id);
+    return held && equal_in_constant_time(held->bytes(), file_key.bytes());
+  }
   return slot.kind == Slot::Kind::x25519 &&
          slot.salt == recipient_salt(slot, recipient_of(key), file_key);
 }

@@ -22,9 +22,14 @@ void warn_if_weak(const Stretching& stretching, const Context& context);
 /// `stretching` counts only for a passphrase.
 Slot make_slot(const Key& key, const Stretching& stretching, const FileKey& file_key,
                const ArchiveId& id);
+/// Makes an X25519 identity's slot anew, so that it shows that the identity's holder drew the file
+/// key. Only the writer that drew it may do so, and only once the parameters are final.
+void put_owners_mark(Slot& slot, const Key& identity, const FileKey& file_key,
+                     const Parameters& parameters);
+bool bears_owners_mark(const Header& header, const Key& identity, const FileKey& file_key);
 /// Runs the slot's KDF whatever it costs: check the budget first.
 std::optional<FileKey> open_slot(const Slot& slot, const Key& key, const ArchiveId& id);
-/// Whether the slot was made for this key. Unlike `open_slot`, it also answers for a recipient.
+/// Whether the slot holds this file key for this key. It also answers for a recipient.
 bool slot_is_for(const Slot& slot, const Key& key, const FileKey& file_key, const ArchiveId& id);
 
 std::uint64_t cost_of(const std::vector<Slot>& slots);

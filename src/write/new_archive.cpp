@@ -89,6 +89,10 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
                 "use at most 200");
   }
   header.parameters.header_size = std::max(parameters.header_size, static_cast<std::size_t>(size));
+  for (std::size_t i = 0; i < distinct.size(); ++i) {
+    if (distinct[i].kind() != Key::Kind::identity) continue;
+    put_owners_mark(header.slots[i], distinct[i], file_key, header.parameters);
+  }
   sign_header(header, file_key);
   return header;
 }
