@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "io/child.hpp"
 #include "io/descriptor.hpp"
-#include "io/unfinished.hpp"
 #include "io/unseekable.hpp"
 
 namespace arc::detail {
@@ -31,16 +31,10 @@ class Process final : public Source {
   std::optional<int> exit_status() const;
 
  private:
-  bool has_ended() noexcept;
-  void await_success();
-
-  std::string name_;
   Pipe pipe_;
+  std::unique_ptr<Child> child_;
   UnseekableReader output_;
   Cancellation cancellation_;
-  pid_t id_ = 0;
-  std::optional<Unfinished> running_;
-  std::optional<int> wait_status_;
 };
 
 }  // namespace arc::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "arc/error.hpp"
+#include "arc/io.hpp"
+#include "base/sizes.hpp"
+
+namespace arc::detail {
+
+/// An outside program that arc leaves a job to. It is looked for in PATH.
+struct Program {
+  std::string name;    ///< "ssh-keygen"
+  std::string needed;  ///< what to install, with its version: "OpenSSH 8.9 or later"
+};
+
+/// A word, or the contents of a file. Contents stay in memory, and the program is given a name,
+/// /dev/fd/N, which it may open as often as it likes.
+using ProgramArgument = std::variant<std::string, Bytes>;
+
+struct ProgramCall {
+  std::string purpose;  ///< as it follows "cannot" in a message: "sign the archive"
+  std::vector<ProgramArgument> arguments;
+  Bytes input{};                  ///< all of its standard input
+  std::size_t most_output = MiB;  ///< a program that prints more is stopped, and that is an error
+  bool shows_errors = false;      ///< leaves it our standard error, for "touch your key"
+};
+
+struct ProgramResult {
+  ProgramResult() = default;
+  ProgramResult(ProgramResult&&) = default;
+  ProgramResult& operator=(ProgramResult&&) = default;
+  ~ProgramResult();
+
+  bool succeeded() const { return status == 0; }
+
+  std::optional<int> status;  ///< nothing if a signal ended it
+  std::string outcome;        ///< "age exited with status 1"
+  std::string output;         ///< wiped at the end, so it may be a secret
+  std::string errors;         ///< the start of its standard error, without the last newline
+};
+
+/// Runs a program to its end, with no shell and without arc's secrets in its environment. It can
+/// still prompt on the terminal. Whatever its exit status, that is a result. Throws `Code::io` if
+/// it cannot be run; `system_error()` is ENOENT if it is not installed.
+ProgramResult run_program(const Program& program, const ProgramCall& call);
+
+/// "cannot PURPOSE: age exited with status 1: ITS ERRORS". The hint names the version needed.
+Error program_failure(const Program& program, const ProgramCall& call, const ProgramResult& result,
+                      Code code = Code::io);
+
+}  // namespace arc::detail
