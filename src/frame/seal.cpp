@@ -3,6 +3,7 @@
 #include "crypto/cipher.hpp"
 #include "crypto/hmac.hpp"
 #include "crypto/kdf.hpp"
+#include "format/layout.hpp"
 
 namespace arc::detail {
 namespace {
@@ -28,7 +29,7 @@ MutableBytes padding_of(const FrameView& frame) {
 }  // namespace
 
 ChunkKeys::ChunkKeys(const FileKey& file_key, const Parameters& parameters, const Prefix& prefix)
-    : chunk_(prefix.chunk), nonce_(prefix.nonce) {
+    : origin_(&file_key), chunk_(prefix.chunk), nonce_(prefix.nonce) {
   ByteArray<4> number{};
   store_big_endian(chunk_, number.data());
   ByteVector info;
@@ -65,29 +66,45 @@ void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
   for (const FrameView& frame : frames) set_frame_crc(frame.stored);
 }
 
-std::vector<bool> authenticate_frames(const ChunkKeys& keys, std::span<const FrameView> frames) {
+OpenedFrame::OpenedFrame(const ChunkKeys& keys, const Prefix& prefix, Bytes tag, const Task& task)
+    : origin_(keys.origin()), prefix_(prefix), memory_(task.memory) {
+  copy_bytes(tag, tag_.data());
+  if (task.text != nullptr) text_ = {task.text, prefix.length};
+}
+
+std::vector<std::optional<OpenedFrame>> OpenedFrame::open(const Parameters& parameters,
+                                                          const ChunkKeys& keys,
+                                                          std::span<const Task> tasks) {
   // The right tag for a forged frame is as good as a key to that frame.
-  std::vector<Secret<tag_size>> expected(frames.size());
+  std::vector<Secret<tag_size>> expected(tasks.size());
+  std::vector<FrameView> frames(tasks.size());
   std::vector<HmacTask> tags;
-  for (std::size_t i = 0; i < frames.size(); ++i) {
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const auto prefix = parse_prefix(tasks[i].stored, parameters);
+    if (!prefix || prefix->parity || !keys.serves(*prefix) ||
+        stored_size(*prefix, parameters) != tasks[i].stored.size()) {
+      continue;
+    }
+    frames[i] = {*prefix, tasks[i].stored};
     tags.push_back({tagged_part(frames[i]), expected[i].data()});
   }
   hmac_sha256_many(keys.mac_key(), tags);
-  std::vector<bool> authentic(frames.size());
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    authentic[i] = equal_in_constant_time(expected[i], tag_of(frames[i])) &&
-                   length_before_nuls(padding_of(frames[i])) == 0;
-  }
-  return authentic;
-}
 
-void decrypt_frames(const Parameters& parameters, const ChunkKeys& keys,
-                    std::span<const FrameView> frames, std::span<std::uint8_t* const> plaintexts) {
+  std::vector<std::optional<OpenedFrame>> opened(tasks.size());
   std::vector<CipherTask> decryptions;
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    decryptions.push_back({iv_of(frames[i].prefix), frames[i].text(), plaintexts[i]});
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const FrameView& frame = frames[i];
+    if (frame.stored.empty() || !equal_in_constant_time(expected[i], tag_of(frame)) ||
+        length_before_nuls(padding_of(frame)) != 0) {
+      continue;
+    }
+    opened[i] = OpenedFrame(keys, frame.prefix, tag_of(frame), tasks[i]);
+    if (tasks[i].text) decryptions.push_back({iv_of(frame.prefix), frame.text(), tasks[i].text});
   }
-  apply_cipher_many(parameters.cipher, keys.cipher_key(parameters.cipher), decryptions);
+  if (!decryptions.empty()) {
+    apply_cipher_many(parameters.cipher, keys.cipher_key(parameters.cipher), decryptions);
+  }
+  return opened;
 }
 
 }  // namespace arc::detail

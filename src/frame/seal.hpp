@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/buffer.hpp"
 #include "base/secret.hpp"
 #include "format/blocks.hpp"
 #include "format/prefix.hpp"
@@ -18,11 +19,13 @@ class ChunkKeys {
   bool serves(const Prefix& prefix) const {
     return prefix.chunk == chunk_ && prefix.nonce == nonce_;
   }
+  const FileKey* origin() const { return origin_; }
   Bytes cipher_key(Cipher cipher) const;
   Bytes mac_key() const { return Bytes(keys_).subspan(32, 32); }
   Bytes marker() const { return Bytes(keys_).last(marker_size); }
 
  private:
+  const FileKey* origin_;  ///< only ever compared
   std::uint32_t chunk_;
   Nonce nonce_;
   Secret<64 + marker_size> keys_;
@@ -47,11 +50,33 @@ std::size_t frames_per_batch(const Parameters& parameters);
 void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
                  std::span<const FrameView> frames);
 
-/// For each frame, whether its tag and its padding are right.
-std::vector<bool> authenticate_frames(const ChunkKeys& keys, std::span<const FrameView> frames);
+/// A data frame whose tag has passed. Only `open` makes one, and only `Gate` sees its text.
+class OpenedFrame {
+ public:
+  struct Task {
+    MutableBytes stored;
+    /// Room for the frame's text, which may be where its ciphertext is. Null checks the tag alone.
+    std::uint8_t* text = nullptr;
+    std::shared_ptr<Buffer> memory;  ///< holds that room
+  };
 
-/// Takes authentic frames, and for each the place for its plaintext, which may be its own `text()`.
-void decrypt_frames(const Parameters& parameters, const ChunkKeys& keys,
-                    std::span<const FrameView> frames, std::span<std::uint8_t* const> plaintexts);
+  /// Believes nothing but the stored bytes. It gives nothing for those that are not authentic.
+  static std::vector<std::optional<OpenedFrame>> open(const Parameters& parameters,
+                                                      const ChunkKeys& keys,
+                                                      std::span<const Task> tasks);
+
+  const Prefix& prefix() const { return prefix_; }
+  Bytes tag() const { return tag_; }
+
+ private:
+  friend class Gate;
+  OpenedFrame(const ChunkKeys& keys, const Prefix& prefix, Bytes tag, const Task& task);
+
+  const FileKey* origin_;
+  Prefix prefix_;
+  ByteArray<tag_size> tag_{};
+  Bytes text_;
+  std::shared_ptr<Buffer> memory_;
+};
 
 }  // namespace arc::detail

@@ -2,40 +2,36 @@
 
 namespace arc::detail {
 
-Extraction::Extraction(ReadSession& session, const Scope& scope, const Goal& goal, unsigned threads)
+Extraction::Extraction(ReadSession& session, const Scope& scope, Gate& gate, Goal goal,
+                       unsigned threads)
     : session_(session),
       parameters_(session.parameters()),
+      gate_(gate),
+      range_(gate.rest()),
       goal_(goal),
       threads_(threads),
       scan_(session, scope, {Depth::plaintext, goal.salvage}, threads, *this),
-      parser_(parameters_, *session.key(), *this),
       codecs_([this] { return make_codec(parameters_.compression, parameters_.level); }),
-      delivery_(goal.range, goal.salvage),
       jobs_(slot_count(threads)),
-      accepted_(goal.range.offset) {}
+      accepted_(range_.offset) {
+  gate.hand_blocks_to(*this);
+}
 
-void Extraction::run(Sink& sink, std::uint64_t pause_after) {
+void Extraction::run(std::uint64_t pause_after) {
   if (finished_) return;
-  sink_ = &sink;
-  pause_at_ = end_of({delivery_.position(), pause_after});
+  pause_at_ = end_of({gate_.rest().offset, pause_after});
   paused_ = false;
   run_pipeline(*this, threads_);
   if (blocks_.empty() && (halted_ || scan_.finished())) conclude();
 }
 
-bool Extraction::is_satisfied() const {
-  return delivery_.position() >=
-         std::min(end_of(goal_.range), archive_size_.value_or(Range::to_end));
-}
-
 void Extraction::conclude() {
   finished_ = true;
-  if (!failure_ && !is_satisfied()) failure_ = loss_error();
-  if (!failure_ && !delivery_.holes().empty()) failure_ = loss_error();
+  if (!failure_ && (!gate_.is_through() || !gate_.holes().empty())) failure_ = loss_error();
   if (failure_) {
     std::optional<std::uint64_t> position;
-    if (!is_satisfied()) position = delivery_.position();
-    if (!delivery_.holes().empty()) position = delivery_.holes().front().offset;
+    if (!gate_.is_through()) position = gate_.rest().offset;
+    if (!gate_.holes().empty()) position = gate_.holes().front().offset;
     failure_ = Error(failure_->code(), failure_->what(), failure_->hint(), position);
   } else if (passed_loss_) {
     session_.warn(sentence_for(*passed_loss_) + "; that is outside the range asked for");
@@ -68,10 +64,9 @@ bool Extraction::take(std::size_t slot) {
 
 void Extraction::work(std::size_t slot) {
   Job& job = jobs_[slot];
-  if (job.block && !job.block->compressed.empty()) {
-    job.decompressed = codecs_.borrow()->decompress(
-        job.block->compressed, job.plaintext.reserve(job.block->plaintext_size));
-  } else if (!job.block && !job.read_error) {
+  if (job.block) {
+    job.is_sound = job.block->decompress(*codecs_.borrow(), job.plaintext);
+  } else if (!job.read_error) {
     try {
       scan_.work(slot);
     } catch (...) {
@@ -89,67 +84,58 @@ void Extraction::commit(std::size_t slot) {
     scan_.commit(slot);
     if (halted_) scan_.stop();
   }
-  if (delivery_.position() >= pause_at_) paused_ = true;
+  if (gate_.rest().offset >= pause_at_) paused_ = true;
   if (on_progress) on_progress();
 }
 
 void Extraction::commit_block(Job& job) {
-  const Block& block = *job.block;
-  if (blocks_are_void_) return;
-  if (block.compressed.empty()) {
-    delivery_.put(*sink_, block.offset, {});
-  } else if (job.decompressed) {
-    delivery_.put(*sink_, block.offset, job.plaintext.bytes().first(block.plaintext_size));
-  } else if (goal_.salvage) {
-    fail(malformed_error(block.offset / parameters_.chunk_size));
-    delivery_.put(*sink_, block.offset + block.plaintext_size, {});
-  } else {
-    // This comes before whatever the scan has met since.
-    failure_ = malformed_error(block.offset / parameters_.chunk_size);
-    blocks_are_void_ = true;
-    halt();
+  if (blocks_are_void_ || !job.block) return;
+  if (!job.is_sound) {
+    Error error = malformed_error(job.block->range().offset / parameters_.chunk_size);
+    if (!goal_.salvage) {
+      // This comes before whatever the scan has met since.
+      failure_ = std::move(error);
+      blocks_are_void_ = true;
+      return halt();
+    }
+    fail(std::move(error));
   }
+  gate_.pass(*job.block);
 }
 
-// Whether this plaintext goes on to delivery, which a gap before it allows only in a salvage.
-bool Extraction::accept(Range plaintext) {
+// Whether this plaintext goes on to the gate, which a gap before it allows only in a salvage.
+bool Extraction::accept(Range plaintext, bool is_end) {
   if (halted_) return false;
-  const std::uint64_t range_end = end_of(goal_.range);
-  if (std::min(plaintext.offset, range_end) > accepted_) fail(loss_error());
-  if (halted_ || end_of(plaintext) <= accepted_) return false;
-  accepted_ = end_of(plaintext);
-  if (loss_ && !passed_loss_) passed_loss_ = loss_;
-  loss_.reset();
-  if (accepted_ >= range_end && !goal_.whole_scope) halt();
-  return true;
+  if (std::min(plaintext.offset, end_of(range_)) > accepted_) fail(loss_error());
+  if (halted_) return false;
+  const bool is_new = end_of(plaintext) > accepted_;
+  if (is_new) {
+    accepted_ = end_of(plaintext);
+    if (loss_ && !passed_loss_) passed_loss_ = loss_;
+    loss_.reset();
+  }
+  if ((is_end || accepted_ >= end_of(range_)) && !goal_.whole_scope) halt();
+  return is_new || is_end;
 }
 
 void Extraction::on_data(const Record& frame) {
-  if (halted_) return;
+  if (halted_ || !frame.opened) return;
   const Prefix& prefix = frame.prefix;
-  if (parameters_.compressed()) return parser_.feed(prefix, frame.plaintext);
   const std::uint64_t end = prefix.chunk * parameters_.chunk_size + body_end(prefix, parameters_);
-  const Range plaintext{end - prefix.length, prefix.length};
-  if (accept(plaintext)) delivery_.put(*sink_, plaintext.offset, frame.plaintext);
-  if (prefix.ends_archive()) on_archive_end(end);
+  if (parameters_.compressed() ||
+      accept({end - prefix.length, prefix.length}, prefix.ends_archive())) {
+    gate_.pass(*frame.opened);
+  }
 }
 
 bool Extraction::wants(Range plaintext) const {
-  return plaintext.offset < end_of(goal_.range) && end_of(plaintext) > goal_.range.offset;
+  return plaintext.offset < end_of(range_) && end_of(plaintext) > range_.offset;
 }
 
 void Extraction::on_block(Block block) {
-  if (!accept({block.offset, block.plaintext_size})) return;
+  if (!accept(block.range(), block.is_end())) return;
   const std::lock_guard lock(blocks_mutex_);
   blocks_.push_back(std::move(block));
-}
-
-void Extraction::on_archive_end(std::uint64_t plaintext_size) {
-  // A block of no bytes, for the hole that it may close.
-  if (parameters_.compressed()) on_block({plaintext_size});
-  if (failure_ && !goal_.salvage) return;
-  archive_size_ = plaintext_size;
-  if (!goal_.whole_scope) halt();
 }
 
 void Extraction::on_malformed(std::uint32_t chunk) {
@@ -187,7 +173,7 @@ void Extraction::on_finding(const Finding& finding) {
 }
 
 bool Extraction::is_impatient() const {
-  return !goal_.salvage && (goal_.whole_scope || accepted_ > goal_.range.offset);
+  return !goal_.salvage && (goal_.whole_scope || accepted_ > range_.offset);
 }
 
 Error Extraction::malformed_error(std::uint64_t chunk) const {

@@ -2,37 +2,30 @@
 
 #include <deque>
 
-#include "codec/codec.hpp"
-#include "read/body_parser.hpp"
-#include "read/delivery.hpp"
+#include "frame/gate.hpp"
 #include "scan/frame_scan.hpp"
 
 namespace arc::detail {
 
 struct Goal {
-  Range range;
   /// Read the scope to its end, and take loss anywhere in it as a failure.
   bool whole_scope = false;
   /// Go on past loss, and leave holes.
   bool salvage = false;
 };
 
-/// Turns one scan into plaintext, and decides what its findings mean for the goal. With compression
-/// its jobs are of two kinds: batches of frames, and the blocks that those complete.
+/// Feeds one scan to a gate, and says in the findings' words why that falls short, if it does. With
+/// compression its jobs are of two kinds: batches of frames, and the blocks that those complete.
 class Extraction final : private Stages, private ScanListener, private BodyListener {
  public:
-  Extraction(ReadSession& session, const Scope& scope, const Goal& goal, unsigned threads);
+  Extraction(ReadSession& session, const Scope& scope, Gate& gate, Goal goal, unsigned threads);
 
   /// Goes on until it has finished, or has delivered about `pause_after` bytes more. It throws what
   /// the storage or the sink throws; damage is not thrown, but kept as the failure.
-  void run(Sink& sink, std::uint64_t pause_after = Range::to_end);
+  void run(std::uint64_t pause_after = Range::to_end);
 
   bool finished() const { return finished_; }
   const std::optional<Error>& failure() const { return failure_; }
-  const Delivery& delivery() const { return delivery_; }
-  /// Known once the archive's end has been authenticated.
-  std::optional<std::uint64_t> archive_size() const { return archive_size_; }
-  bool is_satisfied() const;
   std::uint64_t stored_bytes() const { return scan_.stored_bytes(); }
 
   /// Called after each job.
@@ -42,7 +35,7 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
   struct Job {
     std::optional<Block> block;  ///< otherwise it is the scan's
     Buffer plaintext;
-    bool decompressed = false;
+    bool is_sound = false;
     std::exception_ptr read_error;
   };
 
@@ -58,10 +51,10 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
   bool is_impatient() const override;
   bool wants(Range plaintext) const override;
   void on_block(Block block) override;
-  void on_archive_end(std::uint64_t plaintext_size) override;
+
   void on_malformed(std::uint32_t chunk) override;
 
-  bool accept(Range plaintext);
+  bool accept(Range plaintext, bool is_end);
   Error malformed_error(std::uint64_t chunk) const;
   Error loss_error() const;
   void fail(Error error);
@@ -69,14 +62,15 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
 
   ReadSession& session_;
   const Parameters& parameters_;
+  Gate& gate_;
+  Range range_;
   Goal goal_;
   unsigned threads_;
   FrameScan scan_;
-  BodyParser parser_;
+
   Pool<Codec> codecs_;
-  Delivery delivery_;
+
   std::vector<Job> jobs_;
-  Sink* sink_ = nullptr;
 
   std::mutex blocks_mutex_;
   std::deque<Block> blocks_;
@@ -87,7 +81,7 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
   bool blocks_are_void_ = false;
 
   std::uint64_t accepted_;  ///< the plaintext before this has been delivered, or soon will be
-  std::optional<std::uint64_t> archive_size_;
+
   std::optional<Finding> loss_;         ///< what explains a gap at `accepted_`
   std::optional<Finding> passed_loss_;  ///< what lay outside the range
   std::optional<Error> failure_;

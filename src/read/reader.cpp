@@ -13,17 +13,30 @@ using detail::MiB, detail::RangeRead, detail::ReadSession, detail::SeekIndex, de
 
 struct Reader::State {
   State(const Archive& archive, const Keys& keys, Range range, const Context& context)
-      : session(archive, &keys, context), index(session), work(session, index, range, true) {
+      : session(archive, &keys, context),
+        index(session),
+        gate(session.unlocked(), range),
+        work(session, index, gate, true) {
     if (range == Range{}) return;
     session.require_true_chunk_size();
     if (session.volumes().seekable()) session.warn_if_first_copy_is_damaged();
+  }
+
+  /// Returns whether more is to come.
+  bool deliver(Sink& sink, std::uint64_t pause_after) {
+    return failure.guard([&] {
+      gate.deliver_to(&sink);
+      if (work.run(pause_after)) return true;
+      gate.require_success();
+      return false;
+    });
   }
 
   void refill() {
     buffer.clear();
     VectorSink sink(buffer);
     try {
-      more = failure.guard([&] { return work.run(sink, 4 * MiB); });
+      more = deliver(sink, 4 * MiB);
     } catch (...) {
       // What came before the failure is authentic, and goes out first.
       if (buffer.empty()) throw;
@@ -33,6 +46,7 @@ struct Reader::State {
 
   ReadSession session;
   SeekIndex index;
+  detail::Gate gate;
   RangeRead work;
   StickyError failure;
   ByteVector buffer;
@@ -67,7 +81,7 @@ std::uint64_t Reader::read_to(Sink& sink) {
   state_->failure.keep([&] {
     if (!held.empty()) counter.write(held);
   });
-  state_->more = state_->failure.guard([&] { return state_->work.run(counter); });
+  state_->more = state_->deliver(counter, Range::to_end);
   return counter.count;
 }
 

@@ -13,19 +13,19 @@ SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Rang
     session.warn_if_first_copy_is_damaged();
     scope = detail::SeekIndex(session).wide_scope(range.offset);
   }
-  detail::Extraction extraction(session, scope, {range, whole, true}, threads_for(range, session));
-  report_progress_of(extraction, session, range);
-  extraction.run(sink);
+  detail::Gate gate(session.unlocked(), range, detail::Gate::Holes::fill);
+  gate.deliver_to(&sink);
+  const std::uint64_t start = gate.rest().offset;
+  detail::Extraction extraction(session, scope, gate, {whole, true}, threads_for(range, session));
+  report_progress_of(extraction, session, gate, range);
+  extraction.run();
 
-  const std::uint64_t position = extraction.delivery().position();
-  SalvageReport report{position - range.offset, extraction.delivery().holes(),
-                       extraction.failure()};
-  const auto size = extraction.archive_size();
-  const auto doubt = !whole && size && detail::end_of(range) > *size
-                         ? session.files_after(session.parameters().last_chunk_of(*size))
-                         : std::nullopt;
+  const std::uint64_t position = gate.rest().offset;
+  SalvageReport report{position - start, gate.holes(), extraction.failure()};
+  const auto doubt = whole ? std::nullopt : doubt_about_end(session, gate);
   if (!report.failure) report.failure = doubt;
-  if (!extraction.is_satisfied() || doubt) report.holes.push_back({position, Range::to_end});
+  if (!report.failure) gate.require_success();
+  if (!gate.is_through() || doubt) report.holes.push_back({position, Range::to_end});
   return report;
 }
 

@@ -3,18 +3,17 @@
 namespace arc::detail {
 namespace {
 
-/// Gathers the text of a chunk's last frames, provided that none is missing or suspect.
-class BodyEnd final : public ScanListener {
+/// Takes a chunk's seek table from its last frames, provided that none is suspect.
+class TableFinder final : public ScanListener, private BodyListener {
  public:
-  BodyEnd(ReadSession& session, const Prefix& last, std::uint32_t first_frame)
-      : session_(session), last_(last), next_frame_(first_frame) {}
+  explicit TableFinder(ReadSession& session) : session_(session), gate_(session.unlocked(), {}) {
+    gate_.hand_blocks_to(*this);
+  }
 
-  ByteVector text() && { return complete_ && !spoilt_ ? std::move(text_) : ByteVector(); }
+  std::optional<SeekTable> table() const { return spoilt_ ? std::nullopt : table_; }
 
   void on_data(const Record& frame) override {
-    spoilt_ |= frame.prefix.chunk != last_.chunk || frame.prefix.frame != next_frame_++;
-    complete_ = frame.prefix == last_;
-    if (!spoilt_) append(text_, frame.plaintext);
+    if (!spoilt_ && frame.opened) gate_.pass(*frame.opened);
   }
 
   void on_finding(const Finding& finding) override {
@@ -26,11 +25,14 @@ class BodyEnd final : public ScanListener {
   }
 
  private:
+  bool wants(Range /*plaintext*/) const override { return false; }
+  void on_block(Block /*block*/) override {}
+  void on_table(const SeekTable& table) override { table_ = table; }
+  void on_malformed(std::uint32_t /*chunk*/) override {}
+
   ReadSession& session_;
-  Prefix last_;
-  std::uint32_t next_frame_;
-  ByteVector text_;
-  bool complete_ = false;
+  Gate gate_;
+  std::optional<SeekTable> table_;
   bool spoilt_ = false;
 };
 
@@ -49,15 +51,7 @@ Location SeekIndex::location_after(const ChunkMap& map, std::uint32_t frame) con
 
 SeekIndex::MapPointer SeekIndex::map_of(std::uint64_t chunk) {
   if (chunk > parameters_.max_chunk()) return nullptr;
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::find_if(recent_.begin(), recent_.end(),
-                                    [&](const MapPointer& map) { return map->chunk == chunk; });
-    if (found != recent_.end()) {
-      recent_.splice(recent_.begin(), recent_, found);
-      return recent_.front();
-    }
-  }
+  if (auto kept = maps_.find(chunk)) return kept;
   auto map = std::make_shared<ChunkMap>();
   map->chunk = static_cast<std::uint32_t>(chunk);
   const auto start = locator_.chunk_start(map->chunk);
@@ -66,23 +60,19 @@ SeekIndex::MapPointer SeekIndex::map_of(std::uint64_t chunk) {
   map->last = last_of_full_chunk(parameters_);
   if (parameters_.compressed() && !read_table(*map)) return nullptr;
 
-  constexpr std::size_t most_kept = 32;
-  const std::lock_guard lock(mutex_);
-  recent_.push_front(map);
-  if (recent_.size() > most_kept) recent_.pop_back();
-  return map;
+  return maps_.add(chunk, map);
 }
 
-// At least the body's last `size` bytes, authenticated, or nothing.
-ByteVector SeekIndex::read_body_end(const ChunkMap& map, std::size_t size) {
-  const std::uint64_t body_size = body_end(map.last, parameters_);
-  if (body_size < size) return {};
-  const auto first = static_cast<std::uint32_t>((body_size - size) / parameters_.frame_size);
-  const Scope scope{{location_of(map, first), location_after(map, map.last.frame)},
-                    data_place(map.chunk, first, parameters_)};
-  BodyEnd listener(session_, map.last, first);
-  FrameScan(session_, scope, {Depth::plaintext, false}, 1, listener).run(false);
-  return std::move(listener).text();
+// The last frames, from where the largest table that the chunk could have would start.
+Scope SeekIndex::scope_of_table(const ChunkMap& map) const {
+  const Parameters& p = parameters_;
+  const std::uint64_t body_size = body_end(map.last, p);
+  const std::size_t most =
+      table_size(static_cast<std::size_t>(divide_up(p.chunk_size, p.block_size)));
+  const auto first =
+      static_cast<std::uint32_t>((body_size - at_most(body_size, most)) / p.frame_size);
+  return {{location_of(map, first), location_after(map, map.last.frame)},
+          data_place(map.chunk, first, p)};
 }
 
 bool SeekIndex::read_table(ChunkMap& map) {
@@ -90,13 +80,9 @@ bool SeekIndex::read_table(ChunkMap& map) {
   const auto last = locator_.chunk_end(map.chunk, map.start);
   if (!last) return false;
   map.last = *last;
-  ByteVector text = read_body_end(map, table_footer_size);
-  if (text.empty()) return false;
-  const auto size = table_size_from_footer(Bytes(text).last(table_footer_size), p);
-  if (size && text.size() < *size) text = read_body_end(map, *size);
-  if (!size || text.empty()) return false;
-  const auto table =
-      parse_table(Bytes(text).last(*size), ChunkKeys(*session_.key(), p, *last).marker(), p);
+  TableFinder finder(session_);
+  FrameScan(session_, scope_of_table(map), {Depth::plaintext, false}, 1, finder).run(false);
+  const auto table = finder.table();
   if (!table) return false;
 
   map.plaintext_size = table->plaintext_size;
@@ -104,8 +90,8 @@ bool SeekIndex::read_table(ChunkMap& map) {
   for (const std::uint32_t block : table->compressed_sizes) {
     map.label_offsets.push_back(map.label_offsets.back() + label_size + block);
   }
-  return map.label_offsets.back() + *size == body_end(*last, p) &&
-         (last->ends_archive() || map.plaintext_size == p.chunk_size);
+  return map.label_offsets.back() + table_size(table->compressed_sizes.size()) ==
+         body_end(*last, p);
 }
 
 std::optional<std::uint32_t> SeekIndex::first_frame_for(const ChunkMap& map,
@@ -130,7 +116,7 @@ std::uint32_t SeekIndex::last_frame_for(const ChunkMap& map, std::uint64_t offse
 std::optional<Scope> SeekIndex::exact_scope(Range range) {
   const MapPointer first = map_of(range.offset / parameters_.chunk_size);
   const auto frame = first ? first_frame_for(*first, range.offset) : std::nullopt;
-  if (!frame) return std::nullopt;
+  if (!frame) return scope_of_last_table(range.offset);
   Scope scope{{location_of(*first, *frame)}, data_place(first->chunk, *frame, parameters_)};
   const Location begin = scope.region.begin;
   if (begin.offset >= session_.volumes().parts()[begin.part].size) return std::nullopt;
@@ -163,12 +149,14 @@ Scope SeekIndex::wide_scope(std::uint64_t offset) {
   return {{before->at}, place_of(seen, p)};
 }
 
-std::optional<std::uint64_t> SeekIndex::size_from_last_table() {
-  const auto last = locator_.last_frame();
+// With compression, it shows where the plaintext ends, if that is at or before `offset`.
+std::optional<Scope> SeekIndex::scope_of_last_table(std::uint64_t offset) {
+  const auto last = parameters_.compressed() ? locator_.last_frame() : std::nullopt;
   if (!last || !last->prefix.ends_archive()) return std::nullopt;
   const MapPointer map = map_of(last->prefix.chunk);
-  if (!map || !map->last.ends_archive()) return std::nullopt;
-  return map->chunk * parameters_.chunk_size + map->plaintext_size;
+  if (!map || offset < map->chunk * parameters_.chunk_size + map->plaintext_size)
+    return std::nullopt;
+  return scope_of_table(*map);
 }
 
 }  // namespace arc::detail

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <list>
-
+#include "base/recent_cache.hpp"
 #include "scan/locator.hpp"
 
 namespace arc::detail {
@@ -19,8 +18,6 @@ class SeekIndex {
   std::optional<Scope> exact_scope(Range range);
   /// Starts early enough to heal what lies at `offset`, or to authenticate an end before it.
   Scope wide_scope(std::uint64_t offset);
-  /// With compression: the plaintext's size, authenticated, if the last seek table can be read.
-  std::optional<std::uint64_t> size_from_last_table();
 
  private:
   struct ChunkMap {
@@ -35,7 +32,8 @@ class SeekIndex {
 
   MapPointer map_of(std::uint64_t chunk);
   bool read_table(ChunkMap& map);
-  ByteVector read_body_end(const ChunkMap& map, std::size_t size);
+  Scope scope_of_table(const ChunkMap& map) const;
+  std::optional<Scope> scope_of_last_table(std::uint64_t offset);
   std::optional<std::uint32_t> first_frame_for(const ChunkMap& map, std::uint64_t offset) const;
   std::uint32_t last_frame_for(const ChunkMap& map, std::uint64_t offset) const;
   Location location_of(const ChunkMap& map, std::uint32_t frame) const;
@@ -44,8 +42,7 @@ class SeekIndex {
   ReadSession& session_;
   const Parameters& parameters_;
   Locator locator_;
-  std::mutex mutex_;
-  std::list<MapPointer> recent_;
+  RecentCache<std::uint64_t, ChunkMap> maps_{32};
 };
 
 }  // namespace arc::detail

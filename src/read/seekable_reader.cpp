@@ -1,6 +1,7 @@
 #include "arc/reader.hpp"
 #include "base/access.hpp"
 #include "base/memory_io.hpp"
+#include "base/recent_cache.hpp"
 #include "read/range_read.hpp"
 
 namespace arc {
@@ -22,35 +23,6 @@ class SpanSink final : public Sink {
   std::size_t written_ = 0;
 };
 
-/// The plaintext of the frames, or with compression the blocks, that were used last.
-class UnitCache {
- public:
-  using Unit = std::shared_ptr<const ByteVector>;
-
-  explicit UnitCache(std::size_t unit_size)
-      : capacity_(std::clamp<std::size_t>(16 * MiB / unit_size, 2, 64)) {}
-
-  Unit find(std::uint64_t offset) {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::find_if(units_.begin(), units_.end(),
-                                    [&](const auto& unit) { return unit.first == offset; });
-    if (found == units_.end()) return nullptr;
-    units_.splice(units_.begin(), units_, found);
-    return found->second;
-  }
-
-  void add(std::uint64_t offset, Unit unit) {
-    const std::lock_guard lock(mutex_);
-    units_.emplace_front(offset, std::move(unit));
-    if (units_.size() > capacity_) units_.pop_back();
-  }
-
- private:
-  std::size_t capacity_;
-  std::mutex mutex_;
-  std::list<std::pair<std::uint64_t, Unit>> units_;
-};
-
 }  // namespace detail
 
 struct SeekableReader::State {
@@ -59,15 +31,18 @@ struct SeekableReader::State {
         index(session),
         unit_size(session.parameters().compressed() ? session.parameters().block_size
                                                     : session.parameters().frame_size),
-        cache(unit_size) {
+        cache(std::clamp<std::size_t>(16 * detail::MiB / unit_size, 2, 64)) {
     session.require_true_chunk_size();
     session.warn_if_first_copy_is_damaged();
   }
 
   void read(Range range, Sink& sink) {
-    detail::RangeRead work(session, index, range, false);
-    work.run(sink);
-    if (const auto found = work.archive_size()) size = *found;
+    detail::Gate gate(session.unlocked(), range);
+    gate.deliver_to(&sink);
+    detail::RangeRead(session, index, gate, false).run();
+    gate.require_success();
+    // A read that ends just at the end has not asked whether that end is in doubt.
+    if (gate.rest().length != 0) size = gate.size().value();
   }
 
   Range unit_around(std::uint64_t offset) const {
@@ -78,7 +53,7 @@ struct SeekableReader::State {
   }
 
   /// It reaches the unit's end, the archive's end, or at least `needed_end`.
-  detail::UnitCache::Unit plaintext_of(Range unit, std::uint64_t needed_end) {
+  std::shared_ptr<const detail::ByteVector> plaintext_of(Range unit, std::uint64_t needed_end) {
     if (auto cached = cache.find(unit.offset)) return cached;
     auto plaintext = std::make_shared<detail::ByteVector>();
     detail::VectorSink sink(*plaintext);
@@ -89,14 +64,14 @@ struct SeekableReader::State {
       if (unit.offset + plaintext->size() < needed_end) throw;
       return plaintext;
     }
-    cache.add(unit.offset, plaintext);
-    return plaintext;
+    return cache.add(unit.offset, plaintext);
   }
 
   detail::ReadSession session;
   detail::SeekIndex index;
   std::size_t unit_size;
-  detail::UnitCache cache;
+  /// The plaintext of frames, or with compression of blocks, by its offset.
+  detail::RecentCache<std::uint64_t, detail::ByteVector> cache;
   std::atomic<std::uint64_t> size = Range::to_end;  ///< until the end has been authenticated
 };
 

@@ -3,7 +3,7 @@
 #include "arc/files.hpp"
 #include "arc/verify.hpp"
 #include "base/access.hpp"
-#include "read/delivery.hpp"
+#include "base/zeros.hpp"
 #include "repair/damage_collector.hpp"
 #include "repair/updater.hpp"
 

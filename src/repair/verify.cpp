@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "codec/codec.hpp"
-#include "read/body_parser.hpp"
+#include "frame/gate.hpp"
 #include "repair/damage_collector.hpp"
 
 namespace arc {
@@ -16,22 +16,24 @@ class DecodingCollector final : public DamageCollector, private BodyListener {
   explicit DecodingCollector(ReadSession& session)
       : DamageCollector(session),
         session_(session),
-        parser_(session.parameters(), *session.key(), *this),
-        codec_(make_codec(session.parameters().compression, 0)) {}
+        gate_(session.unlocked(), {}, Gate::Holes::fill),
+        codec_(make_codec(session.parameters().compression, 0)) {
+    gate_.hand_blocks_to(*this);
+  }
 
   void on_data(const Record& frame) override {
     DamageCollector::on_data(frame);
     at_ = frame.at;
-    parser_.feed(frame.prefix, frame.plaintext);
+    if (frame.opened) gate_.pass(*frame.opened);
   }
 
  private:
   bool wants(Range /*plaintext*/) const override { return true; }
-  void on_archive_end(std::uint64_t /*plaintext_size*/) override {}
 
   void on_block(Block block) override {
-    if (codec_->decompress(block.compressed, plaintext_.reserve(block.plaintext_size))) return;
-    on_malformed(static_cast<std::uint32_t>(block.offset / session_.parameters().chunk_size));
+    if (block.decompress(*codec_, plaintext_)) return;
+    on_malformed(
+        static_cast<std::uint32_t>(block.range().offset / session_.parameters().chunk_size));
   }
 
   void on_malformed(std::uint32_t chunk) override {
@@ -47,7 +49,7 @@ class DecodingCollector final : public DamageCollector, private BodyListener {
   }
 
   ReadSession& session_;
-  BodyParser parser_;
+  Gate gate_;
   std::unique_ptr<Codec> codec_;
   Buffer plaintext_;
   Location at_;

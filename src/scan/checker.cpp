@@ -49,10 +49,6 @@ void Checker::check_crc(Record& record) const {
 
 void Checker::open(std::span<Record* const> frames, const ChunkKeys& keys) {
   if (frames.empty()) return;
-  std::vector<FrameView> views;
-  for (const Record* frame : frames) views.push_back(frame->view());
-  const std::vector<bool> authentic = authenticate_frames(keys, views);
-
   // Parity needs the ciphertext until the group ends. Otherwise the plaintext takes its place.
   std::shared_ptr<Buffer> apart;
   if (depth_ == Depth::plaintext && parameters_.has_parity()) {
@@ -60,22 +56,23 @@ void Checker::open(std::span<Record* const> frames, const ChunkKeys& keys) {
     apart = usual ? plaintexts_.borrow() : std::make_shared<Buffer>();
     apart->reserve(frames.size() * parameters_.frame_size);
   }
-  views.clear();
-  std::vector<std::uint8_t*> plaintexts;
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    Record& frame = *frames[i];
-    if (!authentic[i]) {
-      frame.clues.forged = true;
-      frame.reject();
+  std::vector<OpenedFrame::Task> tasks;
+  for (const Record* frame : frames) {
+    OpenedFrame::Task task{frame->bytes};
+    if (apart) {
+      task = {frame->bytes, apart->data() + tasks.size() * parameters_.frame_size, apart};
     } else if (depth_ == Depth::plaintext) {
-      views.push_back(frame.view());
-      plaintexts.push_back(apart ? apart->data() + i * parameters_.frame_size
-                                 : views.back().text().data());
-      frame.plaintext = {plaintexts.back(), frame.prefix.length};
-      frame.plaintext_memory = apart;
+      task = {frame->bytes, frame->view().text().data(), frame->memory};
     }
+    tasks.push_back(std::move(task));
   }
-  if (!views.empty()) decrypt_frames(parameters_, keys, views, plaintexts);
+  auto opened = OpenedFrame::open(parameters_, keys, tasks);
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    frames[i]->opened = std::move(opened[i]);
+    if (frames[i]->opened) continue;
+    frames[i]->clues.forged = true;
+    frames[i]->reject();
+  }
 }
 
 }  // namespace arc::detail

@@ -180,8 +180,7 @@ void FrameScan::release(Record& frame) {
     on_finding(clash);
   }
   if (scope_.only_chunk.value_or(prefix.chunk) == prefix.chunk) listener_.on_data(frame);
-  frame.plaintext = {};
-  frame.plaintext_memory.reset();
+  frame.opened.reset();
 }
 
 bool FrameScan::is_heard(std::uint64_t chunk, std::uint64_t count) const {

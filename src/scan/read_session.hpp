@@ -5,9 +5,9 @@
 #include "arc/context.hpp"
 #include "arc/error.hpp"
 #include "base/access.hpp"
+#include "frame/gate.hpp"
 #include "keys/slots.hpp"
 #include "scan/archive_storage.hpp"
-#include "scan/ledger.hpp"
 
 namespace arc::detail {
 
@@ -26,6 +26,8 @@ class ReadSession {
   std::optional<unsigned> opened_slot() const { return opened_slot_; }
   const Context& context() const { return context_; }
   AttemptLedger& ledger() { return ledger_; }
+  /// Needs a key.
+  Unlocked unlocked() { return {parameters(), *key(), ledger_}; }
 
   /// For reads that may not pass the start, and so would not find out for themselves.
   void warn_if_first_copy_is_damaged();

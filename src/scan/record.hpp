@@ -43,8 +43,7 @@ struct Record {
   Clues clues;
 
   Prefix prefix;
-  Bytes plaintext;
-  std::shared_ptr<Buffer> plaintext_memory;
+  std::optional<OpenedFrame> opened;  ///< of a data frame, with a key
 
   std::uint64_t solid_size = 0;    ///< of garbage, without the NULs at its end
   std::uint64_t claimed_size = 0;  ///< of the frame or header that garbage starts like

@@ -122,16 +122,23 @@ class Resumption {
  private:
   std::uint64_t kept_size() const { return origin_.chunk * session_.parameters().chunk_size; }
 
+  struct Decrypted {
+    std::optional<Error> failure;
+    std::optional<std::uint64_t> ends_at;
+  };
+
   /// Decrypts the chunk that is due, or as much of it as `length` says and damage allows.
-  std::unique_ptr<Extraction> decrypt_next_chunk(Sink& sink, std::uint64_t length, bool all_of_it) {
-    const Range range{kept_size(), length};
-    auto extraction = std::make_unique<Extraction>(
+  Decrypted decrypt_next_chunk(Sink& sink, std::uint64_t length, bool all_of_it) {
+    Gate gate(session_.unlocked(), {kept_size(), length});
+    gate.deliver_to(&sink);
+    Extraction extraction(
         session_, Locator(session_.volumes(), session_.parameters()).scope_of_chunk(origin_.chunk),
-        Goal{range, all_of_it}, all_of_it ? team_size(context_.threads) : 1);
+        gate, Goal{all_of_it}, all_of_it ? team_size(context_.threads) : 1);
     if (all_of_it)
-      extraction->on_progress = [this] { session_.report_progress(comparison_.matched(), {}); };
-    extraction->run(sink);
-    return extraction;
+      extraction.on_progress = [this] { session_.report_progress(comparison_.matched(), {}); };
+    extraction.run();
+    if (!extraction.failure()) gate.require_success();
+    return {extraction.failure(), gate.size()};
   }
 
   bool keep_next_chunk() {
@@ -142,11 +149,11 @@ class Resumption {
       throw Error(Code::usage, "a rekey of " + destination_.name + " did not finish",
                   "nothing was written; run that rekey again first");
     }
-    ends_at_ = result->archive_size();
+    ends_at_ = result.ends_at;
     const bool is_blemished = session_.warnings() != warnings;
     // Writing a chunk again costs all that follow it, which only lost plaintext is worth.
     const bool is_last = origin_.chunk == existing_.chunks.rbegin()->first;
-    if (result->failure() || next_file_is_too_long() || (is_blemished && is_last)) {
+    if (result.failure || next_file_is_too_long() || (is_blemished && is_last)) {
       warn(context_,
            chunk_file_name(destination_.name, origin_.chunk) +
                " is damaged or does not belong; it and all after it will be written again");
@@ -187,7 +194,7 @@ class Resumption {
     // A pipe cannot give again what was compared with a chunk that then failed. That chunk can.
     if (const std::uint64_t used = comparison_.matched() - kept_size(); used != 0) {
       EncoderSink again(encoder);
-      if (const auto failure = decrypt_next_chunk(again, used, false)->failure())
+      if (const auto failure = decrypt_next_chunk(again, used, false).failure)
         throw Error(*failure);
     }
     encoder.write(peeked);

@@ -75,7 +75,7 @@ def test_an_unusable_passphrase_is_refused_with_its_cause(contents, cause):
         ("--passphrase-file -", "standard input"),
         ("--passphrase-file /dev/stdin", "standard input"),
         ("--passphrase-file key", "--key-file"),
-        ("--passphrase-file pub", "-R FILE"),
+        ("--passphrase-file pub", "-r or -R"),
         ("--key-file pw", "--passphrase-file"),
         ("--key-file id", "with -i"),
         ("-R id", "with -i"),

@@ -219,7 +219,7 @@ TEST_CASE("keys that arc lacks are named as unsupported") {
 TEST_CASE("one kind of key given as another names the right option, and no secret") {
   const auto check_hints = [](auto read, Key::Kind kind) {
     if (kind != Key::Kind::identity) check_refused(read, age_secret, "Key::read_identities()");
-    if (kind != Key::Kind::recipient) check_refused(read, age_public, "-R FILE");
+    if (kind != Key::Kind::recipient) check_refused(read, age_public, "Key::read_recipients()");
     if (kind != Key::Kind::symmetric) check_refused(read, counting_key, "Key::read_symmetric()");
   };
   check_hints(Key::read_passphrase, Key::Kind::passphrase);

@@ -1,22 +1,41 @@
 #pragma once
 
+#include "codec/codec.hpp"
 #include "frame/seal.hpp"
 
 namespace arc::detail {
 
-struct Block {
-  std::uint64_t offset = 0;  ///< in the archive's plaintext
-  std::uint32_t plaintext_size = 0;
-  ByteVector compressed;  ///< empty if it was not wanted
+class BodyParser;
+
+/// A compressed block, all of which came in authentic frames, or the end after the last block.
+class Block {
+ public:
+  Range range() const { return range_; }
+  bool is_end() const { return is_end_; }
+  /// On any thread. False if it is malformed. It does nothing for a block that was not wanted.
+  bool decompress(Codec& codec, Buffer& room);
+
+ private:
+  friend class BodyParser;
+  friend class Gate;
+  Block(const BodyParser* maker, Range range, bool is_end)
+      : maker_(maker), range_(range), is_end_(is_end) {}
+
+  const BodyParser* maker_;
+  Range range_;
+  bool is_end_;
+  ByteVector compressed_;
+  Bytes text_;  ///< once it has decompressed
 };
 
 class BodyListener {
  public:
   virtual ~BodyListener() = default;
   virtual bool wants(Range plaintext) const = 0;
+  /// To be decompressed and given back to the gate, in this order.
   virtual void on_block(Block block) = 0;
-  /// The table has agreed with all the labels that were seen.
-  virtual void on_archive_end(std::uint64_t plaintext_size) = 0;
+  /// The chunk's table has agreed with all the labels that were seen.
+  virtual void on_table(const SeekTable& /*table*/) {}
   /// The frames are authentic, so it was the writer that broke the rules.
   virtual void on_malformed(std::uint32_t chunk) = 0;
 };
@@ -30,11 +49,11 @@ class BodyParser {
   BodyParser(const Parameters& parameters, const FileKey& key, BodyListener& listener)
       : parameters_(parameters), key_(key), listener_(listener) {}
 
-  void feed(const Prefix& prefix, Bytes text);
-
  private:
+  friend class Gate;
   enum class State { searching, label, block, table, after_table };
 
+  void feed(const Prefix& prefix, Bytes text);
   void start_at(const Prefix& prefix);
   Bytes search(Bytes text);
   Bytes collect(Bytes text, std::size_t size);
@@ -56,10 +75,10 @@ class BodyParser {
   ByteVector held_;  ///< the start of a label or table, or the end of what was searched
   std::vector<Label> labels_;
   bool after_gap_ = false;  ///< blocks may be missing before the next label
-  Block block_;
+  Block block_{this, {}, false};
   std::size_t remaining_ = 0;  ///< of the block, or the size of the table
   bool block_is_wanted_ = false;
-  std::uint64_t chunk_plaintext_ = 0;
+  SeekTable table_;
 };
 
 }  // namespace arc::detail

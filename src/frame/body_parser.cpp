@@ -1,4 +1,4 @@
-#include "read/body_parser.hpp"
+#include "frame/body_parser.hpp"
 
 #include <utility>
 
@@ -11,8 +11,15 @@ std::string describe_malformed(std::uint64_t chunk) {
          " is malformed, though authentic";
 }
 
+bool Block::decompress(Codec& codec, Buffer& room) {
+  if (compressed_.empty()) return true;
+  const MutableBytes text = room.reserve(static_cast<std::size_t>(range_.length));
+  if (codec.decompress(compressed_, text)) text_ = text;
+  return !text_.empty();
+}
+
 void BodyParser::feed(const Prefix& prefix, Bytes text) {
-  if (prefix.length == 0) return listener_.on_archive_end(0);
+  if (prefix.length == 0) return listener_.on_block({this, {0, 0}, true});
   start_at(prefix);
   while (!text.empty()) {
     switch (state_) {
@@ -92,21 +99,21 @@ void BodyParser::read_label() {
   labels_.push_back(*label);
   after_gap_ = false;
   held_.clear();
-  block_ = {chunk_ * p.chunk_size + std::uint64_t{label->number} * p.block_size,
-            label->plaintext_size};
-  block_is_wanted_ = listener_.wants({block_.offset, block_.plaintext_size});
+  const std::uint64_t offset = chunk_ * p.chunk_size + std::uint64_t{label->number} * p.block_size;
+  block_ = {this, {offset, label->plaintext_size}, false};
+  block_is_wanted_ = listener_.wants(block_.range_);
   remaining_ = label->compressed_size;
-  if (block_is_wanted_) block_.compressed.reserve(remaining_);
+  if (block_is_wanted_) block_.compressed_.reserve(remaining_);
   state_ = State::block;
 }
 
 Bytes BodyParser::read_block(Bytes text) {
   const std::size_t count = std::min(text.size(), remaining_);
-  if (block_is_wanted_) append(block_.compressed, text.first(count));
+  if (block_is_wanted_) append(block_.compressed_, text.first(count));
   remaining_ -= count;
   if (remaining_ == 0) {
     state_ = State::label;
-    listener_.on_block(std::exchange(block_, {}));
+    listener_.on_block(std::exchange(block_, {this, {}, false}));
   }
   return text.subspan(count);
 }
@@ -124,7 +131,7 @@ void BodyParser::read_table() {
   const bool is_due = after_gap_ || (!labels_.empty() &&
                                      labels_.back().number + 1 == table->compressed_sizes.size());
   if (!is_due || !std::all_of(labels_.begin(), labels_.end(), agrees)) return malformed();
-  chunk_plaintext_ = table->plaintext_size;
+  table_ = *table;
   held_.clear();
   state_ = State::after_table;
 }
@@ -132,12 +139,12 @@ void BodyParser::read_table() {
 void BodyParser::end_chunk(const Prefix& prefix) {
   if (state_ == State::searching) return;
   if (state_ != State::after_table ||
-      (!prefix.ends_archive() && chunk_plaintext_ != parameters_.chunk_size)) {
+      (!prefix.ends_archive() && table_.plaintext_size != parameters_.chunk_size)) {
     return malformed();
   }
-  if (prefix.ends_archive()) {
-    listener_.on_archive_end(chunk_ * parameters_.chunk_size + chunk_plaintext_);
-  }
+  listener_.on_table(table_);
+  const std::uint64_t end = chunk_ * parameters_.chunk_size + table_.plaintext_size;
+  if (prefix.ends_archive()) listener_.on_block({this, {end, 0}, true});
 }
 
 void BodyParser::malformed() {

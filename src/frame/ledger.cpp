@@ -1,4 +1,4 @@
-#include "scan/ledger.hpp"
+#include "frame/ledger.hpp"
 
 namespace arc::detail {
 
