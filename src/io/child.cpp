@@ -36,9 +36,14 @@ void keep_exit_statuses() {
   ::sigaction(SIGCHLD, &action, nullptr);
 }
 
-std::vector<char*> environment_without(std::vector<std::string> prefixes) {
+std::vector<char*> environment_for(const ChildOptions& options) {
+  std::vector<std::string> prefixes = options.hidden_variables;
   prefixes.emplace_back("ARC_PASSPHRASE=");
   std::vector<char*> variables;
+  for (const std::string& added : options.added_variables) {
+    prefixes.push_back(added.substr(0, added.find('=') + 1));
+    variables.push_back(const_cast<char*>(added.c_str()));
+  }
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const auto hides = [&](const std::string& prefix) { return variable.starts_with(prefix); };
@@ -126,7 +131,7 @@ class DirectChild final : public Child {
     for (const int descriptor : options.passed) spawner.redirect(descriptor, descriptor);
     // A signal before the command is on the list would leave it running.
     const SignalPause pause;
-    id_ = spawner.spawn(arguments, environment_without(options.hidden_variables));
+    id_ = spawner.spawn(arguments, environment_for(options));
     running_.emplace(id_);
   }
 

@@ -16,6 +16,7 @@ struct ChildOptions {
   std::optional<int> errors;
   std::vector<int> passed;                    ///< descriptors that it gets under their own numbers
   std::vector<std::string> hidden_variables;  ///< how their names start
+  std::vector<std::string> added_variables;   ///< "NAME=VALUE", in place of any that it inherits
 };
 
 /// A command that was started. The destructor stops it, if it still runs.

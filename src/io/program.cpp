@@ -24,11 +24,22 @@ Descriptor file_in_memory(Bytes contents, const std::string& purpose) {
   return file;
 }
 
+/// Stays within the room that `text` has, which is the limit.
+void read_back(const Descriptor& file, std::string& text, const ProgramCall& call) {
+  text.resize(call.most_output);
+  const ssize_t count =
+      uninterrupted([&] { return ::pread(file.get(), text.data(), text.size(), 0); });
+  if (count < 0) throw system_failure(call.purpose);
+  text.resize(static_cast<std::size_t>(count));
+}
+
 /// One of a program's outputs, of which at most `limit` bytes are kept.
 class CapturedStream {
  public:
   /// All the room is taken at once, since growing would leave copies of a secret behind.
-  CapturedStream(std::string& text, std::size_t limit) : text_(text), limit_(limit) {
+  CapturedStream(std::string& text, std::size_t limit,
+                 std::function<void(std::string_view)> on_line = {})
+      : text_(text), limit_(limit), on_line_(std::move(on_line)) {
     text.reserve(limit);
   }
 
@@ -47,12 +58,20 @@ class CapturedStream {
     const std::size_t kept = std::min<std::size_t>(count, limit_ - text_.size());
     overflowed_ |= kept < static_cast<std::size_t>(count);
     text_.append(text_of(Bytes(piece).first(kept)));
+    while (on_line_ && text_.find('\n', told_) != std::string::npos) {
+      std::string_view untold = std::string_view(text_).substr(told_);
+      const std::string_view line = take_until(untold, '\n');
+      told_ += line.size() + 1;
+      on_line_(line);
+    }
   }
 
  private:
   Pipe pipe_;
   std::string& text_;
   std::size_t limit_;
+  std::function<void(std::string_view)> on_line_;
+  std::size_t told_ = 0;
   bool overflowed_ = false;
 };
 
@@ -91,6 +110,8 @@ ProgramResult::~ProgramResult() {
 
 ProgramResult run_program(const Program& program, const ProgramCall& call) {
   ChildOptions options;
+  options.hidden_variables = {"ARC_"};
+  options.added_variables = call.variables;
   std::vector<std::string> words{program.name};
   std::vector<Descriptor> files;
   for (const ProgramArgument& argument : call.arguments) {
@@ -105,7 +126,7 @@ ProgramResult run_program(const Program& program, const ProgramCall& call) {
   const Descriptor input = file_in_memory(call.input, call.purpose);
   ProgramResult result;
   CapturedStream output(result.output, call.most_output);
-  CapturedStream errors(result.errors, most_program_errors);
+  CapturedStream errors(result.errors, most_program_errors, call.on_error_line);
   options.input = input.get();
   options.output = output.inlet();
   if (!call.shows_errors) options.errors = errors.inlet();
@@ -124,6 +145,7 @@ ProgramResult run_program(const Program& program, const ProgramCall& call) {
                               std::to_string(call.most_output) + " bytes");
   }
   child->await_end(Cancellation());
+  if (call.edits_file) read_back(files.back(), result.output, call);
   result.status = child->exit_status();
   result.outcome = child->outcome();
   result.errors.erase(result.errors.find_last_not_of("\r\n") + 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -27,6 +28,10 @@ struct ProgramCall {
   Bytes input{};                  ///< all of its standard input
   std::size_t most_output = MiB;  ///< a program that prints more is stopped, and that is an error
   bool shows_errors = false;      ///< leaves it our standard error, for "touch your key"
+  /// Told of each line of its standard error as it comes, unless that is shown.
+  std::function<void(std::string_view line)> on_error_line{};
+  std::vector<std::string> variables{};  ///< "NAME=VALUE", added to its environment
+  bool edits_file = false;  ///< its output is what it leaves in the last file that it was given
 };
 
 struct ProgramResult {
