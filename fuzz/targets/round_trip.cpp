@@ -57,7 +57,7 @@ ByteVector archive_from(const Recipe& recipe, Script& portions) {
     return stored;
   }
   const FileKey key = new_file_key();
-  const Header header = new_header(recipe.tiny, key, recipe.keys, recipe.options.kdf, context);
+  const Header header = new_header(recipe.tiny, key, recipe.keys, recipe.options, context);
   JoinedChunks chunks(sink);
   write_in_portions(portions, Encoder(header, key, chunks, context), recipe.plaintext);
   return stored;

@@ -44,6 +44,7 @@ struct Info {
   bool authenticated = false;
   /// The number of the slot that a key opened.
   std::optional<unsigned> opened_slot;
+  std::string label;  ///< UTF-8, or empty; escape it before it goes to a terminal
 };
 
 /// Describes an archive from its header and its end. Keys are optional.

@@ -19,6 +19,8 @@ struct WriteOptions {
   std::optional<int> compression_level;  ///< zstd only: 1 to 22, by default 3
   unsigned parity_percent = 0;           ///< 0 to 100
   Mac mac = Mac::hmac_sha256;
+  /// Says what is inside, in the header, where anybody can read it. At most 256 bytes of UTF-8.
+  std::string label = {};
 };
 
 /// Writes one archive, with a slot for each key. After an error it stays failed.

@@ -1,6 +1,7 @@
 #include "arc/info.hpp"
 
 #include "base/access.hpp"
+#include "format/public_label.hpp"
 #include "format/slot_info.hpp"
 #include "read/range_read.hpp"
 #include "storage/storage.hpp"
@@ -14,6 +15,7 @@ Info info_from_header(const Header& header) {
   Info info;
   info.format = p.format();
   info.archive_id = to_hex(p.id);
+  info.label = public_label_of(header);
   info.cipher = p.cipher;
   info.mac = name_of(p.mac);
   info.header_size = p.header_size;

@@ -9,9 +9,9 @@ namespace detail {
 namespace {
 
 void encrypt_new(Source& input, ChunkSink& sink, const Parameters& parameters, const Keys& keys,
-                 const KdfOptions& kdf, const Context& context) {
+                 const WriteOptions& options, const Context& context) {
   const FileKey key = new_file_key();
-  Encoder encoder(new_header(parameters, key, keys, kdf, context), key, sink, context);
+  Encoder encoder(new_header(parameters, key, keys, options, context), key, sink, context);
   encoder.write_from(input);
   encoder.finish();
 }
@@ -50,17 +50,17 @@ void encrypt(Source& input, const Destination& destination, const Keys& keys,
     detail::refuse_to_replace_input(input, destination.name);
     OutputFile output(destination.name, {destination.overwrite});
     detail::JoinedChunks chunks(output);
-    detail::encrypt_new(input, chunks, parameters, keys, options.kdf, context);
+    detail::encrypt_new(input, chunks, parameters, keys, options, context);
     output.commit();
     return;
   }
   const detail::ChunkSet existing = detail::existing_chunk_set(input, destination);
   if (destination.resume && !existing.chunks.empty()) {
-    resume_archive(input, destination, existing, keys, parameters, context);
+    resume_archive(input, destination, existing, keys, options, context);
     return;
   }
   detail::ChunkFiles files(destination.name, 0, existing);
-  detail::encrypt_new(input, files, parameters, keys, options.kdf, context);
+  detail::encrypt_new(input, files, parameters, keys, options, context);
 }
 
 }  // namespace arc

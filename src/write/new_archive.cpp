@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "crypto/random.hpp"
 #include "format/description.hpp"
+#include "format/public_label.hpp"
 
 namespace arc::detail {
 namespace {
@@ -60,7 +61,7 @@ Parameters parameters_for(const WriteOptions& options) {
 }
 
 Header new_header(const Parameters& parameters, const FileKey& file_key, const Keys& keys,
-                  const KdfOptions& kdf, const Context& context) {
+                  const WriteOptions& options, const Context& context) {
   Keys distinct;
   std::uint64_t passphrases = 0;
   for (const Key& key : keys) {
@@ -69,12 +70,12 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
     if (key.kind() == Key::Kind::passphrase) ++passphrases;
   }
   if (distinct.empty()) throw Error(Code::usage, "an archive needs at least one key");
-  const Stretching stretching = stretching_for(kdf);
+  const Stretching stretching = stretching_for(options.kdf);
   require_affordable(passphrases * stretching.cost(), context);
   if (passphrases != 0) warn_if_weak(stretching, context);
   warn_of_costly_parity(parameters, context);
 
-  Header header{parameters, 1, {}, describe_format(parameters)};
+  Header header{parameters, 1, {}, public_label_line(options.label) + describe_format(parameters)};
   for (const Key& key : distinct) {
     header.slots.push_back(make_slot(key, stretching, file_key, parameters.id));
     header.slots.back().number = static_cast<unsigned>(header.slots.size() - 1);

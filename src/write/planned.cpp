@@ -111,7 +111,7 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
   const detail::FileKey key = detail::new_file_key();
   detail::Parameters parameters = detail::parameters_for(options);
   parameters.planned = detail::fingerprint(file, key);
-  header.write(encode_header(new_header(parameters, key, keys, options.kdf, context)));
+  header.write(encode_header(new_header(parameters, key, keys, options, context)));
   return parameters.last_chunk_of(file.size()) + 1;
 }
 

@@ -2,6 +2,7 @@
 
 #include "arc/verify.hpp"
 #include "base/errors.hpp"
+#include "format/public_label.hpp"
 #include "read/range_read.hpp"
 #include "write/chunk_files.hpp"
 #include "write/new_archive.hpp"
@@ -82,13 +83,14 @@ class Resumption {
         session_(Archive(destination.name), &keys, without_warnings(context)),
         comparison_(input, destination.name) {}
 
-  void run(const Parameters& wanted) {
+  void run(const WriteOptions& wanted) {
     if (session_.parameters().planned) {
       throw Error(Code::usage, destination_.name + " was planned for many writers",
                   "write each missing chunk with arc::encrypt_chunk()");
     }
     require_slots_for(keys_, session_.copy().header, *session_.key(), context_);
-    if (asks_for_other_settings(wanted, session_.parameters())) {
+    if (asks_for_other_settings(parameters_for(wanted), session_.parameters()) ||
+        (!wanted.label.empty() && wanted.label != public_label_of(session_.copy().header))) {
       warn(context_,
            destination_.name + " keeps the settings that it was begun with, not those given now");
     }
@@ -224,7 +226,7 @@ class Resumption {
 }  // namespace
 
 void resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
-                    const Keys& keys, const Parameters& wanted, const Context& context) {
+                    const Keys& keys, const WriteOptions& wanted, const Context& context) {
   Resumption(input, destination, existing, keys, context).run(wanted);
 }
 

@@ -10,7 +10,7 @@ namespace arc {
 struct Writer::State {
   State(Sink& sink, const Keys& keys, const WriteOptions& options, const Context& context)
       : chunks(sink),
-        encoder(new_header(detail::parameters_for(options), key, keys, options.kdf, context), key,
+        encoder(new_header(detail::parameters_for(options), key, keys, options, context), key,
                 chunks, context) {}
 
   template <class Action>

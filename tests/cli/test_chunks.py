@@ -97,6 +97,7 @@ def test_info_has_these_fields_for_ever(split, data):
         "generation": 1,
         "slots": [slot | {"iterations": None, "memory": None}],
         "opened_slot": None,
+        "label": None,
         "files": ["a.000000", "a.000001", "a.000002"],
         "stored_size": len(sh("cat a.*").out),
         "chunks": 3,

@@ -79,7 +79,8 @@ struct StoredFrame {
 struct Sample {
   Sample(const Parameters& shape, Data text, const Keys& keys = test_keys())
       : plaintext(std::move(text)),
-        header(detail::new_header(shape, file_key, keys, {.iterations = 1, .memory = 8192}, {})) {
+        header(detail::new_header(shape, file_key, keys, {.kdf = {.iterations = 1, .memory = 8192}},
+                                  {})) {
     // Without the prose it fits the smallest size, and more of the archive is frames.
     if (shape.header_size == 4096) header.description.clear();
     header.parameters = shape;

@@ -19,8 +19,9 @@ void check_encrypt_options(const Arguments& arguments) {
   arguments.require("--header", "--chunk");
   arguments.exclude("--plan", {"--output", "--split", "--chunk", "--from-command"});
   // The header fixes all the settings.
-  arguments.exclude("--chunk", {"--resume", "--from-command", "--cipher", "--kdf", "--iterations",
-                                "--kdf-memory", "--chunk-size", "--compress", "--parity"});
+  arguments.exclude(
+      "--chunk", {"--resume", "--from-command", "--cipher", "--kdf", "--iterations", "--kdf-memory",
+                  "--chunk-size", "--compress", "--parity", "--label"});
   if (arguments.has("--split") && arguments.text("--output").value_or("-") == "-") {
     throw Error(Code::usage, "--split needs a name for its files", "add -o OUT");
   }
@@ -59,6 +60,7 @@ WriteOptions write_options_from(const Arguments& arguments) {
   options.kdf = kdf_from(arguments).value_or(options.kdf);
   options.chunk_size = arguments.size("--chunk-size").value_or(options.chunk_size);
   if (const auto compress = arguments.text("--compress")) read_compression(*compress, options);
+  options.label = arguments.text("--label").value_or("");
   if (auto percent = arguments.text("--parity")) {
     if (percent->ends_with('%')) percent->pop_back();
     options.parity_percent = static_cast<unsigned>(parse_number("--parity", *percent, 0, 100));
@@ -210,6 +212,7 @@ Command encrypt_command() {
           {"--compress", "", "METHOD", "zstd, zstd:LEVEL (1-22), lz4 or none (default)",
            "zstd lz4 none"},
           {"--parity", "", "PERCENT", "add this much parity, to heal damage (try 5)"},
+          {"--label", "", "TEXT", "say in the header what is inside; it is public"},
           {"--cipher", "", "CIPHER", "aes-256-ctr (default), chacha20, aes-256-ofb, ...",
            cipher_choices},
           kdf_option,

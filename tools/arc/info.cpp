@@ -35,6 +35,7 @@ Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles
   return {
       {"format", about.format},
       {"archive_id", about.archive_id},
+      {"label", about.label.empty() ? Json() : Json(about.label)},
       {"cipher", name_of(about.cipher)},
       {"mac", about.mac},
       {"header_size", about.header_size},
@@ -75,6 +76,7 @@ std::string settings_rows(const Info& about) {
                                     about.group_data_frames, " of data");
   std::string text = info_row("format", concat("arc ", about.format)) +
                      info_row("archive id", about.archive_id) +
+                     (about.label.empty() ? "" : info_row("label", about.label)) +
                      info_row("cipher", name_of(about.cipher)) + info_row("mac", about.mac) +
                      info_row("chunk size", exact_size(about.chunk_size)) +
                      info_row("frame size", exact_size(about.frame_size)) +
