@@ -4,6 +4,7 @@
 
 #include "arc/error.hpp"
 #include "base/names.hpp"
+#include "crypto/base64.hpp"
 #include "format/fields.hpp"
 
 namespace arc::detail {
@@ -80,6 +81,33 @@ void parse_parity(FieldReader& fields, Parameters& p) {
   }
 }
 
+void parse_annex(FieldReader& fields, Parameters& p) {
+  fields.expect("annex:");
+  while (fields.accept(" ")) {
+    const std::string word(fields.word());
+    if (word.empty() ||
+        word.find_first_not_of("-0123456789abcdefghijklmnopqrstuvwxyz") != word.npos ||
+        (p.has_annex() && word <= *p.annex.rbegin())) {
+      fields.refuse();
+    }
+    p.annex.insert(word);
+  }
+  // A key holder can find GMAC collisions, so a signature over its tags would show nothing.
+  if (!p.has_annex() || (p.is_signed() && p.mac == Mac::gmac)) fields.refuse();
+}
+
+OpeningSignature parse_signature(FieldReader& fields) {
+  fields.expect("signature: time=");
+  const std::string time(fields.word());
+  std::string shape = time;
+  std::replace_if(
+      shape.begin(), shape.end(), [](char c) { return c >= '0' && c <= '9'; }, '0');
+  fields.expect(" sshsig=");
+  const auto sshsig = from_base64(fields.word());
+  if (shape != "0000-00-00T00:00:00Z" || !sshsig || sshsig->empty()) fields.refuse();
+  return {time, *sshsig};
+}
+
 Parameters parse_parameters(HeaderLines& lines, std::size_t size) {
   Parameters p;
   const std::optional<unsigned> format = known_format(lines.rest());
@@ -101,6 +129,8 @@ Parameters parse_parameters(HeaderLines& lines, std::size_t size) {
       f.hex("planned-input: sample=", planned.sample);
       f.hex(" time=", planned.time);
     });
+  } else if (lines.next_is("annex:")) {
+    lines.parse([&](FieldReader& f) { parse_annex(f, p); });
   }
   if (*format != p.format()) {
     throw Error(Code::unsupported,
@@ -137,6 +167,9 @@ std::string without_padding(std::string_view text) {
 std::string text_before_padding(const Header& header) {
   std::string text = encode_parameters(header.parameters);
   text += "generation: " + std::to_string(header.generation) + "\n";
+  if (const auto& signature = header.signature) {
+    text += "signature: time=" + signature->time + " sshsig=" + to_base64(signature->sshsig) + "\n";
+  }
   for (const Slot& slot : header.slots) text += encode_slot(slot) + "\n";
   return text + "\n" + header.description;
 }
@@ -184,6 +217,9 @@ Header parse_header(Bytes bytes) {
   Header header;
   header.parameters = parse_parameters(lines, bytes.size());
   header.generation = lines.number("generation: ", 1, INT64_MAX);
+  if (header.parameters.is_signed() && lines.next_is("signature: ")) {
+    lines.parse([&](FieldReader& fields) { header.signature = parse_signature(fields); });
+  }
   header.slots = parse_slots(lines);
   header.description = without_padding(lines.rest());
   HeaderLines(text_of(bytes.last(header_tail_size))).parse([&](FieldReader& fields) {
@@ -213,6 +249,8 @@ std::string encode_parameters(const Parameters& p) {
     text += "\nplanned-input: sample=" + to_hex(p.planned->sample);
     text += " time=" + to_hex(p.planned->time);
   }
+  if (p.has_annex()) text += "\nannex:";
+  for (const std::string& word : p.annex) text += " " + word;
   return text + "\n";
 }
 

@@ -18,16 +18,25 @@ inline constexpr std::size_t header_lead = 72;
 /// The `hmac` and `checksum` lines.
 inline constexpr std::size_t header_tail_size = 71 + checksum_line_size;
 
+struct OpeningSignature {
+  std::string time;  ///< as in 2026-12-31T23:59:59Z
+  ByteVector sshsig;
+
+  bool operator==(const OpeningSignature&) const = default;
+};
+
 struct Header {
   Parameters parameters;
   std::uint64_t generation = 1;
   std::vector<Slot> slots;
   std::string description;
   ByteArray<32> hmac{};
+  std::optional<OpeningSignature> signature;
 
   /// Whether this is a copy of `other`, whatever its slots.
   bool same_archive(const Header& other) const {
-    return parameters == other.parameters && description == other.description;
+    return parameters == other.parameters && description == other.description &&
+           signature == other.signature;
   }
   bool operator==(const Header&) const = default;
 };

@@ -25,8 +25,13 @@ Place place_after(const Prefix& prefix, const Parameters& p) {
 
 bool may_follow(const Prefix& earlier, const Prefix& later, const Parameters& p) {
   if (place_of(later, p) <= place_of(earlier, p)) return false;
-  if (later.chunk != earlier.chunk) return !earlier.ends_archive();
-  if (later.nonce != earlier.nonce || later.link != earlier.link) return false;
+  if (later.chunk != earlier.chunk) {
+    if (earlier.annex || earlier.ending == Ending::data)
+      return later.annex && !earlier.ends_archive();
+    return !earlier.ends_archive();
+  }
+  if (later.nonce != earlier.nonce || later.link != earlier.link || later.annex != earlier.annex)
+    return false;
   const bool same_group = group_start(later.frame, p) == group_start(earlier.frame, p);
   if (earlier.ends_chunk() || (same_group && earlier.parity) || later.frame <= earlier.frame) {
     return later.as_data() == earlier.as_data();
@@ -75,6 +80,10 @@ Prefix last_of_full_chunk(const Parameters& p) {
   last.length = static_cast<std::uint32_t>((p.chunk_size - 1) % p.frame_size + 1);
   last.ending = Ending::chunk;
   return last;
+}
+
+bool is_full_before(const Prefix& earlier, const Prefix& later, const Parameters& p) {
+  return !p.compressed() && earlier.annex == later.annex;
 }
 
 std::uint64_t body_end(const Prefix& prefix, const Parameters& p) {

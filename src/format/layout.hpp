@@ -37,6 +37,8 @@ std::vector<std::uint64_t> header_offsets(const Prefix& last, const Parameters& 
 
 /// Without compression: the number and length of the frame that ends a full chunk.
 Prefix last_of_full_chunk(const Parameters& p);
+/// Whether the chunk of `earlier` must end with that frame, since `later` is of a chunk after it.
+bool is_full_before(const Prefix& earlier, const Prefix& later, const Parameters& p);
 
 /// The body's size up to the end of this frame.
 std::uint64_t body_end(const Prefix& prefix, const Parameters& p);

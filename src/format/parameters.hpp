@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <string>
 
 #include "arc/algorithms.hpp"
 #include "base/bytes.hpp"
@@ -31,6 +33,10 @@ struct PlannedInput {
   bool operator==(const PlannedInput&) const = default;
 };
 
+/// The words by which a header says what its annex holds. Readers pass over any others.
+inline constexpr const char* annex_index = "index";
+inline constexpr const char* annex_signature = "signature";
+
 /// What is fixed for the life of an archive.
 struct Parameters {
   std::size_t header_size = 2 * header_unit;
@@ -45,9 +51,12 @@ struct Parameters {
   std::uint32_t group_data = 0;
   std::uint32_t group_parity = 0;
   std::optional<PlannedInput> planned;
+  std::set<std::string> annex;  ///< empty if there is none
 
   /// The oldest format that has every feature in use, so that the most readers can open it.
-  unsigned format() const { return mac == Mac::gmac ? 2 : 1; }
+  unsigned format() const { return mac == Mac::gmac || has_annex() ? 2 : 1; }
+  bool has_annex() const { return !annex.empty(); }
+  bool is_signed() const { return annex.contains(annex_signature); }
   /// The number of the last chunk of so much plaintext.
   std::uint64_t last_chunk_of(std::uint64_t size) const {
     return size == 0 ? 0 : (size - 1) / chunk_size;

@@ -6,7 +6,9 @@ namespace arc::detail {
 
 using Nonce = ByteArray<16>;
 
-enum class Ending : std::uint8_t { none = 0, chunk = 1, archive = 3 };
+/// What a frame is the last of. `data` is the end of the plaintext where an annex follows, and is
+/// stored as `archive` is.
+enum class Ending : std::uint8_t { none, chunk, data, archive };
 
 /// The clear start of a frame. A parity frame repeats that of its group's last data frame.
 struct Prefix {
@@ -17,8 +19,11 @@ struct Prefix {
   std::uint32_t length = 0;
   Ending ending = Ending::none;
   std::optional<std::uint8_t> parity;  ///< a parity frame's number in its group
+  bool annex = false;
 
   bool ends_chunk() const { return ending != Ending::none; }
+  /// Whether it ends the plaintext, or the annex.
+  bool ends_content() const { return ending >= Ending::data; }
   bool ends_archive() const { return ending == Ending::archive; }
   Prefix as_data() const;
   /// That of the full data frame `number` in the same chunk.

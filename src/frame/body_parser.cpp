@@ -139,12 +139,12 @@ void BodyParser::read_table() {
 void BodyParser::end_chunk(const Prefix& prefix) {
   if (state_ == State::searching) return;
   if (state_ != State::after_table ||
-      (!prefix.ends_archive() && table_.plaintext_size != parameters_.chunk_size)) {
+      (!prefix.ends_content() && table_.plaintext_size != parameters_.chunk_size)) {
     return malformed();
   }
   listener_.on_table(table_);
   const std::uint64_t end = chunk_ * parameters_.chunk_size + table_.plaintext_size;
-  if (prefix.ends_archive()) listener_.on_block({this, {end, 0}, true});
+  if (prefix.ends_content()) listener_.on_block({this, {end, 0}, true});
 }
 
 void BodyParser::malformed() {

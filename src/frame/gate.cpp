@@ -13,8 +13,9 @@ Error plaintext_lost_at(std::uint64_t offset) {
 
 }  // namespace
 
-Gate::Gate(const Unlocked& archive, Range range, Holes holes)
+Gate::Gate(const Unlocked& archive, Range range, Holes holes, Content content)
     : archive_(archive),
+      reads_annex_(content == Content::annex),
       fills_holes_(holes == Holes::fill),
       is_probe_(range.length == 0 && !fills_holes_),
       position_(std::min<std::uint64_t>(range.offset, INT64_MAX)),
@@ -31,10 +32,12 @@ void Gate::pass(const OpenedFrame& frame) {
     throw std::logic_error("the frame was not opened for this archive");
   }
   if (!archive_.ledger.admit(prefix, p)) note_loss();
+  if (witness) witness(frame);
+  if (prefix.annex != reads_annex_) return;
   if (p.compressed()) return parser_.value().feed(prefix, frame.text_);
   const std::uint64_t end = prefix.chunk * p.chunk_size + body_end(prefix, p);
   put(end - prefix.length, frame.text_);
-  if (prefix.ends_archive()) size_ = end;
+  if (prefix.ends_content()) size_ = end;
 }
 
 void Gate::pass(const Block& block) {

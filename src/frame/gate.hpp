@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "frame/body_parser.hpp"
 #include "frame/ledger.hpp"
 
@@ -20,16 +22,25 @@ class Gate {
   /// What to do about lost plaintext: throw, or write zeros and list them.
   enum class Holes { refuse, fill };
 
-  Gate(const Unlocked& archive, Range range, Holes holes = Holes::refuse);
+  /// A gate lets one of these through, and never the other. The annex has no offsets of its own, so
+  /// its chunk K counts from K times the chunk size.
+  enum class Content { plaintext, annex };
+
+  Gate(const Unlocked& archive, Range range, Holes holes = Holes::refuse,
+       Content content = Content::plaintext);
 
   /// With no sink, the plaintext is checked and dropped.
   void deliver_to(Sink* sink) { sink_ = sink; }
   /// With compression: comes before each run of frames, and says who takes its blocks.
   void hand_blocks_to(BodyListener& listener);
 
+  /// Is shown each frame that is passed, of either content.
+  std::function<void(const OpenedFrame&)> witness;
+
   void pass(const OpenedFrame& frame);
   void pass(const Block& block);
 
+  bool reads_annex() const { return reads_annex_; }
   /// What is still to come.
   Range rest() const { return range_between(std::min(position_, end_), end_); }
   const std::vector<Range>& holes() const { return holes_; }
@@ -46,6 +57,7 @@ class Gate {
   void note_loss();
 
   Unlocked archive_;
+  bool reads_annex_;
   bool fills_holes_;
   bool is_probe_;  ///< the range is empty, and one byte at its offset stands in for it
   std::uint64_t position_;

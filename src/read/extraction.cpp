@@ -121,11 +121,13 @@ bool Extraction::accept(Range plaintext, bool is_end) {
 void Extraction::on_data(const Record& frame) {
   if (halted_ || !frame.opened) return;
   const Prefix& prefix = frame.prefix;
+  if (prefix.annex && !gate_.reads_annex() && !goal_.whole_scope) return halt();
   const std::uint64_t end = prefix.chunk * parameters_.chunk_size + body_end(prefix, parameters_);
-  if (parameters_.compressed() ||
-      accept({end - prefix.length, prefix.length}, prefix.ends_archive())) {
+  if (parameters_.compressed() || prefix.annex != gate_.reads_annex() ||
+      accept({end - prefix.length, prefix.length}, prefix.ends_content())) {
     gate_.pass(*frame.opened);
   }
+  data_has_ended_ |= prefix.ending == Ending::data;
 }
 
 bool Extraction::wants(Range plaintext) const {
@@ -161,6 +163,8 @@ void Extraction::on_finding(const Finding& finding) {
     }
   } else if (halted_) {
     return;
+  } else if (spares_the_data(finding)) {
+    session_.warn(sentence_for(finding) + "; no data is lost");
   } else if (goal_.whole_scope || damage.kind == Damage::Kind::broken_link) {
     if (goal_.salvage) session_.warn(sentence_for(finding));
     fail(error_for(finding, {}));
@@ -170,6 +174,11 @@ void Extraction::on_finding(const Finding& finding) {
   } else if (!finding.is_cut() && !passed_loss_) {
     passed_loss_ = finding;
   }
+}
+
+bool Extraction::spares_the_data(const Finding& finding) const {
+  return finding.in_annex && data_has_ended_ && !gate_.reads_annex() && !finding.trailing &&
+         !finding.clues.foreign;
 }
 
 bool Extraction::is_impatient() const {

@@ -55,6 +55,7 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
   void on_malformed(std::uint32_t chunk) override;
 
   bool accept(Range plaintext, bool is_end);
+  bool spares_the_data(const Finding& finding) const;
   Error malformed_error(std::uint64_t chunk) const;
   Error loss_error() const;
   void fail(Error error);
@@ -79,6 +80,7 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
   std::atomic<bool> read_failed_ = false;
   std::uint64_t pause_at_ = 0;
   bool blocks_are_void_ = false;
+  bool data_has_ended_ = false;  ///< and an annex follows
 
   std::uint64_t accepted_;  ///< the plaintext before this has been delivered, or soon will be
 

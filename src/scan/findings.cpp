@@ -33,6 +33,10 @@ std::string next_step(const Finding& finding) {
     return "replace or remove what belongs to the other archive; if the first chunk is the foreign "
            "one, give another to OpenOptions::header";
   }
+  if (finding.in_annex && !damage.repairable) {
+    return "the annex holds only the index and the closing signature; in a set, "
+           "Destination::resume writes it again";
+  }
   if (damage.kind == Damage::Kind::missing_chunk) {
     return "a whole set is named without its number; for some chunks alone, use "
            "Archive::chunk_range(), "
@@ -59,7 +63,7 @@ std::string file_for_missing_chunk(const Volumes& volumes, std::size_t part, std
 }
 
 std::string cause_of(const Finding& finding) {
-  const std::string chunks = chunks_of(finding);
+  const std::string chunks = (finding.in_annex ? "annex " : "") + chunks_of(finding);
   switch (finding.damage.kind) {
     case Damage::Kind::header:
       return "a header copy of " + chunks + " " + state_of(finding.clues);

@@ -18,6 +18,7 @@ struct Finding {
   std::uint64_t chunk_count = 1;
   /// Then `damage.plaintext` is the whole chunk, of which only some blocks are at stake.
   bool compressed = false;
+  bool in_annex = false;
 
   bool is_cut() const {
     return damage.kind == Damage::Kind::cut || damage.kind == Damage::Kind::missing_chunk;

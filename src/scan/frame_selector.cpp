@@ -75,7 +75,8 @@ bool FrameSelector::is_in_place(const Record& frame) const {
     return stored_offset(frame.prefix, p) == frame.at.offset;
   std::uint64_t chunk_start = last_at_.offset - stored_offset(*last_, p);
   if (frame.prefix.chunk != last_->chunk) {
-    if (frame.prefix.chunk != last_->chunk + 1 || (p.compressed() && !last_->ends_chunk())) {
+    if (frame.prefix.chunk != last_->chunk + 1 ||
+        (!last_->ends_chunk() && !is_full_before(*last_, frame.prefix, p))) {
       return false;
     }
     chunk_start += stored_chunk_size(last_->ends_chunk() ? *last_ : last_of_full_chunk(p), p);

@@ -46,6 +46,8 @@ void LayoutCheck::add(const Arrival& arrival) {
     return;
   }
   const Prefix& prefix = record.prefix;
+  if (prefix.annex) annex_from_ = std::min<std::uint64_t>(annex_from_, prefix.chunk);
+  if (prefix.ending == Ending::data) annex_from_ = std::uint64_t{prefix.chunk} + 1;
   expect_frame(prefix);
   Piece frame{prefix.parity ? Kind::parity : Kind::data, Piece::State::restored, prefix.chunk};
   frame.size = record.size;
@@ -80,7 +82,7 @@ void LayoutCheck::expect_frame(const Prefix& prefix) {
     chunk_ = prefix.chunk;
     offset_ = stored_offset(prefix, p);
   } else if (in_chunk_ && last_ && prefix.chunk != chunk_) {
-    if (last_->ends_chunk() || !p.compressed()) {
+    if (last_->ends_chunk() || is_full_before(*last_, prefix, p)) {
       expect_chunk_end(last_->ends_chunk() ? *last_ : last_of_full_chunk(p));
     } else {
       expect_lost(std::nullopt, UINT32_MAX);
@@ -312,7 +314,8 @@ Finding LayoutCheck::finding_for(const Piece& piece, const Stretch& stretch) con
   }
   finding.compressed = parameters_.compressed();
   damage.chunk = piece.chunk;
-  damage.plaintext = piece.plaintext;
+  finding.in_annex = piece.chunk >= annex_from_;
+  if (!finding.in_annex) damage.plaintext = piece.plaintext;
   damage.repairable = !is_lost_frames(piece);
   finding.chunk_count = piece.chunk_count;
   finding.in_place = piece.at.has_value();

@@ -70,7 +70,8 @@ class LayoutCheck {
   std::uint64_t chunk_ = 0;   ///< the one that is open, or else the one that is due
   std::uint64_t offset_ = 0;  ///< within that chunk, after all that has been expected
   std::uint32_t next_frame_ = 0;
-  std::vector<Piece> expected_;  ///< since the last frame that is stored here
+  std::uint64_t annex_from_ = Range::to_end;  ///< the first chunk known to be of the annex
+  std::vector<Piece> expected_;               ///< since the last frame that is stored here
 };
 
 }  // namespace arc::detail
