@@ -9,6 +9,8 @@
 
 namespace arc {
 
+struct Receipt;
+
 /// How work is run, whatever the work is. Callbacks may come from any thread, one at a time.
 struct Context {
   /// 0 means as many as the CPU affinity and the container's quota allow.
@@ -19,6 +21,8 @@ struct Context {
   std::function<void(const std::string& message)> on_warning;
   /// Told often of the bytes done, and of the total where it is known.
   std::function<void(std::uint64_t done, std::optional<std::uint64_t> total)> on_progress;
+  /// Told twice of each archive that is written: before its first byte, and when it is finished.
+  std::function<void(const Receipt& receipt)> on_receipt;
 };
 
 /// The library's version, such as "1.0.0".

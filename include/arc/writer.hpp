@@ -23,6 +23,19 @@ struct WriteOptions {
   std::string label = {};
 };
 
+/// What a writer tells `Context::on_receipt`. The last three are set once it has finished. They are
+/// those of the whole archive, even if it was resumed or only planned, but of one chunk alone for
+/// `encrypt_chunk`.
+struct Receipt {
+  std::string archive_id;         ///< in hex
+  std::string fingerprint;        ///< in hex: no other archive can have it, and `expect` demands it
+  std::uint64_t kept_chunks = 0;  ///< by a resume
+  bool finished = false;
+  std::uint64_t plaintext_size = 0;
+  std::uint64_t stored_size = 0;  ///< 0 for a plan
+  std::uint64_t chunks = 0;
+};
+
 /// Writes one archive, with a slot for each key. After an error it stays failed.
 class ARC_API Writer {
  public:
@@ -51,8 +64,12 @@ struct Destination {
   /// that name is removed once the first new chunk is written.
   bool split = false;
   /// With `split`: keep the chunks already there that match the input, and write the rest with
-  /// their settings. One of the keys must open them.
+  /// their settings. One of the keys must open them, and they must be shown to be the caller's own.
   bool resume = false;
+  /// For `resume` and `encrypt_chunk`: the fingerprint of the archive to go on with. It is needed
+  /// unless a key is a passphrase, a key file, or an X25519 identity that the archive was begun
+  /// with.
+  std::optional<std::string> expect = {};
 };
 
 /// Encrypts all of `input` to named storage.

@@ -98,19 +98,4 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
   return header;
 }
 
-void require_slots_for(const Keys& keys, const Header& header, const FileKey& file_key,
-                       const Context& context) {
-  if (keys.size() == 1) return;  // it has opened the header
-  for (const Key& key : keys) {
-    if (key.kind() == Key::Kind::identity) continue;
-    if (key.kind() == Key::Kind::passphrase) require_affordable(cost_of(header.slots), context);
-    const auto is_for_key = [&](const Slot& slot) {
-      return slot_is_for(slot, key, file_key, header.parameters.id);
-    };
-    if (std::any_of(header.slots.begin(), header.slots.end(), is_for_key)) continue;
-    throw Error(Code::usage, "one of the keys given has no slot in the header that is being used",
-                "nothing was written; leave that key out, and add it afterwards with arc::rekey()");
-  }
-}
-
 }  // namespace arc::detail

@@ -6,6 +6,7 @@
 #include "volume/lookalikes.hpp"
 #include "write/chunk_files.hpp"
 #include "write/new_archive.hpp"
+#include "write/ownership.hpp"
 
 // One archive written by many: each writer takes the same header, and one chunk of the same input.
 namespace arc {
@@ -22,7 +23,7 @@ File& seekable_file(const InputFile& input) {
 
 // Hashing all of the input would take as long as encrypting it on one machine. The digests are
 // keyed, so that the header does not confirm a guess at the contents.
-PlannedInput fingerprint(const File& file, const FileKey& key) {
+PlannedInput sample_input(const File& file, const FileKey& key) {
   constexpr std::size_t sample_size = 4 * KiB;
   constexpr std::uint64_t gaps = 255;
   const std::uint64_t size = file.size();
@@ -45,7 +46,7 @@ PlannedInput fingerprint(const File& file, const FileKey& key) {
 }
 
 void require_planned_input(const File& file, const FileKey& key, const PlannedInput& planned) {
-  const PlannedInput found = fingerprint(file, key);
+  const PlannedInput found = sample_input(file, key);
   if (found.sample != planned.sample) {
     throw Error(Code::usage, file.name() + " is not the input that this header was planned for",
                 "a header serves one unchanging input; make a new one with arc::plan_chunks()");
@@ -110,9 +111,14 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
   }
   const detail::FileKey key = detail::new_file_key();
   detail::Parameters parameters = detail::parameters_for(options);
-  parameters.planned = detail::fingerprint(file, key);
-  header.write(encode_header(new_header(parameters, key, keys, options, context)));
-  return parameters.last_chunk_of(file.size()) + 1;
+  parameters.planned = detail::sample_input(file, key);
+  const detail::Header planned = new_header(parameters, key, keys, options, context);
+  Receipt receipt = detail::begin_receipt(planned.parameters, key, 0, context);
+  header.write(encode_header(planned));
+  receipt.plaintext_size = file.size();
+  receipt.chunks = parameters.last_chunk_of(receipt.plaintext_size) + 1;
+  detail::finish_receipt(receipt, context);
+  return receipt.chunks;
 }
 
 void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
@@ -128,7 +134,7 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
     throw Error(Code::usage, "a single chunk cannot be resumed, and its file needs a name");
   }
   const detail::ReadSession session(header, &keys, context);
-  require_slots_for(keys, session.copy().header, *session.key(), context);
+  detail::KeyedHeader keyed = adopt_header(session, keys, destination, context);
   const detail::Parameters& p = session.parameters();
   const auto check_input = [&] {
     detail::require_planned_input(file, *session.key(), p.planned.value_or(*planned));
@@ -147,21 +153,23 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   if (destination.split) detail::require_fitting_set(destination, chunk, chunks, session);
   OutputFile output(name, {destination.overwrite});
   detail::JoinedChunks sink(output);
-  detail::Encoder encoder(session.copy().header, *session.key(), sink, context, {chunk});
+  detail::WriteSession writer(std::move(keyed), sink, context, {chunk});
   const std::uint64_t start = chunk * p.chunk_size;
   const std::uint64_t length = std::min(p.chunk_size, size - start);
   if (file.position() > start)
     throw Error(Code::usage, "the input has already been read past this chunk");
   file.skip(start - file.position());
-  if (encoder.write_from(input, length) != length) {
+  if (writer.write_from(input, length) != length) {
     throw Error(Code::io, file.name() + " holds less than its size says");
   }
   check_input();
-  encoder.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
+  const Receipt receipt =
+      writer.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
   output.commit();
   if (chunk + 1 == chunks && destination.split && destination.overwrite) {
     detail::remove_stale_chunks(destination.name, chunks, file);
   }
+  detail::finish_receipt(receipt, context);
 }
 
 }  // namespace arc

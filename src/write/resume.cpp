@@ -2,10 +2,12 @@
 
 #include "arc/verify.hpp"
 #include "base/errors.hpp"
+#include "crypto/random.hpp"
 #include "format/public_label.hpp"
 #include "read/range_read.hpp"
 #include "write/chunk_files.hpp"
 #include "write/new_archive.hpp"
+#include "write/ownership.hpp"
 
 namespace arc::detail {
 namespace {
@@ -44,16 +46,6 @@ class InputComparison final : public Sink {
   std::uint64_t matched_ = 0;
 };
 
-/// Feeds decrypted plaintext back to the encoder.
-class EncoderSink final : public Sink {
- public:
-  explicit EncoderSink(Encoder& encoder) : encoder_(encoder) {}
-  void write(Bytes bytes) override { encoder_.write(bytes); }
-
- private:
-  Encoder& encoder_;
-};
-
 Context without_warnings(Context context) {
   context.on_warning = nullptr;
   return context;
@@ -83,12 +75,12 @@ class Resumption {
         session_(Archive(destination.name), &keys, without_warnings(context)),
         comparison_(input, destination.name) {}
 
-  void run(const WriteOptions& wanted) {
+  Receipt run(const WriteOptions& wanted) {
     if (session_.parameters().planned) {
       throw Error(Code::usage, destination_.name + " was planned for many writers",
                   "write each missing chunk with arc::encrypt_chunk()");
     }
-    require_slots_for(keys_, session_.copy().header, *session_.key(), context_);
+    KeyedHeader stored = adopt_header(session_, keys_, destination_, context_);
     if (asks_for_other_settings(parameters_for(wanted), session_.parameters()) ||
         (!wanted.label.empty() && wanted.label != public_label_of(session_.copy().header))) {
       warn(context_,
@@ -113,12 +105,16 @@ class Resumption {
           "chunk 0 of " + destination_.name + " is missing or damaged, so nothing can be kept",
           "add Destination::overwrite to replace the other chunks too");
     }
+    Receipt receipt;
     if (complete_) {
+      receipt = begin_receipt(stored.header.parameters, stored.key, origin_.chunk, context_);
       remove_later_chunks();
     } else {
-      write_the_rest(peeked);
+      receipt = write_the_rest(origin_.chunk == 0 ? begin_anew(wanted) : std::move(stored), peeked);
     }
     for (const std::uint64_t chunk : blemished_) mend(chunk);
+    add_what_was_kept(receipt);
+    return receipt;
   }
 
  private:
@@ -190,18 +186,41 @@ class Resumption {
          chunk_file_name(destination_.name, chunk) + " had damage that lost no data" + outcome);
   }
 
-  void write_the_rest(Bytes peeked) {
+  /// With nothing to keep, there is no reason to stay under a file key that others may know.
+  KeyedHeader begin_anew(WriteOptions options) const {
+    const Header& old = session_.copy().header;
+    Parameters parameters = old.parameters;
+    fill_random(parameters.id);
+    options.label = public_label_of(old);
+    KeyedHeader fresh = KeyedHeader::draw(parameters, keys_, options, context_);
+    const bool loses_slots = fresh.header.slots.size() < old.slots.size();
+    warn(context_, "nothing of " + destination_.name +
+                       " can be kept, so it is begun anew, with a new fingerprint" +
+                       (loses_slots ? "; only the keys given now will open it" : ""));
+    return fresh;
+  }
+
+  Receipt write_the_rest(KeyedHeader keyed, Bytes peeked) {
     ChunkFiles files(destination_.name, origin_.chunk, existing_);
-    Encoder encoder(session_.copy().header, *session_.key(), files, context_, origin_);
+    WriteSession writer(std::move(keyed), files, context_, origin_);
     // A pipe cannot give again what was compared with a chunk that then failed. That chunk can.
     if (const std::uint64_t used = comparison_.matched() - kept_size(); used != 0) {
-      EncoderSink again(encoder);
-      if (const auto failure = decrypt_next_chunk(again, used, false).failure)
+      if (const auto failure = decrypt_next_chunk(writer, used, false).failure)
         throw Error(*failure);
     }
-    encoder.write(peeked);
-    encoder.write_from(input_);
-    encoder.finish();
+    writer.write(peeked);
+    writer.write_from(input_);
+    return writer.finish();
+  }
+
+  void add_what_was_kept(Receipt& receipt) const {
+    receipt.plaintext_size += complete_ ? comparison_.matched() : kept_size();
+    receipt.chunks += origin_.chunk;
+    for (const auto& [chunk, file] : existing_.chunks) {
+      if (chunk >= origin_.chunk) break;
+      const bool was_mended = std::ranges::binary_search(blemished_, chunk);
+      receipt.stored_size += was_mended ? find_object(file.name).value_or(file).size : file.size;
+    }
   }
 
   void remove_later_chunks() const {
@@ -225,9 +244,9 @@ class Resumption {
 
 }  // namespace
 
-void resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
-                    const Keys& keys, const WriteOptions& wanted, const Context& context) {
-  Resumption(input, destination, existing, keys, context).run(wanted);
+Receipt resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
+                       const Keys& keys, const WriteOptions& wanted, const Context& context) {
+  return Resumption(input, destination, existing, keys, context).run(wanted);
 }
 
 }  // namespace arc::detail

@@ -6,7 +6,7 @@
 namespace arc::detail {
 
 /// Finishes the split archive whose chunks `existing` lists.
-void resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
-                    const Keys& keys, const WriteOptions& wanted, const Context& context);
+Receipt resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
+                       const Keys& keys, const WriteOptions& wanted, const Context& context);
 
 }  // namespace arc::detail

@@ -2,15 +2,16 @@
 
 #include "arc/error.hpp"
 #include "base/sticky_error.hpp"
-#include "write/encoder.hpp"
 #include "write/new_archive.hpp"
+#include "write/session.hpp"
 
 namespace arc {
 
 struct Writer::State {
-  State(Sink& sink, const Keys& keys, const WriteOptions& options, const Context& context)
-      : chunks(sink),
-        encoder(new_header(detail::parameters_for(options), key, keys, options, context), key,
+  State(Sink& sink, const Keys& keys, const WriteOptions& options, Context how)
+      : context(std::move(how)),
+        chunks(sink),
+        session(detail::KeyedHeader::draw(detail::parameters_for(options), keys, options, context),
                 chunks, context) {}
 
   template <class Action>
@@ -19,9 +20,9 @@ struct Writer::State {
     failure.guard(action);
   }
 
-  detail::FileKey key = detail::new_file_key();
+  Context context;
   detail::JoinedChunks chunks;
-  detail::Encoder encoder;
+  detail::WriteSession session;
   detail::StickyError failure;
   bool finished = false;
 };
@@ -33,15 +34,15 @@ Writer& Writer::operator=(Writer&&) noexcept = default;
 Writer::~Writer() = default;
 
 void Writer::write(Bytes plaintext) {
-  state_->run([&] { state_->encoder.write(plaintext); });
+  state_->run([&] { state_->session.write(plaintext); });
 }
 
 void Writer::write_from(Source& source) {
-  state_->run([&] { state_->encoder.write_from(source); });
+  state_->run([&] { state_->session.write_from(source); });
 }
 
 void Writer::finish() {
-  state_->run([&] { state_->encoder.finish(); });
+  state_->run([&] { detail::finish_receipt(state_->session.finish(), state_->context); });
   state_->finished = true;
 }
 

@@ -1,14 +1,14 @@
-#include <algorithm>
-#include <cerrno>
-
 #include "arc/writer.hpp"
 #include "command.hpp"
+#include "destination.hpp"
 #include "io/descriptors.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
 #include "progress.hpp"
+#include "receipt.hpp"
 #include "text.hpp"
+#include "write_settings.hpp"
 
 namespace arc::cli {
 namespace {
@@ -24,6 +24,15 @@ void check_encrypt_options(const Arguments& arguments) {
                   "--chunk-size", "--compress", "--parity", "--label"});
   if (arguments.has("--split") && arguments.text("--output").value_or("-") == "-") {
     throw Error(Code::usage, "--split needs a name for its files", "add -o OUT");
+  }
+  if (arguments.has("--json") && !arguments.has("--plan") && !arguments.has("--split") &&
+      is_standard_output(arguments.text("--output").value_or("-"))) {
+    throw Error(Code::usage, "--json prints the receipt, so the archive needs a file",
+                "add -o OUT");
+  }
+  if (arguments.has("--expect") && !arguments.has("--resume") && !arguments.has("--chunk")) {
+    throw Error(Code::usage, "--expect needs --resume or --chunk",
+                "a new archive has a new fingerprint, which --json prints");
   }
   const std::size_t count = arguments.operands.size();
   if (arguments.has("--from-command")) {
@@ -42,84 +51,21 @@ void check_encrypt_options(const Arguments& arguments) {
   }
 }
 
-void read_compression(std::string_view text, WriteOptions& options) {
-  const std::size_t colon = text.find(':');
-  options.compression = compression_named(text.substr(0, colon));
-  if (colon == std::string_view::npos) return;
-  if (options.compression != Compression::zstd) {
-    throw Error(Code::usage, "only zstd takes a level",
-                "use --compress zstd:LEVEL, or give no level");
-  }
-  options.compression_level =
-      static_cast<int>(parse_number("zstd's level", text.substr(colon + 1), 1, 22));
-}
-
-WriteOptions write_options_from(const Arguments& arguments) {
-  WriteOptions options;
-  if (const auto cipher = arguments.text("--cipher")) options.cipher = cipher_named(*cipher);
-  options.kdf = kdf_from(arguments).value_or(options.kdf);
-  options.chunk_size = arguments.size("--chunk-size").value_or(options.chunk_size);
-  if (const auto compress = arguments.text("--compress")) read_compression(*compress, options);
-  options.label = arguments.text("--label").value_or("");
-  if (auto percent = arguments.text("--parity")) {
-    if (percent->ends_with('%')) percent->pop_back();
-    options.parity_percent = static_cast<unsigned>(parse_number("--parity", *percent, 0, 100));
-  }
-  return options;
-}
-
-/// Has the library judge the settings, so that nobody types a passphrase twice in vain.
-void try_settings(const WriteOptions& options) {
-  struct Nowhere final : Sink {
-    void write(Bytes /*bytes*/) override {}
-  } nowhere;
-  const Writer never_used(nowhere, {Key::generate_symmetric()}, options);
-}
-
-Keys keys_to_lock_with(const Arguments& arguments, Keys keys, const WriteOptions& options) {
-  if (keys.empty()) {
-    try_settings(options);
-    keys.push_back(ask_new_passphrase("Passphrase: "));
-  }
-  warn_of_outer_spaces(keys);
-  const auto is_passphrase = [](const Key& key) { return key.kind() == Key::Kind::passphrase; };
-  if (kdf_from(arguments) && std::none_of(keys.begin(), keys.end(), is_passphrase)) {
-    say_warning("the KDF options have no effect, since no key is a passphrase");
-  }
-  return keys;
-}
-
-Destination checked_destination(const Arguments& arguments, const Names& inputs) {
-  Destination destination{.name = arguments.text("--output").value_or("-"),
-                          .overwrite = arguments.has("--force"),
-                          .split = arguments.has("--split"),
-                          .resume = arguments.has("--resume")};
-  const auto chunk = arguments.number("--chunk");
-  const std::string first =
-      destination.split ? chunk_path(destination.name, chunk.value_or(0)) : destination.name;
-  refuse_terminal(first);
-  refuse_output_over(first, inputs);
-  if (destination.split && !chunk) {
-    refuse_output_over(destination.name, inputs);
-    for (const std::string& old : chunk_paths(destination.name)) refuse_output_over(old, inputs);
-  }
-  if (destination.resume) return destination;
-  try {
-    try_output(first, destination.overwrite);
-  } catch (const Error& error) {
-    if (error.system_error() != EEXIST || !destination.split || chunk) throw;
-    throw Error(error.code(), error.what(),
-                "add --resume to finish that archive, or --force to replace it");
-  }
-  return destination;
-}
-
 struct EncryptJob {
   const Arguments& arguments;
   WriteOptions options;
   Keys keys;
   Names inputs;
 };
+
+void run_writer(const Arguments& arguments, const Keys& keys,
+                const std::function<void(const Context&)>& write) {
+  Progress progress(arguments, "encrypting");
+  with_receipt(arguments, context_from(arguments, progress), [&](const Context& context) {
+    blaming_outer_spaces(keys, [&] { write(context); });
+    progress.finish();
+  });
+}
 
 void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   const Arguments& arguments = job.arguments;
@@ -132,11 +78,9 @@ void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   } else if (input_name == "-" && is_terminal(standard_input)) {
     say_note("encrypting what you type; end it with Ctrl-D");
   }
-  Progress progress(arguments, "encrypting");
-  blaming_outer_spaces(keys, [&] {
-    encrypt(*input, destination, keys, job.options, context_from(arguments, progress));
+  run_writer(arguments, keys, [&](const Context& context) {
+    encrypt(*input, destination, keys, job.options, context);
   });
-  progress.finish();
 }
 
 void write_plan(const EncryptJob& job, const std::string& input_name, const std::string& name) {
@@ -149,10 +93,11 @@ void write_plan(const EncryptJob& job, const std::string& input_name, const std:
   refuse_output_over("-", job.inputs);
   OutputFile header(name, {.overwrite = job.arguments.has("--force")});
   const Keys keys = keys_to_lock_with(job.arguments, job.keys, job.options);
-  const std::uint64_t chunks =
-      plan_chunks(input, header, keys, job.options, context_from(job.arguments));
-  print(concat(chunks, "\n"));
-  header.commit();
+  with_receipt(job.arguments, context_from(job.arguments), [&](const Context& context) {
+    const std::uint64_t chunks = plan_chunks(input, header, keys, job.options, context);
+    if (!job.arguments.has("--json")) print(concat(chunks, "\n"));
+    header.commit();
+  });
 }
 
 void encrypt_one_chunk(const EncryptJob& job, const std::string& input_name, std::uint64_t chunk) {
@@ -161,11 +106,9 @@ void encrypt_one_chunk(const EncryptJob& job, const std::string& input_name, std
   const Destination destination = checked_destination(job.arguments, job.inputs);
   Keys keys = job.keys;
   ask_unless_given(keys, header);
-  Progress progress(job.arguments, "encrypting");
-  blaming_outer_spaces(keys, [&] {
-    encrypt_chunk(input, header, chunk, destination, keys, context_from(job.arguments, progress));
+  run_writer(job.arguments, keys, [&](const Context& context) {
+    encrypt_chunk(input, header, chunk, destination, keys, context);
   });
-  progress.finish();
 }
 
 void run_encrypt(const Arguments& arguments) {
@@ -178,6 +121,7 @@ void run_encrypt(const Arguments& arguments) {
   if (keys.empty()) require_terminal();
 
   const EncryptJob job{arguments, options, keys, sources.inputs()};
+  if (arguments.has("--json")) refuse_output_over("-", job.inputs);
   if (chunk) {
     encrypt_one_chunk(job, input, *chunk);
   } else if (const auto plan = arguments.text("--plan")) {
@@ -204,7 +148,10 @@ Command encrypt_command() {
            "--resume keeps the chunk files that match the input, with their settings, and "
            "writes the rest. To share one input among many writers, run --plan once, and then "
            "--header with --chunk for each number from 0 to one less than it printed. Both "
-           "--resume and --chunk need a key that opens the archive: a public key is not enough."},
+           "--resume and --chunk need a key that opens the archive: a public key is not enough. "
+           "Unless that is a passphrase, a key file, or the age identity that the archive was "
+           "begun "
+           "with, they also need --expect, with the fingerprint that was told at the beginning."},
       .max_operands = Command::any_number,
       .options = with_key_options({
           {"--output", "-o", "FILE", "where to write (default: standard output)"},
@@ -224,6 +171,10 @@ Command encrypt_command() {
           {"--plan", "", "FILE", "write only a header; print the number of chunks"},
           {"--header", "", "FILE", "with --chunk: the header that --plan wrote"},
           {"--chunk", "", "K", "write only chunk K of INPUT, counting from 0"},
+          {"--expect", "", "FINGERPRINT", "with --resume or --chunk: only this archive", "", false,
+           Option::Group::shared},
+          {"--json", "", "", "print a receipt, with the fingerprint", "", false,
+           Option::Group::shared},
       }),
       .run = run_encrypt,
   };

@@ -17,6 +17,7 @@ constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"arc::verify()", "'arc verify'"},
     {"Archive::chunk_range()", "--chunk K"},
     {"Context::kdf_budget", "--kdf-budget"},
+    {"Destination::expect", "--expect"},
     {"Destination::name", "-o"},
     {"Destination::overwrite", "--force"},
     {"Destination::resume", "--resume"},

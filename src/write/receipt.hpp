@@ -1,0 +1,26 @@
+#pragma once
+
+#include "arc/writer.hpp"
+#include "write/encoder.hpp"
+
+namespace arc::detail {
+
+/// These two tell `Context::on_receipt`.
+Receipt begin_receipt(const Parameters& parameters, const FileKey& key, std::uint64_t kept_chunks,
+                      const Context& context);
+void finish_receipt(Receipt receipt, const Context& context);
+
+/// Adds to a receipt the bytes and chunks that pass through it.
+class Tally final : public ChunkSink {
+ public:
+  Tally(ChunkSink& sink, Receipt& receipt) : sink_(sink), receipt_(receipt) {}
+
+  void write(Bytes bytes) override;
+  void end_chunk() override;
+
+ private:
+  ChunkSink& sink_;
+  Receipt& receipt_;
+};
+
+}  // namespace arc::detail
