@@ -25,6 +25,7 @@ import zstandard
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
@@ -83,14 +84,14 @@ def only_nuls_remain(file: BinaryIO) -> bool:
 
 # Section 2: the header.
 
-FIRST_LINE = b"arc encrypted archive, format 1\n"
+FIRST_LINES = (b"arc encrypted archive, format 1\n", b"arc encrypted archive, format 2\n")
 NUMBER, HEX16, HEX32 = "(?:0|[1-9][0-9]{0,18})", "[0-9a-f]{32}", "[0-9a-f]{64}"
 HEADER = re.compile(
-    f"(?P<parameters>{FIRST_LINE.decode()}"
+    "(?P<parameters>arc encrypted archive, format (?P<format>[12])\n"
     f"header-size: {NUMBER}\n"
     f"archive-id: (?P<id>{HEX16})\n"
     "cipher: (?P<cipher>aes-(?:128|192|256)-(?:ctr|ofb)|chacha20)\n"
-    "mac: hmac-sha256\n"
+    "mac: (?P<gmac>gmac-)?hmac-sha256\n"
     f"chunk-size: (?P<chunk_size>{NUMBER})\n"
     f"frame-size: (?P<frame_size>{NUMBER})\n"
     f"compression: (?:none|(?:zstd level=(?P<level>{NUMBER})|lz4) "
@@ -115,13 +116,14 @@ def within(name: str, digits: str, lowest: int, highest: int = 2**63 - 1) -> int
 def spelled(pattern: str | re.Pattern[str], text: str) -> re.Match[str]:
     match = re.fullmatch(pattern, text)
     if not match:
-        raise Refusal(UNSUPPORTED, "the header is not as format 1 says")
+        raise Refusal(UNSUPPORTED, "the header is not as the format says")
     return match
 
 
 def read_first_header(file: BinaryIO) -> bytes:
     start = file.read(4096)
-    require(FIRST_LINE.startswith(start[:32]), UNSUPPORTED, "not an arc archive of format 1")
+    is_known = any(line.startswith(start[:32]) for line in FIRST_LINES)
+    require(is_known, UNSUPPORTED, "not an arc archive of format 1 or 2")
     require(len(start) == 4096 or b"\n" in start[32:], CUT, "the header is cut short")
     line = start.decode("latin-1").split("\n")[1]
     size = within("header-size", spelled(f"header-size: ({NUMBER})", line)[1], 4096, 65536)
@@ -141,6 +143,9 @@ class Header:
         self.parameters = fields["parameters"].encode()
         self.id = bytes.fromhex(fields["id"])
         self.cipher = fields["cipher"]
+        self.gmac = bool(fields["gmac"])
+        due = "2" if self.gmac else "1"
+        require(fields["format"] == due, UNSUPPORTED, f"these settings are those of format {due}")
         self.planned = bool(fields["planned"])
         self.hmac = bytes.fromhex(fields["hmac"])
         self.chunk_size = within("chunk-size", fields["chunk_size"], 256, 2**36)
@@ -324,6 +329,14 @@ def decrypt(cipher: str, key: bytes, frame: int, ciphertext: bytes) -> bytes:
     return stream.decryptor().update(ciphertext)
 
 
+def frame_tag(header: Header, keys: bytes, frame: int, message: bytes) -> bytes:
+    """The message is the frame's prefix and payload."""
+    if header.gmac:
+        g = AESGCM(keys[80:]).encrypt(struct.pack(">8xI", frame), b"", message)
+        message = message[:64] + g
+    return mac(keys[32:64], message)
+
+
 class Chunk:
     """Reads one chunk, from just after its first header copy."""
 
@@ -352,10 +365,12 @@ class Chunk:
         header = self.header
         prefix, frame = self.read_frame()
         info = b"arc 1 chunk" + frame[48:52] + hashlib.sha256(header.parameters).digest()
-        keys = hkdf(self.file_key, prefix.nonce, info, 80)
-        authentic = hmac.compare_digest(frame[-32:], mac(keys[32:64], frame[:-32]))
+        keys = hkdf(self.file_key, prefix.nonce, info, 112)
+        authentic = hmac.compare_digest(
+            frame[-32:], frame_tag(header, keys, prefix.frame, frame[:-32])
+        )
         if self.frames == 0:
-            self.nonce, self.marker = prefix.nonce, keys[64:]
+            self.nonce, self.marker = prefix.nonce, keys[64:80]
 
         due = (prefix.id, prefix.kind, prefix.frame, prefix.zeros) == (header.id, 0, self.frames, 0)
         self.check(due and prefix.ending in (0, 1, 3), "the prefix is not the one that is due")

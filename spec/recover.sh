@@ -80,6 +80,11 @@ result() {
 # hmac KEY: HMAC-SHA256 of standard input
 hmac() { "$OPENSSL" mac -binary -digest SHA256 -macopt "hexkey:$1" HMAC | result 32; }
 
+# gmac KEY IV: AES-256 GMAC of standard input
+gmac() {
+  "$OPENSSL" mac -binary -cipher AES-256-GCM -macopt "hexkey:$1" -macopt "hexiv:$2" GMAC | result 16
+}
+
 # kdf ALGORITHM SIZE NAME:VALUE...
 kdf() (
   algorithm=$1 size=$2
@@ -114,11 +119,11 @@ field() {
 setting() { printf '%s\n' "$2" | sed -n "s/.* $1=\([^ ]*\).*/\1/p"; }
 
 parse_header() {
-  read -r line && IFS= read -r line
+  read -r line && format=${line##* } && IFS= read -r line
   field header-size "$NUMBER"
   field archive-id "$HEX16"; id=$value
   field cipher 'aes-(128|192|256)-(ctr|ofb)|chacha20'; cipher=$value
-  field mac hmac-sha256
+  field mac '(gmac-)?hmac-sha256'; mac=$value
   field chunk-size "$NUMBER"; chunk_size=$value
   field frame-size '[1-9][0-9]{2,7}'; frame_size=$value
   field compression "none|(zstd level=$NUMBER|lz4) block-size=$NUMBER"; codec=${value%% *}
@@ -129,6 +134,9 @@ parse_header() {
   if matches "$line" 'planned-input: .*'; then
     field planned-input "sample=$HEX16 time=$HEX16"; planned=yes
   fi
+  due_format=1
+  [ "$mac" = hmac-sha256 ] || due_format=2
+  [ "$format" = "$due_format" ] || fail 6 "the header's settings are not those of format $format"
   field generation "$NUMBER"
   while [ -n "$line" ]; do
     field slot "$NUMBER [ -~]+"
@@ -138,8 +146,8 @@ parse_header() {
 
 read_header() {
   take 32 start
-  [ "$(hex "$work/start")" = "$(text_to_hex 'arc encrypted archive, format 1')0a" ] ||
-    fail 6 "this is not an arc archive of format 1"
+  matches "$(hex "$work/start")" "$(text_to_hex 'arc encrypted archive, format ')3[12]0a" ||
+    fail 6 "this is not an arc archive of format 1 or 2"
   take 4064 middle
   header_size=$(sed -n '1s/^header-size: //p' "$work/middle")
   matches "$header_size" '[1-9][0-9]{3,4}' || fail 6 "the header's size is not valid"
@@ -281,13 +289,24 @@ start_chunk() {
   claimed_link=$(slice "$prefix" 32 16)
   claimed_chunk=$(slice "$prefix" 48 4)
   info=$(text_to_hex 'arc 1 chunk')$claimed_chunk$parameters_hash
-  keys=$(hkdf "$file_key" "$nonce" "$info" 80)
+  keys=$(hkdf "$file_key" "$nonce" "$info" 112)
   mac_key=$(slice "$keys" 32 32)
+  gmac_key=$(slice "$keys" 80 32)
   case $cipher in
     aes-128-*) cipher_key=$(slice "$keys" 0 16) ;;
     aes-192-*) cipher_key=$(slice "$keys" 0 24) ;;
     *) cipher_key=$(slice "$keys" 0 32) ;;
   esac
+}
+
+# Prints the tag that is due for the prefix and payload on standard input.
+frame_tag() {
+  if [ "$mac" = hmac-sha256 ]; then
+    hmac "$mac_key"
+  else
+    g=$(gmac "$gmac_key" "0000000000000000$frame_hex")
+    { cat "$work/prefix" && unhex "$g"; } | hmac "$mac_key"
+  fi
 }
 
 # Reads the next data frame and checks its tag. Sets $length and $ending.
@@ -308,7 +327,7 @@ read_frame() {
   take "$length" ciphertext
   if [ -n "$group_size" ]; then take $((frame_size - length)) padding; else take 0 padding; fi
   take 40 tag-and-crc
-  due=$(cat "$work/prefix" "$work/ciphertext" "$work/padding" | hmac "$mac_key")
+  due=$(cat "$work/prefix" "$work/ciphertext" "$work/padding" | frame_tag)
   [ "$due" = "$(hex -N 32 "$work/tag-and-crc")" ] || damaged "the tag does not match"
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import lz4.frame
 import zstandard
-from writer import Archive, Edit, noise, text
+from writer import Archive, Edit, gmac, hmac_tag, noise, text
 
 Parts = Callable[[list[bytes]], list[bytes]]
 
@@ -675,4 +675,44 @@ bad(
     plaintext=b"",
     table=lambda t: t,
     **ZSTD,
+)
+
+# Format 2: GMAC.
+
+GMAC: dict[str, Any] = {"gmac": True}
+for cipher in ("aes-256-ctr", "aes-128-ctr", "aes-192-ofb", "chacha20"):
+    good(f"gmac-{cipher}", "three frames", cipher=cipher, **GMAC)
+for size in (0, 1, 15, 16, 17):
+    good(f"gmac-size-{size}", "around one block of GHASH", plaintext=text(size), **GMAC)
+LONG: dict[str, Any] = {"plaintext": text(9000), "frame_size": 4099, "chunk_size": MIB}
+good("gmac-long-frames", "of 4099 bytes", **LONG, **GMAC)
+good("gmac-258-frames", "the IV passes 255", plaintext=text(65793), chunk_size=MIB, **GMAC)
+good("gmac-chunks", "each has its own GMAC key", **TWO, **GMAC)
+good("gmac-planned", "all links are zeros", planned=True, **THREE, **GMAC)
+good("gmac-parity", "GMAC covers the padding", **PARITY, **GMAC)
+good("gmac-zstd", "the marker is where it was", **ZSTD, **TWO, **GMAC)
+good("gmac-lz4", "with parity", **LZ4, **PARITY, **GMAC)
+refused("format-1-with-gmac", "it must say 2", header_edit=("format 2", "format 1"), **GMAC)
+refused("newer-format-3", "one bit from 2", header_edit=("format 2", "format 3"), **GMAC)
+misspelled("unknown-mac-gmac", "the name is longer", "gmac-hmac-sha256", "gmac", **GMAC)
+refused("cut-in-first-line-of-format-2", "only its LF is missing", 5, parts=cut(0, 31), **GMAC)
+bad("frame-ciphertext-gmac", 4, 256, "altered", after_tag=spoil(100), **GMAC)
+bad(
+    "frame-ciphertext-gmac-ragged",
+    4,
+    512,
+    "the last byte, in a block that is not full",
+    at=(0, [2]),
+    after_tag=spoil(-33, 1),
+    **GMAC,
+)
+bad("frame-tag-gmac", 4, 256, "altered", after_tag=spoil(-1), **GMAC)
+bad("frame-tag-gmac-as-hmac", 4, 256, "the tag of format 1", tag=hmac_tag, **GMAC)
+bad(
+    "frame-tag-gmac-iv",
+    4,
+    256,
+    "frame 1 with the IV of frame 0",
+    tag=lambda keys, frame: hmac_tag(keys, frame[:64] + gmac(keys[80:], bytes(12), frame)),
+    **GMAC,
 )

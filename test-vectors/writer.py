@@ -95,6 +95,28 @@ def keystream(cipher: str, key: bytes, frame: int, size: int) -> bytes:
     )
 
 
+def gmac(key: bytes, iv: bytes, message: bytes) -> bytes:
+    """As SP 800-38D spells it out, with nothing from a library but the block cipher."""
+    aes = Cipher(algorithms.AES(key), modes.ECB()).encryptor().update
+    h, y = int.from_bytes(aes(bytes(16)), "big"), 0
+    for block in cut_up(
+        message + bytes(-len(message) % 16) + struct.pack(">Q8x", 8 * len(message)), 16
+    ):
+        x, v, y = y ^ int.from_bytes(block, "big"), h, 0
+        for bit in reversed(range(128)):
+            y ^= v * (x >> bit & 1)
+            v = v >> 1 ^ (0xE1 << 120) * (v & 1)
+    return xor(y.to_bytes(16, "big"), aes(iv + b"\0\0\0\1"))
+
+
+def hmac_tag(keys: bytes, frame: bytes) -> bytes:
+    return mac(keys[32:64], frame)
+
+
+def gmac_tag(keys: bytes, frame: bytes) -> bytes:
+    return hmac_tag(keys, frame[:64] + gmac(keys[80:], bytes(8) + frame[52:56], frame))
+
+
 POWERS = list(itertools.accumulate(range(254), lambda x, _: x * 2 ^ 0x11D * (x >> 7), initial=1))
 LOGARITHMS = {power: exponent for exponent, power in enumerate(POWERS)}
 
@@ -138,6 +160,7 @@ class Archive:
     attempt: int = 0  # Changes the nonces, and nothing else.
     header_size: int = 4096
     cipher: str = "aes-256-ctr"
+    gmac: bool = False
     chunk_size: int = 1024
     frame_size: int = 256
     codec: str = "none"
@@ -167,6 +190,7 @@ class Archive:
     at: tuple[int, Sequence[int]] = (0, [1])
     prefix: Mapping[str, int | bytes] = field(default_factory=dict)
     before_tag: Edit = same
+    tag: Callable[[bytes, bytes], bytes] | None = None  # Of the chunk's keys and the frame.
     after_tag: Edit = same
     # Rearranges the finished headers and frames.
     parts: Callable[[list[bytes]], list[bytes]] = same
@@ -211,11 +235,11 @@ class Archive:
         parity = "reed-solomon data={} parity={}".format(*self.parity) if self.parity else "none"
         plan = f"sample={self.random(16, 'sample').hex()} time={self.random(16, 'time').hex()}"
         lines = [
-            "arc encrypted archive, format 1\n",
+            f"arc encrypted archive, format {2 if self.gmac else 1}\n",
             f"header-size: {self.header_size}\n",
             f"archive-id: {self.id.hex()}\n",
             f"cipher: {self.cipher}\n",
-            "mac: hmac-sha256\n",
+            "mac: gmac-hmac-sha256\n" if self.gmac else "mac: hmac-sha256\n",
             f"chunk-size: {self.chunk_size}\n",
             f"frame-size: {self.frame_size}\n",
             f"compression: {compression}\n",
@@ -245,7 +269,7 @@ class Archive:
 
     def chunk_keys(self, chunk: int) -> bytes:
         info = b"arc 1 chunk" + struct.pack(">I", chunk) + hashlib.sha256(self.parameters).digest()
-        return hkdf(self.file_key, self.nonce(chunk), info, 80)
+        return hkdf(self.file_key, self.nonce(chunk), info, 112)
 
     def compress(self, block: bytes) -> bytes:
         if self.codec == "zstd":
@@ -279,14 +303,15 @@ class Archive:
         frame = struct.pack(">16s16s16sIIIBBBB", *prefix.values()) + payload
         frame = frame.ljust(64 + self.frame_size if self.parity else 0, b"\0")
         frame = self.before_tag(frame) if chosen else frame
-        frame += mac(keys[32:64], frame)
+        usual_tag = gmac_tag if self.gmac else hmac_tag
+        frame += (self.tag if chosen and self.tag else usual_tag)(keys, frame)
         frame = self.after_tag(frame) if chosen else frame
         return frame + crc(frame)
 
     def chunk(self, header: bytes, number: int, plaintext: bytes, ending: int) -> list[bytes]:
         body = plaintext
         if self.codec != "none":
-            body = self.compressed_body(plaintext, self.chunk_keys(number)[64:])
+            body = self.compressed_body(plaintext, self.chunk_keys(number)[64:80])
         pieces = cut_up(self.body(body), self.frame_size, self.frame_sizes)
         frames = [
             self.data_frame(number, index, piece, ending if index == len(pieces) - 1 else 0)

@@ -25,6 +25,9 @@ foreach(module IN LISTS entries)
   endif()
 endforeach()
 
+set_source_files_properties(unit/crypto/secrets.cpp PROPERTIES
+  COMPILE_DEFINITIONS $<$<CONFIG:Release,RelWithDebInfo>:ARC_OPTIMISED>)
+
 # One test for each file of scenarios. Debian's Python modules serve /usr/bin/python3.
 find_program(ARC_PYTHON python3 HINTS /usr/bin REQUIRED)
 function(arc_add_scenarios name file)

@@ -81,11 +81,12 @@ void apply_cipher_many(Cipher cipher, Bytes key, std::span<const CipherTask> tas
     for (std::size_t i = 0; i < tasks.size(); i += most_ofb_chains) {
       apply_ofb_together(schedule, tasks.subspan(i, std::min(most_ofb_chains, tasks.size() - i)));
     }
-    wipe_stack_below();
-    return;
+  } else {
+    const std::unique_ptr<BlockStream> stream = open_stream(cipher, key);
+    const std::size_t block_size = block_size_of(mode_of(cipher));
+    for (const CipherTask& task : tasks) apply_stream(*stream, block_size, task);
   }
-  const std::unique_ptr<BlockStream> stream = open_stream(cipher, key);
-  for (const CipherTask& task : tasks) apply_stream(*stream, block_size_of(mode_of(cipher)), task);
+  wipe_stack_below();
 }
 
 std::size_t cipher_lanes(Cipher cipher) {

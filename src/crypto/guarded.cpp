@@ -7,6 +7,7 @@
 #include "base/errors.hpp"
 #include "base/secret.hpp"
 #include "crypto/libraries.hpp"
+#include "kernels/processor.hpp"
 
 namespace arc::detail {
 
@@ -36,7 +37,9 @@ GuardedBytes::~GuardedBytes() {
 }
 
 [[gnu::noinline]] void wipe_stack_below() {
-  const Secret<8192> stack;
+  clear_vector_registers();
+  ByteArray<8192> stack;
+  wipe(stack.data(), stack.size());
 }
 
 bool equal_in_constant_time(Bytes first, Bytes second) {

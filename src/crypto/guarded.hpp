@@ -21,7 +21,8 @@ class GuardedBytes {
   std::size_t size_ = 0;
 };
 
-/// Overwrites the secrets that the calls just made may have spilled from registers.
+/// Overwrites the secrets that the calls just made may have left in vector registers, or spilled
+/// from them. Whatever hands a kernel a secret calls this before it returns.
 void wipe_stack_below();
 
 /// Takes the same time wherever two strings of one length differ.

@@ -26,6 +26,7 @@ Digest sha256(Bytes message) {
   Digest digest{};
   const HmacTask task{message, digest.data()};
   sha256_many({}, {&task, 1});
+  wipe_stack_below();
   return digest;
 }
 

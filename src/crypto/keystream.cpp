@@ -3,6 +3,7 @@
 #include "arc/error.hpp"
 #include "base/secret.hpp"
 #include "base/sizes.hpp"
+#include "crypto/guarded.hpp"
 #include "crypto/stream.hpp"
 
 namespace arc {
@@ -19,6 +20,7 @@ struct Keystream::State {
 
   void run_blocks(const std::uint8_t* in, std::uint8_t* out, std::size_t blocks) {
     stream->run(in, out, blocks);
+    detail::wipe_stack_below();
     next_block += blocks;
   }
 
@@ -95,6 +97,7 @@ Keystream::Keystream(Cipher cipher, Bytes key, Bytes iv) : state_(std::make_uniq
   detail::copy_bytes(iv, state_->iv.data());
   state_->stream = detail::open_stream(cipher, key);
   state_->stream->start(state_->iv);
+  detail::wipe_stack_below();
 }
 
 Keystream::Keystream(Keystream&& other) noexcept = default;

@@ -54,9 +54,22 @@ that frame may have N below frame-size. Later headers may be skipped, and so may
 checksums (CRC-64/XZ of all the frame before them, or header before their line).
 
 3. For each chunk let P be the SHA-256 of all this header before "generation:",
-and K = HKDF(F, nonce, "arc 1 chunk" + the 4-byte chunk number + P, 80). A data
+)";
+
+constexpr std::string_view hmac_prose =
+    R"(and K = HKDF(F, nonce, "arc 1 chunk" + the 4-byte chunk number + P, 80). A data
 frame's tag must equal HMAC(bytes 32 to 63 of K, all the frame before the tag).
-K's last 16 bytes are not needed. Chunks must count up from 0 until ending 3,
+K's last 16 bytes are not needed. )";
+
+constexpr std::string_view gmac_prose =
+    R"(and K = HKDF(F, nonce, "arc 1 chunk" + the 4-byte chunk number + P, 112). For a
+data frame let G be the 16-byte tag of AES-256-GCM (NIST SP 800-38D) with bytes
+80 to 111 of K as the key, 8 zero bytes + the 4-byte frame number as the IV, no
+plaintext, and all the frame before its tag as the additional data. The frame's
+tag must equal HMAC(bytes 32 to 63 of K, its prefix + G). Bytes 64 to 79 of K
+are not needed. )";
+
+constexpr std::string_view order_prose = R"(Chunks must count up from 0 until ending 3,
 and so must each chunk's data frames, all with one nonce. Only zeros may follow
 the last chunk's last header.
 )";
@@ -107,6 +120,8 @@ std::string describe_format(const Parameters& p) {
   std::string text(keys_prose);
   text += p.has_parity() ? parity_layout_prose : plain_layout_prose;
   text += frames_prose;
+  text += p.mac == Mac::gmac ? gmac_prose : hmac_prose;
+  text += order_prose;
   text += p.planned ? planned_prose : linked_prose;
   text += cipher_prose(p.cipher) + output_prose(p.compression);
   if (p.has_parity()) text += mending_prose;

@@ -1,12 +1,15 @@
 #include "frame/seal.hpp"
 
 #include "crypto/cipher.hpp"
+#include "crypto/gmac.hpp"
 #include "crypto/hmac.hpp"
 #include "crypto/kdf.hpp"
 #include "format/layout.hpp"
 
 namespace arc::detail {
 namespace {
+
+constexpr std::size_t frame_field_offset = 52;
 
 Iv iv_of(const Prefix& prefix) {
   Iv iv{};
@@ -24,6 +27,22 @@ MutableBytes tag_of(const FrameView& frame) {
 
 MutableBytes padding_of(const FrameView& frame) {
   return tagged_part(frame).subspan(prefix_size + frame.prefix.length);
+}
+
+/// Each message is a prefix and a payload. With GMAC, the HMAC sees the GMAC in the payload's
+/// place.
+void compute_tags(Mac mac, const ChunkKeys& keys, std::vector<HmacTask> tags) {
+  std::vector<Secret<prefix_size + gmac_size>> digests(mac == Mac::gmac ? tags.size() : 0);
+  std::vector<GmacTask> gmacs(digests.size());
+  for (std::size_t i = 0; i < digests.size(); ++i) {
+    const Bytes prefix = tags[i].message.first(prefix_size);
+    gmacs[i] = {{}, tags[i].message, &digests[i][prefix_size]};
+    copy_bytes(prefix.subspan(frame_field_offset, 4), &gmacs[i].iv[8]);
+    copy_bytes(prefix, digests[i].data());
+    tags[i].message = digests[i];
+  }
+  if (!gmacs.empty()) gmac_many(keys.gmac_key(), gmacs);
+  hmac_sha256_many(keys.mac_key(), tags);
 }
 
 }  // namespace
@@ -44,7 +63,7 @@ Bytes ChunkKeys::cipher_key(Cipher cipher) const {
 }
 
 std::size_t frames_per_batch(const Parameters& parameters) {
-  const std::size_t lanes = hmac_lanes();
+  const std::size_t lanes = parameters.mac == Mac::gmac ? 1 : hmac_lanes();
   const std::size_t wanted = std::max<std::size_t>(cipher_lanes(parameters.cipher), 3);
   const auto full_lanes = static_cast<std::size_t>(divide_up(wanted, lanes)) * lanes;
   return std::clamp<std::size_t>(3 * MiB / parameters.frame_size, 1, full_lanes);
@@ -62,7 +81,7 @@ void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
     tags.push_back({tagged_part(frame), tag_of(frame).data()});
   }
   apply_cipher_many(parameters.cipher, keys.cipher_key(parameters.cipher), encryptions);
-  hmac_sha256_many(keys.mac_key(), tags);
+  compute_tags(parameters.mac, keys, std::move(tags));
   for (const FrameView& frame : frames) set_frame_crc(frame.stored);
 }
 
@@ -88,7 +107,7 @@ std::vector<std::optional<OpenedFrame>> OpenedFrame::open(const Parameters& para
     frames[i] = {*prefix, tasks[i].stored};
     tags.push_back({tagged_part(frames[i]), expected[i].data()});
   }
-  hmac_sha256_many(keys.mac_key(), tags);
+  compute_tags(parameters.mac, keys, std::move(tags));
 
   std::vector<std::optional<OpenedFrame>> opened(tasks.size());
   std::vector<CipherTask> decryptions;

@@ -22,13 +22,15 @@ class ChunkKeys {
   const FileKey* origin() const { return origin_; }
   Bytes cipher_key(Cipher cipher) const;
   Bytes mac_key() const { return Bytes(keys_).subspan(32, 32); }
-  Bytes marker() const { return Bytes(keys_).last(marker_size); }
+  Bytes marker() const { return Bytes(keys_).subspan(64, marker_size); }
+  Bytes gmac_key() const { return Bytes(keys_).last(32); }
 
  private:
   const FileKey* origin_;  ///< only ever compared
   std::uint32_t chunk_;
   Nonce nonce_;
-  Secret<64 + marker_size> keys_;
+  /// HKDF's first 80 bytes are the same whether or not it goes on, and only GMAC needs the rest.
+  Secret<112> keys_;
 };
 
 struct FrameView {

@@ -58,6 +58,9 @@ Kernels kernels_for([[maybe_unused]] const Processor& processor) {
   } else if (processor.avx2 && !processor.sha_ni) {
     table.sha256 = {.compress = sha256_avx2, .fewest_lanes = 4, .lanes = most_sha256_lanes};
   }
+  if (processor.vpclmulqdq) {
+    table.ghash = processor.avx512 ? ghash_vpclmulqdq_avx512 : ghash_vpclmulqdq;
+  }
   // With AVX-512, ISA-L has a wider loop of its own.
   if (processor.vpclmulqdq && !processor.avx512) table.crc64 = crc64_vpclmulqdq;
 #endif

@@ -18,7 +18,7 @@ const Kernels& kernels();
 void use_kernels(const Kernels& table);
 
 /// `processor` as if it lacked the instructions in `names`: a comma-separated list of aes-ni, avx2,
-/// sha-ni, vaes and vpclmulqdq, or "all". Each name turns off one kernel. Others are ignored.
+/// sha-ni, vaes and vpclmulqdq, or "all". Other names are ignored.
 Processor without_kernels(Processor processor, std::string_view names);
 
 /// The kernels that `processor` can run and that beat the libraries there.

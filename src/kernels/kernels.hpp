@@ -55,6 +55,8 @@ struct Kernels {
   /// Changes only each chain's feedback and output.
   void (*aes_ofb)(const AesSchedule& key, std::span<OfbChain> chains, std::size_t blocks) = nullptr;
   Sha256Kernel sha256;
+  /// GHASH of `blocks` and then `ending`, which are both whole blocks.
+  void (*ghash)(const AesBlock& key, Bytes blocks, Bytes ending, AesBlock& hash) = nullptr;
   std::uint64_t (*crc64)(Bytes bytes, std::uint64_t before) = nullptr;
 };
 

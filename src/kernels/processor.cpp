@@ -70,6 +70,26 @@ __attribute__((target("avx"))) void run_vzeroupper() {
   __builtin_ia32_vzeroupper();
 }
 
+__attribute__((target("avx512vl"))) void zero_registers_of_avx512() {
+  __asm__ __volatile__(
+      ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n\n"
+      ".endr" ::
+          : "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24",
+            "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31");
+}
+
+void zero_vector_registers() {
+  if (this_processor().avx512) zero_registers_of_avx512();
+  clear_upper_vector_halves();
+  __asm__ __volatile__(
+      ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+      "pxor %%xmm\\n, %%xmm\\n\n"
+      ".endr" ::
+          : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",
+            "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+}
+
 #else
 
 Processor examine_processor() {
@@ -77,6 +97,7 @@ Processor examine_processor() {
 }
 
 void run_vzeroupper() {}
+void zero_vector_registers() {}
 
 #endif
 
@@ -89,6 +110,10 @@ const Processor& this_processor() {
 
 void clear_upper_vector_halves() {
   if (this_processor().avx) run_vzeroupper();
+}
+
+void clear_vector_registers() {
+  zero_vector_registers();
 }
 
 }  // namespace arc::detail

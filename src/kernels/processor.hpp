@@ -23,4 +23,7 @@ const Processor& this_processor();
 /// `vzeroupper`, where there is one.
 void clear_upper_vector_halves();
 
+/// Zeroes every vector register that a kernel may have left a secret in.
+void clear_vector_registers();
+
 }  // namespace arc::detail

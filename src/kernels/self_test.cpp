@@ -5,8 +5,8 @@
 #include "kernels/processor.hpp"
 #include "kernels/sha256_constants.hpp"
 
-// Each test reaches every loop of its kernel, in some microseconds. The known answers are the
-// CRC-64 of what OpenSSL gives for the same input.
+// Each test reaches every loop of its kernel, in some microseconds. The known answers are what
+// OpenSSL gives for the same input, or the CRC-64 of that.
 namespace arc::detail {
 namespace {
 
@@ -81,6 +81,23 @@ bool sha256_is_right(const Kernels& table, std::size_t at_once) {
   return add_to_answer(0, digests) == 0xecd0adf2917d5038;
 }
 
+// The key is that of AES-256 under 32 bytes of 0, and both of its halves carry when doubled.
+bool ghash_is_right(const Kernels& table) {
+  AesBlock key{};
+  store_big_endian(std::uint64_t{0xdc95c078a2408989}, key.data());
+  store_big_endian(std::uint64_t{0xad48a21492842087}, &key[8]);
+  ByteArray<2 * self_test_input.size()> twice_over{};
+  std::reverse_copy(self_test_input.begin(), self_test_input.end(),
+                    std::copy(self_test_input.begin(), self_test_input.end(), twice_over.begin()));
+  const Bytes blocks = Bytes(twice_over).first(twice_over.size() - aes_block_size);
+  AesBlock lengths{};
+  store_big_endian(8 * std::uint64_t{blocks.size()}, lengths.data());
+  AesBlock hash{};
+  table.ghash(key, blocks, lengths, hash);
+  return load_big_endian<std::uint64_t>(hash.data()) == 0xf5fc0aa923af7fdf &&
+         load_big_endian<std::uint64_t>(&hash[8]) == 0x664836e58864d3db;
+}
+
 bool crc64_is_right(const Kernels& table) {
   return table.crc64(Bytes(self_test_input).subspan(1), 1) == 0x582fb13ac56617b1;
 }
@@ -104,6 +121,7 @@ Kernels passing_self_tests(Kernels table) {
       !right_at_every_width(sha256_is_right, table, table.sha256.lanes)) {
     table.sha256 = {};
   }
+  if (table.ghash != nullptr && !ghash_is_right(table)) table.ghash = nullptr;
   if (table.crc64 != nullptr && !crc64_is_right(table)) table.crc64 = nullptr;
   return table;
 }

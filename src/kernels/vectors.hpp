@@ -7,9 +7,10 @@
 
 namespace arc::detail {
 
-// __m128i and __m256i without the aliasing attribute, which a template argument cannot keep.
+// __m128i and its kin without the aliasing attribute, which a template argument cannot keep.
 using Vector128 = long long __attribute__((vector_size(16)));
 using Vector256 = long long __attribute__((vector_size(32)));
+using Vector512 = long long __attribute__((vector_size(64)));
 
 ARC_INLINE Vector128 load_128(const void* from) {
   return _mm_loadu_si128(static_cast<const __m128i*>(from));

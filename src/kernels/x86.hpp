@@ -11,6 +11,7 @@
 #define ARC_SHA_NI __attribute__((target("sha,sse4.1")))
 #define ARC_VAES __attribute__((target("vaes,aes,avx2")))
 #define ARC_VPCLMULQDQ __attribute__((target("vpclmulqdq,pclmul,avx2")))
+#define ARC_VPCLMULQDQ_AVX512 __attribute__((target("vpclmulqdq,pclmul,avx512vl,avx512bw")))
 // SHA-NI crawls beside any wider vector, which GCC might otherwise use to copy or clear an array.
 #ifdef __clang__
 #define ARC_SHA_NI_AVX512 __attribute__((target("sha,avx512vl,avx512bw")))
@@ -34,6 +35,10 @@ ARC_SHA_NI void sha256_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks);
 ARC_SHA_NI_AVX512 void sha256_sha_ni_avx512(std::span<Sha256Lane> lanes, std::size_t blocks);
 /// Up to 8 lanes, and fewer take as long.
 ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks);
+ARC_VPCLMULQDQ void ghash_vpclmulqdq(const AesBlock& key, Bytes blocks, Bytes ending,
+                                     AesBlock& hash);
+ARC_VPCLMULQDQ_AVX512 void ghash_vpclmulqdq_avx512(const AesBlock& key, Bytes blocks, Bytes ending,
+                                                   AesBlock& hash);
 ARC_VPCLMULQDQ std::uint64_t crc64_vpclmulqdq(Bytes bytes, std::uint64_t before);
 
 }  // namespace arc::detail

@@ -20,6 +20,7 @@ import zstandard
 from argon2.low_level import Type, hash_secret_raw
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
@@ -112,6 +113,8 @@ def results(file: BinaryIO, header: bytes, key_text: str) -> Iterator[bytes]:
     p = hashlib.sha256(header[: header.index(b"generation:")]).digest()
     frame_size = int(field(header, "frame-size"))
     data, parity = map(int, re.findall(r"=(\d+)", field(header, "parity")) or (0, 0))
+    has_gmac = b"AES-256-GCM" in header
+    k_size = 112 if has_gmac else 80
     chunk, frame, chunk_nonce, previous = 0, 0, b"", bytes(16)
     while True:
         prefix = read(file, 64)
@@ -121,8 +124,12 @@ def results(file: BinaryIO, header: bytes, key_text: str) -> Iterator[bytes]:
         check(ending in (0, 1, 3) and n <= frame_size, "a data frame's ending and size")
         body = read(file, frame_size if parity else n)
         tag, _checksum = read(file, 32), read(file, 8)
-        k = hkdf(f, nonce, b"arc 1 chunk" + chunk_number.to_bytes(4, "big") + p, 80)
-        check(mac(k[32:64], prefix + body) == tag, "frame tag")
+        k = hkdf(f, nonce, b"arc 1 chunk" + chunk_number.to_bytes(4, "big") + p, k_size)
+        covered = prefix + body
+        if has_gmac:
+            iv = bytes(8) + frame_number.to_bytes(4, "big")
+            covered = prefix + AESGCM(k[80:112]).encrypt(iv, b"", covered)
+        check(mac(k[32:64], covered) == tag, "frame tag")
         check(not any(body[n:]), "zeros after the ciphertext")
         chunk_nonce = nonce if frame == 0 else chunk_nonce
         check((chunk_number, frame_number) == (chunk, frame), "chunks and frames count up")

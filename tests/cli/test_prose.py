@@ -16,6 +16,7 @@ DECODER = Path(__file__).with_name("from_header.py")
         ("words", "--passphrase-file words --kdf scrypt --kdf-memory 64K --parity 100"),
         ("words", f"--passphrase-file words {CHEAP_KDF} --cipher aes-128-ctr"),
         ("key", "--key-file key --cipher chacha20 --compress zstd --parity 5 --chunk-size 2M"),
+        ("key", "--key-file key --mac gmac --parity 5 --chunk-size 2M"),
         ("identity", "--key-file key -i identity --cipher aes-192-ofb --compress lz4"),
     ],
 )

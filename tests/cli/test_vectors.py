@@ -17,6 +17,7 @@ import recipes  # noqa: E402
 # Each entry pins so many rows of the manifest, with their keys. Append to it; never edit it.
 FROZEN = [
     (341, "dfa5d8036252f581719ef95b16b37095bc98b602ecd58c325213cb8da4e51511"),
+    (367, "988c5828968e5c13dc01f5665884ad22b87da18fb019dec912d4c984d0a1fa2d"),
 ]
 
 GOOD = [vector for vector in VECTORS if vector.status == 0]
@@ -125,9 +126,16 @@ def test_the_second_decoder(vector):
 # The script may take a padded cut for damage, and lets zstd release part of a block.
 INEXACT = named("cut-padded-[bi]*", "cut-in-block", "frame-ciphertext-zstd")
 # It cannot normalise a passphrase (test_recover.py follows its advice), and 258 frames take long.
-NOT_FOR_THE_SCRIPT = named("passphrase-nfd", "size-258-frames")
+NOT_FOR_THE_SCRIPT = named("passphrase-nfd", "*-258-frames")
 FAULTS = named(
-    *("not-arc", "newer-format", "header-unknown-field", "wrong-key", "slot-x25519-zero"),
+    *(
+        "not-arc",
+        "newer-format*",
+        "format-*",
+        "header-unknown-field",
+        "wrong-key",
+        "slot-x25519-zero",
+    ),
     *("header-hmac-cipher", "frame-tag*", "frame-ciphertext*", "frames-swapped", "nonce-*"),
     *("link-other-attempt", "chunk-repeated", "chunk-missing", "chunk-short", "length-short"),
     *("cut-*", "trailing-*"),

@@ -57,6 +57,7 @@ inline Parameters any_parameters(Dice& dice) {
   p.frame_size = dice.one_in(2) ? 512 : dice.between(256, 1500);
   p.chunk_size = dice.one_in(2) ? p.frame_size * dice.between(1, 24) : dice.between(1000, 20000);
   if (p.compressed()) p.block_size = dice.between(256, 4000);
+  if (p.chunk_size % 3 == 0) p.mac = Mac::gmac;
   return p;
 }
 

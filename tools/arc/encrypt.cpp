@@ -19,9 +19,9 @@ void check_encrypt_options(const Arguments& arguments) {
   arguments.require("--header", "--chunk");
   arguments.exclude("--plan", {"--output", "--split", "--chunk", "--from-command"});
   // The header fixes all the settings.
-  arguments.exclude(
-      "--chunk", {"--resume", "--from-command", "--cipher", "--kdf", "--iterations", "--kdf-memory",
-                  "--chunk-size", "--compress", "--parity", "--label"});
+  arguments.exclude("--chunk",
+                    {"--resume", "--from-command", "--cipher", "--mac", "--kdf", "--iterations",
+                     "--kdf-memory", "--chunk-size", "--compress", "--parity", "--label"});
   if (arguments.has("--split") && arguments.text("--output").value_or("-") == "-") {
     throw Error(Code::usage, "--split needs a name for its files", "add -o OUT");
   }
@@ -162,6 +162,8 @@ Command encrypt_command() {
           {"--label", "", "TEXT", "say in the header what is inside; it is public"},
           {"--cipher", "", "CIPHER", "aes-256-ctr (default), chacha20, aes-256-ofb, ...",
            cipher_choices},
+          {"--mac", "", "MAC", "hmac-sha256 (default), or gmac: faster, format 2",
+           "hmac-sha256 gmac"},
           kdf_option,
           iterations_option,
           kdf_memory_option,

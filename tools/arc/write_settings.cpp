@@ -33,6 +33,7 @@ void try_settings(const WriteOptions& options) {
 WriteOptions write_options_from(const Arguments& arguments) {
   WriteOptions options;
   if (const auto cipher = arguments.text("--cipher")) options.cipher = cipher_named(*cipher);
+  if (const auto mac = arguments.text("--mac")) options.mac = mac_named(*mac);
   options.kdf = kdf_from(arguments).value_or(options.kdf);
   options.chunk_size = arguments.size("--chunk-size").value_or(options.chunk_size);
   if (const auto compress = arguments.text("--compress")) read_compression(*compress, options);

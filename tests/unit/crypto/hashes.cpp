@@ -46,23 +46,13 @@ std::uint64_t bitwise_crc64(Bytes bytes, std::uint64_t before) {
   return ~crc;
 }
 
-/// The next string under `name` in JSON that has no escapes in it.
-std::string next_json_string(std::istream& json, const std::string& name) {
-  std::string text;
-  while (std::getline(json, text, '"') && text != name) {
-  }
-  std::getline(json, text, '"');
-  std::getline(json, text, '"');
-  return json ? text : "";
-}
-
-/// Which of CTR, OFB, SHA-256 and CRC have a kernel.
+/// Which of CTR, OFB, SHA-256, GHASH and CRC have a kernel.
 std::string kernels_in(const Kernels& table) {
   return std::string(table.aes_ctr != nullptr ? "ctr " : "") +
          (table.aes_ofb != nullptr ? "ofb " : "") +
          (table.sha256.compress != nullptr ? "sha*" + std::to_string(table.sha256.lanes) + " "
                                            : "") +
-         (table.crc64 != nullptr ? "crc " : "");
+         (table.ghash != nullptr ? "ghash " : "") + (table.crc64 != nullptr ? "crc " : "");
 }
 
 }  // namespace
@@ -159,7 +149,7 @@ TEST_CASE("every kernel that can run here passes its self-test") {
     CHECK(kernels_in(passing_self_tests(table.second)) == kernels_in(table.second));
   }
   const std::string here = kernels_in(runnable_tables().back().second);
-  if (here != "ctr ofb sha*8 crc " || !this_processor().sha_ni) {
+  if (here != "ctr ofb sha*8 ghash crc " || !this_processor().sha_ni) {
     WARN("skipped: the kernels that this processor cannot run");
   }
 }
@@ -200,6 +190,12 @@ TEST_CASE("a kernel with one wrong bit gives way to the library, and the others 
           if (lanes.size() == real.sha256.lanes) lanes.back().state[7] ^= 1;
         });
     check_dropped(
+        [](Kernels & in) -> auto& { return in.ghash; },
+        [](const AesBlock& key, Bytes blocks, Bytes ending, AesBlock& hash) {
+          real.ghash(key, blocks, ending, hash);
+          hash.back() ^= 1;
+        });
+    check_dropped(
         [](Kernels & in) -> auto& { return in.crc64; },
         [](Bytes bytes, std::uint64_t before) { return real.crc64(bytes, before) ^ 1; });
   }
@@ -217,16 +213,16 @@ TEST_CASE("the choice of kernels follows the processor and ARC_DISABLE_KERNELS")
   const auto chosen = [&](const char* disabled) {
     return kernels_in(kernels_for(without_kernels(processor, disabled)));
   };
-  CHECK(chosen("") == "ctr ofb sha*3 crc ");
-  CHECK(chosen("aes,sha,allow") == "ctr ofb sha*3 crc ");
-  CHECK(chosen("vaes") == "ofb sha*3 crc ");
+  CHECK(chosen("") == "ctr ofb sha*3 ghash crc ");
+  CHECK(chosen("aes,sha,allow") == "ctr ofb sha*3 ghash crc ");
+  CHECK(chosen("vaes") == "ofb sha*3 ghash crc ");
   CHECK(chosen("aes-ni, vpclmulqdq") == "ctr sha*3 ");
-  CHECK(chosen("sha-ni") == "ctr ofb sha*8 crc ");
-  CHECK(chosen("sha-ni,avx2") == "ctr ofb crc ");
+  CHECK(chosen("sha-ni") == "ctr ofb sha*8 ghash crc ");
+  CHECK(chosen("sha-ni,avx2") == "ctr ofb ghash crc ");
   CHECK(chosen("all").empty());
   processor.avx512 = true;
   processor.sha_ni_lanes = 1;
-  CHECK(chosen("") == "ctr ofb ");
+  CHECK(chosen("") == "ctr ofb ghash ");
 
   const char* const setting = std::getenv("ARC_DISABLE_KERNELS");
   const std::string before = setting != nullptr ? setting : "";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <istream>
 #include <utility>
 
 #include "catch.hpp"
@@ -22,7 +23,7 @@ inline std::vector<std::pair<std::string, detail::Kernels>> runnable_tables() {
   if (processor.sha_ni && detail::this_processor().avx512) {
     detail::Processor wide = detail::this_processor();
     wide.sha_ni_lanes = 3;
-    tables.emplace_back("SHA-NI with AVX-512's registers", detail::kernels_for(wide));
+    tables.emplace_back("AVX-512", detail::kernels_for(wide));
   }
   processor.sha_ni = false;
   if (processor.aes_ni || processor.avx2) {
@@ -56,6 +57,16 @@ inline Data unhex(std::string_view hex) {
   Data bytes(hex.size() / 2);
   REQUIRE(detail::from_hex(hex, bytes));
   return bytes;
+}
+
+/// The next string under `name` in JSON that has no escapes in it.
+inline std::string next_json_string(std::istream& json, const std::string& name) {
+  std::string text;
+  while (std::getline(json, text, '"') && text != name) {
+  }
+  std::getline(json, text, '"');
+  std::getline(json, text, '"');
+  return json ? text : "";
 }
 
 }  // namespace arc::test

@@ -1,0 +1,1 @@
+arc encrypted archive, format 2
