@@ -72,6 +72,13 @@ struct stat Descriptor::status(const std::string& name) const {
 }
 
 void Descriptor::write(Bytes bytes, const std::string& name) const {
+  while (!(bytes = write_some(bytes, name)).empty()) {
+    pollfd room{number_, POLLOUT, 0};
+    ::poll(&room, 1, -1);
+  }
+}
+
+Bytes Descriptor::write_some(Bytes bytes, const std::string& name) const {
   const PipeSignalShield shield;
   while (!bytes.empty()) {
     const ssize_t count = ::write(number_, bytes.data(), bytes.size());
@@ -79,13 +86,13 @@ void Descriptor::write(Bytes bytes, const std::string& name) const {
     if (count > 0) {
       bytes = bytes.subspan(count);
     } else if (failure == EAGAIN) {
-      pollfd room{number_, POLLOUT, 0};
-      ::poll(&room, 1, -1);
+      break;
     } else if (failure != EINTR) {
       shield.discard_signal();
       throw system_failure("write " + name, failure);
     }
   }
+  return bytes;
 }
 
 void Descriptor::write_at(std::uint64_t offset, Bytes bytes, const std::string& name) const {
@@ -128,19 +135,20 @@ void Cancellation::cancel() noexcept {
 }
 
 void Cancellation::await_input(int descriptor, const std::string& name) const {
-  wait(descriptor, -1, name);
+  await_input(descriptor, -1, name);
 }
 
 void Cancellation::pause(int milliseconds, const std::string& name) const {
-  wait(-1, milliseconds, name);
+  await_input(-1, milliseconds, name);
 }
 
-void Cancellation::wait(int descriptor, int milliseconds, const std::string& name) const {
+bool Cancellation::await_input(int descriptor, int milliseconds, const std::string& name) const {
   std::array<pollfd, 2> events{{{alarm_.read_end.get(), POLLIN, 0}, {descriptor, POLLIN, 0}}};
   if (uninterrupted([&] { return ::poll(events.data(), events.size(), milliseconds); }) < 0) {
     throw system_failure("wait for " + name);
   }
   if (cancelled_) throw system_failure("wait for " + name, ECANCELED);
+  return events[1].revents != 0;
 }
 
 std::optional<int> inherited_descriptor(const std::string& path) {

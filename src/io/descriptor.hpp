@@ -41,6 +41,8 @@ class Descriptor {
   struct stat status(const std::string& name) const;
   /// Writes everything. A pipe with no reader gives EPIPE, and never SIGPIPE.
   void write(Bytes bytes, const std::string& name) const;
+  /// Writes what a descriptor that does not block has room for, and returns the rest.
+  Bytes write_some(Bytes bytes, const std::string& name) const;
   void write_at(std::uint64_t offset, Bytes bytes, const std::string& name) const;
   /// Does nothing for what cannot be synced, such as a pipe.
   void sync(const std::string& name) const;
@@ -66,11 +68,12 @@ class Cancellation {
   void cancel() noexcept;
   /// Sleeps until `descriptor` can be read. Throws ECANCELED once cancelled.
   void await_input(int descriptor, const std::string& name) const;
+  /// The same, but gives up after a time, and then returns false.
+  bool await_input(int descriptor, int milliseconds, const std::string& name) const;
   /// Sleeps for a time, and throws likewise.
   void pause(int milliseconds, const std::string& name) const;
 
  private:
-  void wait(int descriptor, int milliseconds, const std::string& name) const;
   Pipe alarm_;
   std::atomic<bool> cancelled_ = false;
 };
