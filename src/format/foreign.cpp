@@ -52,6 +52,14 @@ std::optional<std::string_view> text_conversion(std::string_view start) {
   return std::nullopt;
 }
 
+/// Empty unless the first line is that of an arc header.
+std::string_view format_number_in(std::string_view text) {
+  if (!text.starts_with(header_marker)) return {};
+  const std::string_view rest = text.substr(header_marker.size(), 10);
+  const std::size_t digits = rest.find_first_not_of("0123456789");
+  return digits != std::string_view::npos && rest[digits] == '\n' ? rest.substr(0, digits) : "";
+}
+
 }  // namespace
 
 std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
@@ -73,17 +81,28 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
         name + " is an arc archive that was converted as text, to " + std::string(*conversion),
         "copy it again in binary mode; in PowerShell, use Destination::name in place of > or |");
   }
-  if (text.starts_with(header_marker) && !known_format(text)) {
-    const std::string_view rest = text.substr(header_marker.size(), 10);
-    const std::size_t digits = rest.find_first_not_of("0123456789");
-    if (digits != 0 && digits != std::string_view::npos && rest[digits] == '\n') {
-      return Error(Code::unsupported,
-                   name + " is in arc format " + std::string(rest.substr(0, digits)) +
-                       ", and this arc reads up to format " + std::to_string(newest_format),
-                   "the archive needs a newer arc");
-    }
+  if (is_newer_format(start)) {
+    return Error(Code::unsupported,
+                 name + " is in arc format " + std::string(format_number_in(text)) +
+                     ", and this arc reads up to format " + std::to_string(newest_format),
+                 "the archive needs a newer arc");
   }
   return std::nullopt;
+}
+
+bool is_newer_format(Bytes start) {
+  return !format_number_in(text_of(start)).empty() && !known_format(text_of(start));
+}
+
+std::optional<ArchiveId> legible_id(Bytes start) {
+  constexpr std::string_view name = "archive-id: ";
+  const std::string_view text = text_of(start).substr(0, 2 * header_lead);
+  const std::size_t at = text.find(name);
+  ArchiveId id{};
+  if (at == std::string_view::npos || !from_hex(text.substr(at + name.size(), 2 * id.size()), id)) {
+    return std::nullopt;
+  }
+  return id;
 }
 
 bool resembles_archive(Bytes start) {

@@ -192,8 +192,8 @@ std::optional<unsigned> known_format(std::string_view text) {
 std::optional<std::uint64_t> declared_header_size(Bytes start) {
   constexpr std::string_view name = "header-size: ";
   std::string_view text = text_of(start.first(std::min(start.size(), header_lead)));
-  if (!known_format(text)) return std::nullopt;
-  text.remove_prefix(first_line_size);
+  if (!text.starts_with(header_marker)) return std::nullopt;
+  text.remove_prefix(text.find('\n') + 1);
   if (!text.starts_with(name)) return std::nullopt;
   std::uint64_t size = 0;
   const char* const end = text.data() + text.size();

@@ -18,7 +18,6 @@ struct Reader::State {
         gate(session.unlocked(), range),
         work(session, index, gate, true) {
     if (range == Range{}) return;
-    session.require_true_chunk_size();
     if (session.volumes().seekable()) session.warn_if_first_copy_is_damaged();
   }
 

@@ -7,7 +7,6 @@ SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Rang
                       const Context& context) {
   detail::ReadSession session(archive, &keys, context);
   const bool whole = range == Range{};
-  if (!whole) session.require_true_chunk_size();
   detail::Scope scope;
   if (!whole && session.volumes().seekable()) {
     session.warn_if_first_copy_is_damaged();

@@ -32,7 +32,6 @@ struct SeekableReader::State {
         unit_size(session.parameters().compressed() ? session.parameters().block_size
                                                     : session.parameters().frame_size),
         cache(std::clamp<std::size_t>(16 * detail::MiB / unit_size, 2, 64)) {
-    session.require_true_chunk_size();
     session.warn_if_first_copy_is_damaged();
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "keys/unlock.hpp"
-#include "scan/archive_storage.hpp"
+#include "volume/archive_storage.hpp"
 
 namespace arc::detail {
 

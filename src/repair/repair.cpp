@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "arc/files.hpp"
@@ -6,6 +7,7 @@
 #include "base/zeros.hpp"
 #include "repair/damage_collector.hpp"
 #include "repair/updater.hpp"
+#include "volume/first_frame.hpp"
 
 namespace arc {
 namespace detail {
@@ -70,11 +72,21 @@ class Repair : public DamageCollector {
   std::set<std::uint64_t> chunks_without_header_;
 };
 
+/// A file is the property of the archive that it starts as, whichever one is being repaired.
+bool starts_as_another_archive(const Volumes& volumes, std::size_t part, const ArchiveId& id) {
+  const auto header = header_at_start(volumes, part);
+  if (header && names_archive(header->bytes, id)) return false;
+  if (header && !known_format(text_of(header->bytes))) return true;
+  const auto frame = first_frame_in(volumes, part, {0, near_distance});
+  return frame ? frame->id != id : header.has_value();
+}
+
 /// Writes only over bytes that no reader could use, so stopping halfway loses nothing.
 class RepairInPlace final : public Repair {
  public:
   explicit RepairInPlace(ReadSession& session)
       : Repair(session),
+        id_(session.parameters().id),
         updater_(session.volumes(), "write a mended copy with RepairOptions::output") {}
 
   void finish() override { updater_.sync(); }
@@ -82,12 +94,20 @@ class RepairInPlace final : public Repair {
  private:
   void store(const Piece& piece, Bytes right) override {
     if (piece.state == Piece::State::intact || right.empty() || !piece.at) return;
+    const auto [file, is_new] = is_anothers_.try_emplace(volumes().parts()[piece.at->part].name);
+    if (is_new) file->second = starts_as_another_archive(volumes(), piece.at->part, id_);
+    if (file->second) return;
     if (piece.at->offset <= updater_.size_of(piece.at->part)) updater_.patch(*piece.at, right);
   }
 
-  bool can_store(const Finding& finding) const override { return finding.in_place; }
+  bool can_store(const Finding& finding) const override {
+    const auto file = is_anothers_.find(finding.damage.file);
+    return finding.in_place && (file == is_anothers_.end() || !file->second);
+  }
 
+  ArchiveId id_;
   Updater updater_;
+  std::map<std::string, bool> is_anothers_;  ///< for each file that has something to mend
 };
 
 class RepairToCopy final : public Repair {
@@ -154,6 +174,8 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
     throw Error(Code::usage, "cannot repair from a pipe", "save the archive to a file first");
   }
   detail::check_other_copy(archive, options);
+  // No header that is given apart makes a newer archive into damage.
+  if (!options.chunk) detail::refuse_unknown_format(session.volumes());
   std::unique_ptr<detail::Repair> work;
   if (options.output) {
     work = std::make_unique<detail::RepairToCopy>(session, *options.output, options.overwrite);

@@ -1,7 +1,6 @@
 #include "scan/read_session.hpp"
 
 #include "base/errors.hpp"
-#include "keys/unlock.hpp"
 #include "storage/storage.hpp"
 
 namespace arc::detail {
@@ -9,10 +8,10 @@ namespace arc::detail {
 ReadSession::ReadSession(Archive archive, const Keys* keys, Context context)
     : archive_(std::move(archive)),
       context_(std::move(context)),
-      copy_(storage().copy()),
-      first_copy_is_sound_(copy_.is_first || storage().header_source() != nullptr) {
+      identity_(settle_identity(storage(), keys, context_.kdf_budget)),
+      first_copy_is_sound_(storage().copy().is_first || storage().header_source() != nullptr) {
   if (storage().header_source() != nullptr) warn_if_header_is_foreign();
-  if (keys != nullptr) unlock(*keys);
+  if (copy().bytes != storage().copy().bytes) warn_of_mixed_generations();
 }
 
 // Otherwise every frame would seem to be damaged. A set's first file may be in cold storage.
@@ -26,51 +25,10 @@ void ReadSession::warn_if_header_is_foreign() {
   });
 }
 
-void ReadSession::unlock(const Keys& keys) {
-  Unlocker unlocker(keys, context_.kdf_budget);
-  key_ = unlocker.unlock(copy_.header);
-  opened_slot_ = unlocker.opened_slot();
-  if (key_) return;
-
-  // An unfinished rekey has changed the last copy first. Only tampering is worth a longer search.
-  const Volumes& source = storage().header_source() ? *storage().header_source() : volumes();
-  const Reach reach = unlocker.opened_slot() ? Reach::near_ends : Reach::ends;
-  bool saw_other_archive = false;
-  search_headers(source, reach, [&](HeaderCopy other) {
-    // A stale chunk of an older archive must not stand in for this one.
-    if (other.header.parameters.id != parameters().id && !unlocker.opened_slot()) {
-      saw_other_archive = true;
-      return false;
-    }
-    key_ = unlocker.unlock(other.header);
-    if (key_) copy_ = std::move(other);
-    return key_.has_value();
-  });
-  if (!key_) {
-    const Error error = unlocker.failure(source.name());
-    if (!saw_other_archive) throw Error(error);
-    throw Error(
-        error.code(), error.what(),
-        "it starts and ends as different archives; give the right header with OpenOptions::header");
-  }
-  opened_slot_ = unlocker.opened_slot();
-  if (is_other_generation(storage().copy().bytes)) {
-    warn_of_mixed_generations();
-  } else {
-    first_copy_is_sound_ = false;
-  }
-}
-
 void ReadSession::warn_if_first_copy_is_damaged() {
   if (first_copy_is_sound_) return;
   warn(volumes().parts().front().name +
        ": the first header copy is damaged, so another was used; arc::repair() restores it");
-}
-
-void ReadSession::require_true_chunk_size() const {
-  if (parameters().chunk_size == storage().parameters().chunk_size) return;
-  throw Error(Code::damaged, volumes().name() + ": its first header copy has been tampered with",
-              "give an intact header, saved or from another chunk, with OpenOptions::header");
 }
 
 std::optional<Error> ReadSession::files_after(std::uint64_t last_chunk) const {
@@ -86,7 +44,8 @@ std::optional<Error> ReadSession::files_after(std::uint64_t last_chunk) const {
 bool ReadSession::is_other_generation(Bytes header) const {
   try {
     const Header other = parse_header(header);
-    return other.same_archive(copy_.header) && (!key_ || header_is_authentic(other, *key_));
+    return other.same_archive(copy().header) &&
+           (key() == nullptr || header_is_authentic(other, *key()));
   } catch (const Error&) {
     return false;
   }

@@ -7,23 +7,23 @@
 #include "base/access.hpp"
 #include "frame/gate.hpp"
 #include "keys/slots.hpp"
-#include "scan/archive_storage.hpp"
+#include "volume/archive_storage.hpp"
 
 namespace arc::detail {
 
 /// An archive being read, with a key or without one.
 class ReadSession {
  public:
-  /// With keys, finds a header copy that one of them opens, or throws.
+  /// Settles its identity, or throws.
   ReadSession(Archive archive, const Keys* keys, Context context);
 
   ArchiveStorage& storage() const { return Access::storage(archive_); }
   Volumes& volumes() const { return storage().volumes(); }
   /// Authentic if there is a key.
-  const HeaderCopy& copy() const { return copy_; }
-  const Parameters& parameters() const { return copy_.header.parameters; }
-  const FileKey* key() const { return key_ ? &*key_ : nullptr; }
-  std::optional<unsigned> opened_slot() const { return opened_slot_; }
+  const HeaderCopy& copy() const { return identity_.copy; }
+  const Parameters& parameters() const { return identity_.copy.header.parameters; }
+  const FileKey* key() const { return identity_.key ? &*identity_.key : nullptr; }
+  std::optional<unsigned> opened_slot() const { return identity_.opened_slot; }
   const Context& context() const { return context_; }
   AttemptLedger& ledger() { return ledger_; }
   /// Needs a key.
@@ -31,8 +31,6 @@ class ReadSession {
 
   /// For reads that may not pass the start, and so would not find out for themselves.
   void warn_if_first_copy_is_damaged();
-  /// For ranges, which the caller may have worked out from `Archive::chunk_size`.
-  void require_true_chunk_size() const;
   /// The error for a set that has files past the last chunk, so that its end proves nothing.
   std::optional<Error> files_after(std::uint64_t last_chunk) const;
   bool has_mixed_generations() const { return warned_of_generations_; }
@@ -46,14 +44,11 @@ class ReadSession {
   std::size_t warnings() const;
 
  private:
-  void unlock(const Keys& keys);
   void warn_if_header_is_foreign();
 
   Archive archive_;
   Context context_;
-  HeaderCopy copy_;
-  std::optional<FileKey> key_;
-  std::optional<unsigned> opened_slot_;
+  Identity identity_;
   AttemptLedger ledger_;
   bool first_copy_is_sound_;
 

@@ -47,12 +47,14 @@ Volumes::Volumes(const std::vector<std::string>& names) {
   named_ = names.front() != "-";
   if (names.size() == 1) {
     open_one(names.front());
-    return;
+  } else {
+    for (const std::string& name : names) parts_.push_back(listed_part(name));
+    std::stable_sort(parts_.begin(), parts_.end(), [](const Part& first, const Part& second) {
+      return first.name < second.name;
+    });
+    name_ = parts_.front().name;
   }
-  for (const std::string& name : names) parts_.push_back(listed_part(name));
-  std::stable_sort(parts_.begin(), parts_.end(),
-                   [](const Part& first, const Part& second) { return first.name < second.name; });
-  name_ = parts_.front().name;
+  add_up_sizes();
 }
 
 Volumes::Volumes(Source& stream)
@@ -61,7 +63,9 @@ Volumes::Volumes(Source& stream)
       stream_(std::make_shared<Lookahead>(without_owning(stream))) {}
 
 Volumes::Volumes(const RandomSource& file)
-    : name_("the archive"), parts_{{name_, file.size()}}, only_file_(without_owning(file)) {}
+    : name_("the archive"), parts_{{name_, file.size()}}, only_file_(without_owning(file)) {
+  add_up_sizes();
+}
 
 Volumes::~Volumes() = default;
 
@@ -101,11 +105,11 @@ void Volumes::adopt_file(const std::string& path) {
   }
 }
 
-std::optional<std::uint64_t> Volumes::size() const {
-  if (!seekable()) return std::nullopt;
+void Volumes::add_up_sizes() {
+  if (!seekable()) return;
   std::uint64_t total = 0;
   for (const Part& part : parts_) total += part.size;
-  return total;
+  size_ = total;
 }
 
 std::optional<std::size_t> Volumes::part_named_for(std::uint64_t chunk) const {
@@ -119,20 +123,14 @@ std::optional<std::size_t> Volumes::part_named_for(std::uint64_t chunk) const {
 std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
   if (stream_) return stream_;
   if (only_file_) return only_file_;
-  constexpr std::size_t most_kept_open = 4;
-  const std::lock_guard lock(mutex_);
-  for (const auto& [index, file] : recently_opened_) {
-    if (index == part) return file;
-  }
+  if (auto file = recently_opened_.find(part)) return file;
   try {
-    recently_opened_.emplace_front(part, open_object({parts_[part].name, parts_[part].size}));
+    return recently_opened_.add(part, open_object({parts_[part].name, parts_[part].size}));
   } catch (const Error& error) {
     if (parts_.size() == 1) throw;
     throw Error(error.code(), error.what(), std::string(without_unreadable_chunk), {},
                 error.system_error());
   }
-  if (recently_opened_.size() > most_kept_open) recently_opened_.pop_back();
-  return recently_opened_.front().second;
 }
 
 Source& Volumes::claim_stream() {
@@ -143,6 +141,7 @@ Source& Volumes::claim_stream() {
 void Volumes::leave_out(const std::set<std::uint32_t>& chunks) {
   std::erase_if(parts_, [&](const Part& part) { return chunks.contains(part.chunk.value()); });
   if (parts_.empty()) throw no_such_archive(name_);
+  add_up_sizes();
 }
 
 void Volumes::order_by(const std::vector<std::uint32_t>& chunks) {

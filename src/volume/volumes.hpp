@@ -1,14 +1,14 @@
 #pragma once
 
-#include <list>
+#include <compare>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "arc/io.hpp"
+#include "base/recent_cache.hpp"
 
 namespace arc::detail {
 
@@ -28,6 +28,8 @@ struct Part {
 struct Location {
   std::size_t part = 0;
   std::uint64_t offset = 0;
+
+  auto operator<=>(const Location&) const = default;
 };
 
 /// The files, or the one stream, that hold an archive's stored bytes. Safe to share among threads.
@@ -49,7 +51,7 @@ class Volumes {
   bool hides_chunk_set() const { return hides_chunk_set_; }
   /// Whether the parts' names are paths that could be opened for writing.
   bool has_local_paths() const { return named_ && seekable() && !parts_.front().remote; }
-  std::optional<std::uint64_t> size() const;
+  std::optional<std::uint64_t> size() const { return size_; }
   std::optional<std::size_t> part_named_for(std::uint64_t chunk) const;
 
   /// For a stream this reads ahead, and keeps what it has read for `claim_stream`.
@@ -65,9 +67,11 @@ class Volumes {
  private:
   void open_one(const std::string& name);
   void adopt_file(const std::string& path);
+  void add_up_sizes();
 
   std::string name_;
   std::vector<Part> parts_;
+  std::optional<std::uint64_t> size_;
   bool named_ = false;
   bool chunk_set_ = false;
   bool hides_chunk_set_ = false;
@@ -75,8 +79,7 @@ class Volumes {
   std::shared_ptr<Lookahead> stream_;
 
   // A set may have more files than a process can open.
-  mutable std::mutex mutex_;
-  mutable std::list<std::pair<std::size_t, std::shared_ptr<const RandomSource>>> recently_opened_;
+  mutable RecentCache<std::size_t, RandomSource> recently_opened_{4};
 };
 
 /// The number at the end of a chunk file's name.

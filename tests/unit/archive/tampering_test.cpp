@@ -118,7 +118,7 @@ TEST_CASE("dropped, repeated, swapped and transplanted chunks fail, with parity 
   CHECK(without_first.message.find("chunk 0 is missing") != std::string::npos);
 }
 
-TEST_CASE("a damaged or forged header copy is a warning while another serves") {
+TEST_CASE("a damaged or forged header copy is a warning, unless it is the one that decides") {
   const Sample sample(tiny(), random_data(3000, 7));
   for (const std::size_t at : sample.headers) {
     for (const bool recompute : {false, true}) {
@@ -127,14 +127,15 @@ TEST_CASE("a damaged or forged header copy is a warning while another serves") {
       const std::size_t digit = detail::text_of(header).find("generation: 1") + 12;
       header[digit] = '7';
       if (recompute) detail::set_header_checksum(header);
+      const bool decides = recompute && at == 0;
       for (const Via via : {Via::file, Via::pipe}) {
         const Outcome outcome = decrypt(stored, via);
         CAPTURE(at, recompute, via, outcome.message);
-        CHECK(outcome.output == sample.plaintext);
-        CHECK(outcome.status == 0);
-        CHECK(outcome.warnings.size() == 1);
+        CHECK(outcome.output == (decides ? Data() : sample.plaintext));
+        CHECK(outcome.status == (decides ? 4 : 0));
+        CHECK(outcome.warnings.size() == (decides ? 0 : 1));
       }
-      CHECK(status_of_report(verified(stored, test_keys())) == 4);
+      if (!decides) CHECK(status_of_report(verified(stored, test_keys())) == 4);
     }
   }
 }

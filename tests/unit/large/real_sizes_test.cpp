@@ -1,8 +1,8 @@
 #include "arc/keystream.hpp"
 #include "base/access.hpp"
 #include "rekey/header_copies.hpp"
-#include "scan/archive_storage.hpp"
 #include "scratch_archive.hpp"
+#include "volume/archive_storage.hpp"
 
 // The promises that speak of megabytes and gigabytes, with the writer's own frame size.
 namespace arc::test {

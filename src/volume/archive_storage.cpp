@@ -1,25 +1,24 @@
-#include "scan/archive_storage.hpp"
+#include "volume/archive_storage.hpp"
 
 #include "arc/error.hpp"
-#include "scan/cursor.hpp"
 #include "storage/storage.hpp"
+#include "volume/first_frame.hpp"
 #include "volume/lookalikes.hpp"
 
 namespace arc::detail {
 namespace {
 
 /// By its contents, since files get renamed. The name decides only if they are destroyed.
-std::uint32_t first_chunk_of(Volumes& volumes, std::size_t part, const Parameters& parameters) {
+std::uint32_t first_chunk_of(const Volumes& volumes, std::size_t part, const Parameters& p) {
   const std::string& name = volumes.parts()[part].name;
-  RecordCursor cursor(volumes, parameters, {{part, 0}, Location{part, 2 * max_group_bytes}});
-  while (const auto record = cursor.next()) {
-    if (record->kind == Record::Kind::frame) return record->prefix.chunk;
-    if (record->clues.foreign && record->at.offset == 0) {
-      throw Error(
-          Code::damaged,
-          name + " is a foreign chunk: it belongs to another archive than " + volumes.name(),
-          "name only the chunk files of one archive");
-    }
+  if (const auto header = header_at_start(volumes, part);
+      header && !names_archive(header->bytes, p.id)) {
+    throw Error(Code::damaged,
+                name + " is a foreign chunk: it belongs to another archive than " + volumes.name(),
+                "name only the chunk files of one archive");
+  }
+  if (const auto frame = first_frame_in(volumes, part, {0, 2 * max_group_bytes}, p.id)) {
+    if (const auto prefix = parse_prefix(frame->prefix, p)) return prefix->chunk;
   }
   if (const auto named = chunk_number_in_name(name)) return *named;
   throw Error(Code::damaged, name + " holds no chunk of the archive in " + volumes.name(),
@@ -33,7 +32,8 @@ ArchiveStorage::ArchiveStorage(std::unique_ptr<Volumes> volumes, const OpenOptio
   if (options.header) header_source_ = std::make_unique<Volumes>(std::vector{*options.header});
   if (volumes_->is_chunk_set()) leave_out_lookalikes();
   try {
-    copy_ = find_header(header_source_ ? *header_source_ : *volumes_, options.search_everywhere);
+    copy_ = header_source_ ? claim_of(*header_source_, options.search_everywhere).copy
+                           : find_header(*volumes_, options.search_everywhere);
   } catch (const Error& error) {
     if (error.code() != Code::io || header_source_ || volumes_->parts().size() == 1) throw;
     throw Error(error.code(), error.what(), std::string(without_unreadable_chunk), {},

@@ -1,7 +1,7 @@
 #include "arc/archive.hpp"
 
 #include "format/slot_info.hpp"
-#include "scan/archive_storage.hpp"
+#include "volume/archive_storage.hpp"
 
 namespace arc {
 

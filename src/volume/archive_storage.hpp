@@ -1,12 +1,12 @@
 #pragma once
 
 #include "arc/archive.hpp"
-#include "volume/header_search.hpp"
+#include "volume/identity.hpp"
 #include "volume/volumes.hpp"
 
 namespace arc::detail {
 
-/// What `Archive` holds: the storage, and a header whose checksum has passed.
+/// What `Archive` holds: the storage, and the header copy that says which archive it is.
 class ArchiveStorage {
  public:
   ArchiveStorage(std::unique_ptr<Volumes> volumes, const OpenOptions& options);
@@ -16,6 +16,7 @@ class ArchiveStorage {
   const Parameters& parameters() const { return copy_.header.parameters; }
   /// Where the header came from, if it was given apart from the archive.
   Volumes* header_source() const { return header_source_.get(); }
+  const std::optional<Fingerprint>& expected() const { return expected_; }
 
  private:
   void leave_out_lookalikes();
@@ -24,6 +25,7 @@ class ArchiveStorage {
 
   std::unique_ptr<Volumes> volumes_;
   std::unique_ptr<Volumes> header_source_;
+  std::optional<Fingerprint> expected_;
   HeaderCopy copy_;
 };
 
