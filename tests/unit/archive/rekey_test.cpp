@@ -289,7 +289,7 @@ TEST_CASE("a chunk size forged in the first header copy does not move a chunk's 
     CHECK(salvaged(stored, via, range).status == 4);
   }
   CHECK(status_of([&] { SeekableReader(Archive(file), test_keys()); }) == 4);
-  CHECK(decrypt(stored).output == sample.plaintext);
+  CHECK(decrypt(stored).status == 4);
 }
 
 }  // namespace arc::test
