@@ -43,6 +43,9 @@ struct FillOptions {
   std::function<bool(const FillTarget& target)> confirm;
   /// Told what begins, such as "writing" or "reusing free inodes".
   std::function<void(const std::string& step)> on_step;
+  /// Told often, during a step that is not measured in bytes, of the share of it that is done, from
+  /// 0 to 1, where that is known.
+  std::function<void(std::optional<double> share)> on_step_progress{};
 };
 
 /// Something that a fill did not reach, or may not have reached.

@@ -30,6 +30,11 @@ void add_kind_caveats(FillRun& run, const Space& space) {
                "this filesystem keeps deleted data that a snapshot still holds, and "
                "overwritten or cut-off parts of files that still exist");
   }
+  if (space.is(Kind::ntfs)) {
+    run.caveat("ntfs",
+               "NTFS can keep deleted names in the unused ends of its directories, names and small "
+               "files in the logs that Windows writes, and anything in shadow copies");
+  }
   if (space.is(Kind::other)) {
     run.caveat("filesystem",
                "arc does not know where this filesystem keeps old data: it may have "

@@ -63,7 +63,9 @@ std::vector<Range> Coverage::unwritten_parts(int file) {
 
 std::optional<std::uint64_t> Coverage::unreached() {
   std::uint64_t bytes = 0;
+  mapped_free_ = 0;
   known_ = known_ && visit_free_extents(directory_, [&](Range free) {
+             mapped_free_ += free.length;
              for (const Range part : written_.missing(free)) bytes += part.length;
            });
   return known_ ? std::optional(bytes) : std::nullopt;

@@ -34,11 +34,14 @@ class Coverage {
   std::vector<Range> unwritten_parts(int file);
   /// The free space that was never overwritten.
   std::optional<std::uint64_t> unreached();
+  /// All the free space that the last call of `unreached` found in the map.
+  std::uint64_t mapped_free() const { return mapped_free_; }
 
  private:
   int directory_;
   bool known_;
   ExtentSet written_;
+  std::uint64_t mapped_free_ = 0;
 };
 
 }  // namespace arc::detail

@@ -43,7 +43,7 @@ FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions&
   if (S_ISBLK(status.st_mode)) return FillTarget::Kind::device;
   if (!S_ISREG(status.st_mode)) {
     throw Error(Code::usage, path + " is not a directory, a file or a block device",
-                "to write to it, redirect the output of 'arc fill -'");
+                "to write to it, use arc::fill(Sink&)");
   }
   if (!options.keep) {
     throw Error(Code::usage, path + " is not a directory or a device",

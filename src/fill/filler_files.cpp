@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
+#include "fill/side_by_side.hpp"
 
 namespace arc::detail {
 namespace {
@@ -72,10 +73,22 @@ std::uint64_t FillerFiles::settle_last() {
   return size;
 }
 
+void FillerFiles::drain_side_by_side() {
+  const std::size_t wanted = std::min(files_side_by_side(site_.run), most_open_ / 4 * 2);
+  for (std::size_t count = 0; count < wanted; ++count) add_file();
+  if (wanted < 4 || files_.size() != wanted) return;
+  pour_side_by_side(site_.run, site_.space, files_);
+  for (NoiseFile& file : files_) file.sync();
+}
+
 std::uint64_t FillerFiles::drain_once(bool exactly) {
   std::uint64_t gained = 0;
   while (NoiseFile* file = add_file()) {
-    if (exactly || write_ == Write::where_unreached) file->allocate_exactly(request_);
+    if (exactly || write_ == Write::where_unreached) {
+      file->allocate_exactly(request_);
+    } else if (site_.space.is(FilesystemFacts::Kind::ext)) {
+      file->look_long();
+    }
     const NoiseFile::Stop stop = grow(*file, Range::to_end);
     const std::uint64_t size = settle_last();
     gained += size;
@@ -91,6 +104,7 @@ void FillerFiles::drain(bool verify) {
   const bool maps_blocks =
       site_.space.is(FilesystemFacts::Kind::ext) || site_.space.is(FilesystemFacts::Kind::xfs);
   verifying_ = verify;
+  if (site_.space.is(FilesystemFacts::Kind::memory)) drain_side_by_side();
   for (int round = 0, idle = 0; round < most_rounds && idle < 2; ++round) {
     idle = drain_once(maps_blocks && !files_.empty()) == 0 ? idle + 1 : 0;
     if (site_.run.allowance() == 0) break;
@@ -180,6 +194,12 @@ void FillerFiles::cut(std::uint64_t amount) {
   const auto file = std::max_element(files_.begin(), files_.end(), shorter);
   if (file == files_.end()) return;
   file->cut((file->end() - std::min(amount, file->end())) / block * block);
+  site_.space.sync();
+}
+
+void FillerFiles::release() {
+  close_side_by_side(site_.run, std::exchange(files_, {}));
+  parked_.clear();
   site_.space.sync();
 }
 

@@ -38,6 +38,8 @@ class FillerFiles {
   bool open_gap(std::uint64_t amount, double position);
   /// Gives back up to `amount` bytes from the end of a file, which works everywhere.
   void cut(std::uint64_t amount);
+  /// Gives back everything.
+  void release();
 
  private:
   struct Unmap {
@@ -46,6 +48,8 @@ class FillerFiles {
 
   /// Null if there is no room for one.
   NoiseFile* add_file();
+  /// Takes most of a filesystem that is in memory.
+  void drain_side_by_side();
   /// Fills a new file, or several where files have a size limit. Returns the bytes gained.
   std::uint64_t drain_once(bool exactly);
   NoiseFile::Stop grow(NoiseFile& file, std::uint64_t length);

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/sizes.hpp"
 #include "fill/steps.hpp"
 #include "fill/targets.hpp"
 
@@ -15,24 +16,29 @@ SpaceCounts overwrite_blocks(const FillSite& site, bool thorough) {
   using Kind = FilesystemFacts::Kind;
   FillRun& run = site.run;
   Coverage coverage(site.space.directory(), site.space.is(Kind::ext) || site.space.is(Kind::xfs));
-  std::optional<FillerFiles> fillers(std::in_place, site, coverage);
+  FillerFiles fillers(site, coverage);
   if (thorough) release_set_aside_blocks(site);
-  fillers->drain(run.options.verify);
+  fillers.drain(run.options.verify);
   if (run.report.bytes_written == 0) throw site.space.nothing_to_fill();
   const SpaceCounts left = site.space.counts();
-  // FAT keeps nothing back, and beyond a quota lies far more than a reserve.
+  // FAT and NTFS keep nothing back, and beyond a quota lies far more than a reserve.
   const bool go_on = thorough && run.allowance() != 0 && !has_caveat(run, "quota") &&
-                     !(site.space.is(Kind::fat) && left.free == 0);
-  if (go_on) move_reserve(site, *fillers, coverage);
+                     !(site.space.is(Kind::fat) && left.free == 0) && !site.space.is(Kind::ntfs);
+  if (go_on) move_reserve(site, fillers, coverage);
   std::optional<std::uint64_t> unreached = coverage.unreached();
-  fillers.reset();
-  site.space.sync();
+  const std::uint64_t set_aside = set_aside_bytes(site.space, coverage);
+  fillers.release();
   if (unreached && leaves_own_blocks_unwritten(site)) {
     if (go_on) mop_up(site, coverage);
     unreached = coverage.unreached();
   }
-  run.report.unreached = unreached.value_or(left.free);
+  const std::uint64_t total = unreached ? *unreached + set_aside : left.free;
+  run.report.unreached = total;
   run.report.unreached_is_exact = unreached || site.space.is(Kind::memory);
+  if (go_on && unreached && total != 0 && run.last_pass() && run.options.reserve == 0) {
+    run.caveat("unreached", "the filesystem would not hand out " + readable_size(total) +
+                                " of its free space, where deleted data may remain");
+  }
   return left;
 }
 
@@ -59,6 +65,10 @@ void fill_free_space(FillRun& run, const std::string& directory) {
   if (keeps_deleted_names(space)) {
     if (run.options.directories) {
       reuse_name_slots(site);
+      if (space.is(FilesystemFacts::Kind::xfs)) {
+        run.caveat("small-directories",
+                   "on xfs, a directory small enough to live in its inode can keep deleted names");
+      }
     } else {
       run.caveat("directories",
                  "names of deleted files may remain in directories that still "

@@ -128,6 +128,8 @@ void fill_kept_file(FillRun& run, const std::string& path) {
   Coverage nothing_written(space.directory(), true);
   const std::optional<std::uint64_t> unreached = nothing_written.unreached();
   run.report.unreached = unreached.value_or(left.free);
+  // Its map leaves out the blocks that it has set aside.
+  if (space.is(FilesystemFacts::Kind::ext)) run.report.unreached = left.free;
   run.report.unreached_is_exact = unreached || space.is(FilesystemFacts::Kind::memory);
   add_filesystem_caveats(run, space, left);
 }

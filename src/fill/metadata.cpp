@@ -31,13 +31,15 @@ bool reserve_is_near(const FillSite& site) {
          site.space.counts().free_inodes.value_or(Range::to_end) <= inodes_to_leave;
 }
 
-/// Makes one batch of entries, and returns how many it could.
-std::uint32_t create_batch(const FillSite& site, EntryShape shape, bool sync) {
+/// Makes one batch of entries, and returns how many it could. It stops, as if for lack of room,
+/// once there are `enough`.
+std::uint32_t create_batch(const FillSite& site, EntryShape shape, bool sync,
+                           const std::function<bool()>& enough = {}) {
   const Descriptor batch = site.scratch.add_batch();
   const std::string target(shape.link, 'x');
   std::uint32_t count = 0;
   for (; batch && count < batch_entries; ++count) {
-    if (reserve_is_near(site)) {
+    if (reserve_is_near(site) || (enough && enough())) {
       errno = ENOSPC;
       break;
     }
@@ -77,15 +79,26 @@ std::pair<std::uint64_t, EntryShape> plan_inodes(const Space& space) {
     const std::uint64_t spare = examine_filesystem(space.directory()).spare_inodes;
     return {spare != 0 ? spare : Range::to_end, {RunNames::shortest, 330}};
   }
+  if (space.is(FilesystemKind::ntfs)) {
+    constexpr std::uint64_t least_record = 1024;
+    const std::uint64_t table = ntfs_table_size(open_mount_top(space.directory()).get());
+    return {table / least_record, {RunNames::shortest, 0}};
+  }
   return {space.counts().free_inodes.value_or(Range::to_end), {RunNames::shortest, 0}};
 }
 
 void reuse_inodes(const FillSite& site) {
   BoundedStep step(site.run, "inode-step", "reusing free inodes", 0.02);
   const auto [wanted, shape] = plan_inodes(site.space);
-  for (std::uint64_t made = 0; made < wanted && step.may_go_on(); made += batch_entries + 1) {
-    if (create_batch(site, shape, false) == batch_entries) continue;
+  // NTFS never shrinks its table, which it extends once every record is in use.
+  const Descriptor top = open_mount_top(site.space.directory());
+  const std::uint64_t table = ntfs_table_size(top.get());
+  const auto table_grew = [&] { return table != 0 && ntfs_table_size(top.get()) > table; };
+  for (std::uint64_t made = 0; made < wanted && step.may_go_on(made, wanted);
+       made += batch_entries + 1) {
+    if (create_batch(site, shape, false, table_grew) == batch_entries) continue;
     const int error = errno;
+    if (table_grew()) break;
     if (error != ENOSPC) {
       step.stop_early(system_failure("create a file", error).what());
     } else if (site.run.options.reserve != 0) {
@@ -115,6 +128,11 @@ std::uint64_t journal_size(const FillSite& site) {
   std::uint64_t size = space.facts().journal_size;
   if (space.is(FilesystemKind::ext)) size = recorded_ext_journal_size(space);
   if (size != 0) return size;
+  if (space.is(FilesystemKind::ext) && has_ext_journal(space.facts().device)) {
+    site.run.caveat("journal-size",
+                    "arc could not read the size of the journal: if it is larger than the default, "
+                    "old names may remain in it; run the fill as root to be sure");
+  }
   // No default of mke2fs is larger.
   const std::uint64_t total = space.counts().total;
   return std::min(total / 2, std::clamp<std::uint64_t>(total / 48, 32 * MiB, GiB));
@@ -143,7 +161,7 @@ void wrap_journal(const FillSite& site) {
   const std::uint64_t logged = site.space.is(FilesystemKind::ext) ? site.space.counts().block
                                                                   : long_link + RunNames::longest;
   const std::uint64_t wanted = journal_size(site) / logged * 5 / 4;
-  for (std::uint64_t made = 0; made < wanted && step.may_go_on();) {
+  for (std::uint64_t made = 0; made < wanted && step.may_go_on(made, wanted);) {
     const std::uint32_t count = create_batch(site, {RunNames::longest, long_link}, true);
     if (count == 0) return step.stop_early(system_failure("create a symlink").what());
     made += count;
@@ -154,21 +172,32 @@ void wrap_journal(const FillSite& site) {
   if (site.space.is(FilesystemKind::ext)) wrap_fast_commits(site, step);
 }
 
+/// There can be millions.
+void remove_entries(const FillSite& site) {
+  const std::uint32_t batches = site.scratch.batches();
+  if (batches > 1) site.run.begin_step("removing the fill's empty files");
+  while (site.scratch.batches() != 0) {
+    if (batches > 1) site.run.show_share(1 - static_cast<double>(site.scratch.batches()) / batches);
+    site.scratch.remove_last_batch();
+  }
+  site.scratch.remove();
+  site.space.sync();
+}
+
 }  // namespace
 
 void overwrite_metadata(const FillSite& site) {
   if (site.space.is(FilesystemKind::zfs) || lacks_symlinks(site)) return;
   reuse_inodes(site);
-  if (!site.space.is(FilesystemKind::btrfs)) {
+  // Linux writes nothing to the journal of NTFS.
+  if (!site.space.is(FilesystemKind::btrfs) && !site.space.is(FilesystemKind::ntfs)) {
     // xfs writes an inode in place only once the journal needs its room, so they stay till then.
     if (!site.space.is(FilesystemKind::xfs) || site.space.capacity() < 16 * MiB) {
-      site.scratch.remove();
-      site.space.sync();
+      remove_entries(site);
     }
     wrap_journal(site);
   }
-  site.scratch.remove();
-  site.space.sync();
+  remove_entries(site);
 }
 
 }  // namespace arc::detail

@@ -67,17 +67,21 @@ class SlotWalk {
         throw system_failure("remove arc's empty files from " + path + " on " + site_.space.path());
       }
       if (!count) return false;
-      if (length == RunNames::shortest) room = *count * (length + slot_overhead);
+      if (length == RunNames::shortest) room = *count * slot_size(length);
     }
     return true;
+  }
+
+  /// NTFS does not show that a directory has grown, and its table of files never shrinks again.
+  std::size_t slot_size(std::size_t length) const {
+    return site_.space.is(FilesystemFacts::Kind::ntfs) ? 82 + 2 * length : length + slot_overhead;
   }
 
   /// Creates files until they take `room` bytes or the directory grows, and returns how many.
   std::optional<std::uint64_t> occupy(const Descriptor& directory, const std::string& path,
                                       std::size_t length, std::uint64_t room) {
     const struct stat before = directory.status(path);
-    const std::uint64_t most =
-        std::min<std::uint64_t>(room / (length + slot_overhead), RunNames::count);
+    const std::uint64_t most = std::min<std::uint64_t>(room / slot_size(length), RunNames::count);
     std::uint32_t count = 0;
     while (count < most && step_.may_go_on()) {
       {

@@ -60,10 +60,14 @@ class NoiseStages final : public Stages {
 
 }  // namespace
 
+unsigned noise_threads(const FillRun& run) {
+  const unsigned threads = team_size(run.context.threads);
+  return run.context.threads == 0 ? std::min(threads, enough_noise_threads) : threads;
+}
+
 void pour_noise(FillRun& run, std::uint64_t stream, Range range, std::size_t piece,
                 const std::function<bool(Bytes)>& take) {
-  unsigned threads = range.length <= piece ? 1 : team_size(run.context.threads);
-  if (run.context.threads == 0) threads = std::min(threads, enough_noise_threads);
+  const unsigned threads = range.length <= piece ? 1 : noise_threads(run);
   const std::size_t slots = slot_count(threads);
   while (piece > least_noise_piece && piece * slots > noise_memory) piece /= 2;
   NoiseStages stages(run, stream, range, piece, slots, take);

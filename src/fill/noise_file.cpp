@@ -104,9 +104,7 @@ NoiseFile::Stop NoiseFile::append(Bytes bytes) {
     if (result > 0) {
       const auto count = static_cast<std::size_t>(result);
       bytes = bytes.subspan(count);
-      end_ += count;
-      if (space_ != nullptr) space_->use(count);
-      run_->count_written(count);
+      advance(count);
       if (!bypassing_ && end_ - flushing_ >= cache_window && !flush_window()) return Stop::full;
       continue;
     }
@@ -117,6 +115,40 @@ NoiseFile::Stop NoiseFile::append(Bytes bytes) {
     most = std::max(sector_size, std::bit_floor(size - 1));
   }
   return Stop::done;
+}
+
+void NoiseFile::advance(std::size_t count) {
+  end_ += count;
+  if (space_ != nullptr) space_->use(count);
+  run_->count_written(count);
+}
+
+NoiseFile::Ahead NoiseFile::write_ahead(std::size_t length, MutableBytes memory) const {
+  Keystream keystream = run_->keystream(stream_);
+  for (std::size_t done = 0; done < length;) {
+    const MutableBytes piece = memory.first(std::min(memory.size(), length - done));
+    keystream.seek(end_ + done);
+    keystream.generate(piece);
+    const ssize_t result = uninterrupted([&] {
+      return ::pwrite(descriptor(), piece.data(), piece.size(), static_cast<off_t>(end_ + done));
+    });
+    if (result <= 0) return {done, result == 0 ? ENOSPC : errno};
+    done += static_cast<std::size_t>(result);
+  }
+  return {length, 0};
+}
+
+bool NoiseFile::accept(Ahead ahead) {
+  advance(ahead.written);
+  if (ahead.error != 0 && ahead.error != EFBIG) note_refusal(ahead.error);
+  return ahead.error == 0;
+}
+
+void NoiseFile::look_long() {
+  // Short means up to 16 blocks. `sync` takes the length back, and a failure is left for the
+  // report to count.
+  const std::uint64_t length = std::min(64 * space_->counts().block, file_size_limit());
+  uninterrupted([&] { return ::ftruncate(descriptor(), static_cast<off_t>(length)); });
 }
 
 NoiseFile::Stop NoiseFile::claim(std::uint64_t length) {

@@ -14,6 +14,12 @@ class NoiseFile {
   /// Why writing stopped.
   enum class Stop { done, full, too_big };
 
+  /// What `write_ahead` did.
+  struct Ahead {
+    std::size_t written = 0;
+    int error = 0;
+  };
+
   /// Writing starts at `start`. `space` is null where the room is there already, as on a device.
   NoiseFile(FillRun& run, Space* space, Descriptor descriptor, std::string name,
             std::uint64_t start = 0);
@@ -24,6 +30,14 @@ class NoiseFile {
 
   /// Appends up to `length` bytes, with ever smaller writes as the room runs out.
   Stop pour(std::uint64_t length = Range::to_end);
+  /// Writes `length` bytes at the end through `memory`, up to the first refusal. It changes nothing
+  /// that files share, so any thread may call it; `accept` must follow.
+  Ahead write_ahead(std::size_t length, MutableBytes memory) const;
+  /// False if there was a refusal.
+  bool accept(Ahead ahead);
+  /// Makes the file look long to ext4, which gives a short one its blocks from a run that it sets
+  /// aside for the processor. The rest of that run would be neither written nor listed as free.
+  void look_long();
   /// Has `pour` ask for exactly the blocks that it writes, `request` bytes at a time, so that the
   /// filesystem sets none aside for later.
   void allocate_exactly(std::size_t request) { request_ = request; }
@@ -39,6 +53,7 @@ class NoiseFile {
 
  private:
   Stop append(Bytes bytes);
+  void advance(std::size_t count);
   void allocate(std::size_t size);
   /// Returns what `call` returns, having tried it with direct I/O if `size` bytes at `offset`
   /// allow.

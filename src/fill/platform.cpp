@@ -305,6 +305,13 @@ bool visit_file_extents(int /*file*/, const FileExtentVisitor& /*visit*/) {
 
 #endif
 
+std::uint64_t ntfs_table_size(int top) {
+  // It is never listed, but can be named. No user's file has its number.
+  struct stat table {};
+  if (::fstatat(top, "$MFT", &table, AT_SYMLINK_NOFOLLOW) != 0 || table.st_ino != 0) return 0;
+  return static_cast<std::uint64_t>(table.st_blocks) * 512;
+}
+
 FilesystemFacts examine_filesystem(int file) {
   FilesystemFacts facts;
   struct stat status {};

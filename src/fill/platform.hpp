@@ -46,7 +46,7 @@ bool visit_free_extents(int file, const ExtentVisitor& visit);
 bool visit_file_extents(int file, const FileExtentVisitor& visit);
 
 struct FilesystemFacts {
-  enum class Kind { ext, xfs, btrfs, zfs, fat, memory, other };
+  enum class Kind { ext, xfs, btrfs, zfs, fat, ntfs, memory, other };
   Kind kind = Kind::other;
   /// A directory under /sys for the device that holds it, or nothing.
   std::string device;
@@ -58,6 +58,8 @@ struct FilesystemFacts {
   std::uint64_t spare_metadata = 0;
 };
 FilesystemFacts examine_filesystem(int file);
+/// The room that NTFS has given its table of files, from the top of the mount. 0 on any other.
+std::uint64_t ntfs_table_size(int top);
 
 struct DeviceFacts {
   std::string model;
@@ -71,6 +73,8 @@ DeviceFacts examine_device(const std::string& directory);
 /// Another process or a loop device that has this device open, or a partition of it, or the disk
 /// that it is part of. Those that the kernel has claimed make an exclusive open fail instead.
 std::optional<std::string> find_device_user(const std::string& directory);
+/// Whether the ext4 on this device is known to have a journal.
+bool has_ext_journal(const std::string& directory);
 /// How many fast commits the ext4 on this device has made.
 std::uint64_t fast_commits_so_far(const std::string& directory);
 /// The first line of a small file, trimmed, or nothing.

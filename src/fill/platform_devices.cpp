@@ -58,6 +58,12 @@ std::string read_attribute(const std::string& path) {
   return line.erase(line.find_last_not_of(' ') + 1);
 }
 
+bool has_ext_journal(const std::string& directory) {
+  const std::string task =
+      read_attribute("/sys/fs/ext4" / SystemPath(directory).filename() / "journal_task");
+  return !task.empty() && task != "<none>";
+}
+
 std::uint64_t fast_commits_so_far(const std::string& directory) {
   std::ifstream file("/proc/fs/ext4" / SystemPath(directory).filename() / "fc_info");
   std::string heading;

@@ -52,11 +52,13 @@ void chase_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverag
   if (finished()) return;
   // A round cannot stop halfway, so it has to be short next to the time allowed.
   const std::uint64_t most = std::max(GiB, site.space.counts().total / 16);
-  std::uint64_t least = unreached.value_or(Range::to_end);
+  const std::uint64_t first = unreached.value_or(Range::to_end);
+  std::uint64_t least = first;
   for (unsigned round = 0, idle = 0; unreached ? idle < most_idle_rounds : round < blind_rounds;
        ++round) {
     if (site.run.allowance() == 0) return step.stop_early("FillOptions::size was reached");
-    if (!step.may_go_on()) return;
+    if (!(unreached ? step.may_go_on(first - least, first) : step.may_go_on(round, blind_rounds)))
+      return;
     reach_long_extents(fillers, std::min(most, unreached.value_or(site.space.counts().free)),
                        round);
     if (finished() || !step.may_go_on()) return;
@@ -88,6 +90,12 @@ void release_set_aside_blocks(const FillSite& site) {
   site.space.sync();
 }
 
+std::uint64_t set_aside_bytes(const Space& space, Coverage& coverage) {
+  if (!space.is(FilesystemFacts::Kind::ext) || !coverage.unreached()) return 0;
+  const std::uint64_t counted = space.counts().free;
+  return counted - std::min(counted, coverage.mapped_free());
+}
+
 bool leaves_own_blocks_unwritten(const FillSite& site) {
   if (!site.space.is(FilesystemFacts::Kind::ext)) return true;
   // With bigalloc a block takes a whole cluster, and the rest of that stays as it was.
@@ -98,11 +106,17 @@ bool leaves_own_blocks_unwritten(const FillSite& site) {
 }
 
 void move_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverage) {
-  if (coverage.unreached() == 0U) return;
+  if (coverage.unreached() == 0U && set_aside_bytes(site.space, coverage) == 0) return;
   BoundedStep step(site.run, "reserve-step", "reaching the filesystem's hidden reserve", 0.15);
   // On xfs the mopping up follows, and a fresh start serves better than more rounds.
   const bool patient = !site.space.is(FilesystemFacts::Kind::xfs);
   chase_reserve(site, fillers, coverage, step, patient ? many_idle_rounds : few_idle_rounds);
+  // Anybody's small file can have had more blocks set aside meanwhile.
+  if (set_aside_bytes(site.space, coverage) == 0 || !step.may_go_on()) return;
+  fillers.cut(crumb_total);
+  release_set_aside_blocks(site);
+  fillers.retake(4 * MiB);
+  chase_reserve(site, fillers, coverage, step, many_idle_rounds);
 }
 
 void mop_up(const FillSite& site, Coverage& coverage) {

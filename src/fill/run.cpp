@@ -40,8 +40,16 @@ Keystream FillRun::keystream(std::uint64_t stream) const {
   return {Cipher::aes_256_ctr, key_, iv};
 }
 
-void FillRun::begin_step(const std::string& step) const {
+void FillRun::begin_step(const std::string& step) {
+  step_has_share_ = false;
+  share_.reset();
   if (options.on_step) options.on_step(step);
+  show_progress();
+}
+
+void FillRun::show_share(std::optional<double> share) {
+  step_has_share_ = true;
+  if (share) share_ = std::clamp(*share, share_.value_or(0), 1.0);
   show_progress();
 }
 
@@ -57,6 +65,7 @@ void FillRun::count_verified(std::uint64_t bytes) {
 }
 
 void FillRun::show_progress() const {
+  if (step_has_share_ && options.on_step_progress) options.on_step_progress(share_);
   if (!context.on_progress) return;
   const std::uint64_t done = report.bytes_written + report.bytes_verified;
   // The extra steps go beyond what was expected, by an amount that nobody knows.
@@ -91,9 +100,11 @@ BoundedStep::BoundedStep(FillRun& run, std::string topic, std::string name, doub
   run_.begin_step(name_);
 }
 
-bool BoundedStep::may_go_on() {
-  run_.show_progress();
-  if (watch_.seconds() < seconds_) return true;
+bool BoundedStep::may_go_on(std::uint64_t done, std::uint64_t total) {
+  // The step ends with its work or with its time.
+  const double time = seconds_ > 0 ? watch_.seconds() / seconds_ : 1;
+  run_.show_share(std::max(time, static_cast<double>(done) / static_cast<double>(total)));
+  if (time < 1) return true;
   stop_early("it had used its " + std::to_string(static_cast<std::uint64_t>(seconds_)) +
              " seconds");
   return false;

@@ -47,7 +47,9 @@ class FillRun {
   /// Working memory for a pipeline's slots, kept from one use to the next.
   std::vector<Buffer> buffers;
 
-  void begin_step(const std::string& step) const;
+  void begin_step(const std::string& step);
+  /// For a step that is not measured in bytes. The share holds until the next, and never falls.
+  void show_share(std::optional<double> share);
   void count_written(std::uint64_t bytes);
   void count_verified(std::uint64_t bytes);
   void count_writing_time(const Stopwatch& watch) { writing_seconds_ += watch.seconds(); }
@@ -68,6 +70,8 @@ class FillRun {
   std::uint64_t written_in_pass_ = 0;
   std::optional<std::uint64_t> expected_;
   double writing_seconds_ = 0;
+  bool step_has_share_ = false;
+  std::optional<double> share_;
 };
 
 /// Keeps one of the extra steps a small part of the run.
@@ -76,8 +80,8 @@ class BoundedStep {
   /// Announces the step, which may take `share` of the time spent writing.
   BoundedStep(FillRun& run, std::string topic, std::string name, double share);
 
-  /// False once the time is up, which the report then says.
-  bool may_go_on();
+  /// False once the time is up, which the report then says. `done` of `total` is in any unit.
+  bool may_go_on(std::uint64_t done = 0, std::uint64_t total = 1);
   void stop_early(const std::string& reason);
 
  private:

@@ -156,7 +156,7 @@ Scratch::~Scratch() {
   }
 }
 
-void Scratch::remove_dead(const FillRun& run, const Space& space) {
+void Scratch::remove_dead(FillRun& run, const Space& space) {
   const auto is_scratch = [](const std::string& name, bool) {
     return RunNames::of_directory(name).has_value();
   };
@@ -195,10 +195,16 @@ bool Scratch::prepare() {
 Descriptor Scratch::nameless_file() {
   Descriptor file(open_nameless_in(space_.directory()));
   if (file || errno != EOPNOTSUPP || !prepare()) return file;
-  const std::string name = names_.entry(RunNames::count - 1);
+  // FUSE learns late of a close, so the last name may still be there.
+  const std::string name = names_.entry(RunNames::count - 1 - nameless_files_++ % 4096);
   file = create_file_in(directory_.get(), name);
-  if (file && ::unlinkat(directory_.get(), name.c_str(), 0) != 0) return {};
-  return file;
+  if (!file || ::unlinkat(directory_.get(), name.c_str(), 0) == 0) return file;
+  // FUSE and NFS give an open file another name instead, for which there may be no room.
+  const int error = errno;
+  file = {};
+  ::unlinkat(directory_.get(), name.c_str(), 0);
+  errno = error;
+  return {};
 }
 
 Descriptor Scratch::add_batch() {

@@ -38,7 +38,7 @@ class Scratch {
   ~Scratch();
 
   /// Removes what dead runs left in the space's directory, and nothing else.
-  static void remove_dead(const FillRun& run, const Space& space);
+  static void remove_dead(FillRun& run, const Space& space);
 
   const RunNames& names() const { return names_; }
   /// False, with errno set, if the directory cannot be made.
@@ -47,6 +47,7 @@ class Scratch {
   Descriptor nameless_file();
   /// Makes a subdirectory. False, with errno set, on failure.
   Descriptor add_batch();
+  std::uint32_t batches() const { return batches_; }
   void remove_last_batch();
   /// Records that the run is about to put files in `path`, below the top of the mount.
   bool announce_visit(const std::string& path);
@@ -60,6 +61,7 @@ class Scratch {
   Descriptor directory_;
   Descriptor visit_record_;
   std::uint32_t batches_ = 0;
+  std::uint32_t nameless_files_ = 0;
 };
 
 /// Removes a run's empty files from one of the user's directories. False if any is left.

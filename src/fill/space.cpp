@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
+#include "fill/directory.hpp"
 
 namespace arc::detail {
 
@@ -15,6 +16,9 @@ Space::Space(FillRun& run, std::string path)
       reserve_(run.options.reserve) {
   if (!directory_) throw system_failure("open " + path_);
   facts_ = examine_filesystem(directory());
+  if (is(FilesystemFacts::Kind::other) && ntfs_table_size(open_mount_top(directory()).get()) != 0) {
+    facts_.kind = FilesystemFacts::Kind::ntfs;
+  }
   const DeviceFacts device = examine_device(facts_.device);
   run.report.target.model = device.model;
   run.report.target.flash = device.flash;

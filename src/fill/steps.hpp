@@ -9,6 +9,8 @@ namespace arc::detail {
 void reuse_name_slots(const FillSite& site);
 /// Has ext4 give up the free blocks that it holds, for each processor, for future small files.
 void release_set_aside_blocks(const FillSite& site);
+/// How much it holds so. Its count of free blocks has these, and its map has not.
+std::uint64_t set_aside_bytes(const Space& space, Coverage& coverage);
 /// Overwrites the free blocks that the filesystem kept back from a drained hoard.
 void move_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverage);
 /// Whether blocks that record a file's extents may be taken and freed again without being written

@@ -24,13 +24,16 @@ MAKE = {
     "xfs": ("mkfs.xfs", "-q"),
     "btrfs": ("mkfs.btrfs", "-q"),
     "exfat": ("mkfs.exfat",),
+    "ntfs": ("mkfs.ntfs", "--quiet", "--force", "--fast"),
 }
 CHECK = {
     "ext4": ("e2fsck", "-f", "-n"),
     "xfs": ("xfs_repair", "-n"),
     "btrfs": ("btrfs", "check"),
     "exfat": ("fsck.exfat", "-n"),
+    "ntfs": ("ntfsfix", "--no-action"),
 }
+MOUNT_THROUGH_FUSE = {"exfat": ("mount.exfat-fuse",), "ntfs": ("ntfs-3g",)}
 os.environ["PATH"] += ":/usr/sbin:/sbin"
 
 
@@ -89,7 +92,7 @@ def mounted_image(kind, file, options="rw"):
     with loop_device(file) as device:
         # With discard, the loop device would erase deleted blocks by itself.
         kernel = ("mount", "-t", kind, "-o", f"nodiscard,{options}")
-        with mount(*(("mount.exfat-fuse",) if kind == "exfat" else kernel), device) as point:
+        with mount(*MOUNT_THROUGH_FUSE.get(kind, kernel), device) as point:
             yield point
     run(*CHECK[kind], file)
 

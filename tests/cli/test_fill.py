@@ -125,6 +125,15 @@ def test_a_directory_is_filled_and_left_as_it_was(disk):
     assert fill(disk, "--quiet").err == ""
 
 
+@pytest.mark.parametrize("words", [(), ("--size", 21 * MIB + 1), ("--reserve", 16 * MIB)])
+def test_files_written_side_by_side_keep_to_the_limits(words):
+    with memory_disk(64) as point:
+        report = fill(point, "--json", "--verify", "--threads", 3, *words).json
+        assert free_space(point) == 64 * MIB
+    expected = {(): 64 * MIB, ("--size",): 21 * MIB + 1, ("--reserve",): 47 * MIB}[words[:1]]
+    assert report["bytes_written"] == report["bytes_verified"] == expected
+
+
 @pytest.mark.parametrize("size", [1, 4097, 5 * MIB + 1])
 def test_the_size_is_never_exceeded(disk, size):
     free = free_space(disk)

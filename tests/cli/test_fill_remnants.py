@@ -11,10 +11,12 @@ from conftest import KIB, MIB, random_bytes, run
 from scratch_disks import (
     NOBODY,
     fill,
+    free_space,
     image,
     make_filesystem,
     mounted_image,
     needs_linux_calls,
+    new_disk,
     snapshot,
     topics,
 )
@@ -81,9 +83,9 @@ def wipe(kind, mebibytes, *words, before=(), mkfs=(), options="rw"):
             plant(disk)
             control = search(file)
             assert control.content_kib > mebibytes * KIB // 3
-            assert control.tiny_files == FILES and control.names > FILES
-            # Only its owner can put a directory's times back, and exFAT notes the test's own reads.
-            looked_at = (disk / "stays" if before else disk, kind != "exfat")
+            assert control.tiny_files == FILES and control.names >= FILES
+            # Only its owner can put a directory's times back, and FUSE notes the test's own reads.
+            looked_at = (disk / "stays" if before else disk, kind not in ("exfat", "ntfs"))
             owned = snapshot(*looked_at)
             report = fill(disk / "work", "--json", *words, before=before).json
             assert snapshot(*looked_at) == owned
@@ -109,6 +111,25 @@ def test_ext4_with_other_features_keeps_nothing(features):
     assert wipe("ext4", 160, mkfs=("-O", *features.split()))[0] == NOTHING
 
 
+def test_ext4_that_journals_data_keeps_nothing():
+    remnants, report = wipe("ext4", 96, options="data=journal")
+    assert remnants == NOTHING and report["unreached"] == 0
+
+
+def test_blocks_that_ext4_has_set_aside_count_as_not_reached():
+    with new_disk("ext4", 64) as disk:
+        # A small file that is still open has a run of blocks set aside for its like.
+        with open(disk / "small", "wb", buffering=0) as file:
+            file.write(b"x")
+            os.fsync(file)
+        report = fill(disk / "filler", "--keep", "--json").json
+        left = os.statvfs(disk).f_bfree * os.statvfs(disk).f_frsize
+        assert report["unreached"] == left
+        (disk / "filler").unlink()
+        run("sync", "-f", disk)
+        assert fill(disk, "--quick", "--json").json["unreached"] >= left - 64 * KIB
+
+
 def test_compressing_btrfs_keeps_nothing():
     remnants, report = wipe("btrfs", 320, "--verify", options="compress-force=zstd:1")
     assert remnants == NOTHING
@@ -123,6 +144,19 @@ def test_xfs_keeps_no_contents_and_hardly_a_name():
 
 def test_exfat_keeps_nothing():
     assert wipe("exfat", 32, "--directories", "--verify")[0] == NOTHING
+
+
+def test_ntfs_keeps_no_more_than_the_report_owns_up_to():
+    remnants, report = wipe("ntfs", 16, "--verify")
+    assert remnants.content_kib <= report["unreached"] // KIB <= 8
+    assert remnants.tiny_files == 0 and {"ntfs", "directories"} <= topics(report)
+
+
+def test_ntfs_gets_its_space_back_though_its_table_of_files_cannot_shrink():
+    with new_disk("ntfs", 16) as disk:
+        free = free_space(disk)
+        fill(disk)
+        assert os.listdir(disk) == [] and free - free_space(disk) <= 64 * KIB
 
 
 def test_a_quick_fill_owns_up_to_what_it_left():

@@ -4,9 +4,9 @@
 #include "arc/files.hpp"
 #include "arc/fill.hpp"
 #include "command.hpp"
+#include "fill_watch.hpp"
 #include "flag_names.hpp"
 #include "io/descriptors.hpp"
-#include "io/gentle_stop.hpp"
 #include "io/terminal.hpp"
 #include "json.hpp"
 #include "messages.hpp"
@@ -119,21 +119,8 @@ FillReport fill_standard_output(const Arguments& arguments, const FillOptions& o
 }
 
 FillReport fill_path(const Arguments& arguments, FillOptions options) {
-  // Both start with the first step, and so after any question.
-  GentleStop stop;
-  std::optional<Progress> progress;
-  const bool tell_steps = arguments.has("--progress") || is_terminal(standard_error);
-  options.on_step = [&](const std::string& step) {
-    stop.arm();
-    if (!progress) progress.emplace(arguments, "filling");
-    if (tell_steps) say_note(step);
-  };
-  Context context = context_from(arguments);
-  context.on_progress = [&](std::uint64_t done, std::optional<std::uint64_t> total) {
-    GentleStop::throw_if_asked();
-    if (progress) progress->update(done, total);
-  };
-  return fill(arguments.operands.front(), options, context);
+  FillWatch watch(arguments, options);
+  return fill(arguments.operands.front(), options, watch.context());
 }
 
 void run_fill(const Arguments& arguments) {

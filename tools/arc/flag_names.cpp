@@ -8,12 +8,14 @@ namespace {
 // No name here may be the start of a later one.
 constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"arc::encrypt_chunk()", "--header and --chunk"},
+    {"arc::fill(Sink&)", "'arc fill - > PATH'"},
     {"arc::info()", "'arc info'"},
     {"arc::plan_chunks()", "--plan"},
     {"arc::rekey()", "'arc rekey'"},
     {"arc::rekey_to()", "-o"},
     {"arc::repair()", "'arc repair'"},
     {"arc::salvage()", "'arc decrypt --salvage'"},
+    {"arc::sanitize()", "'arc fill --sanitize'"},
     {"arc::verify()", "'arc verify'"},
     {"Archive::chunk_range()", "--chunk K"},
     {"Context::kdf_budget", "--kdf-budget"},

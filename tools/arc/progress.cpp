@@ -45,14 +45,24 @@ void Progress::update(std::uint64_t done, std::optional<std::uint64_t> total) {
   recent_rate_ += weight * (rate - recent_rate_);
   last_time_ = now;
   last_done_ = done;
-  next_time_ = now + (on_terminal_ ? seconds_between_redraws : seconds_to_next_log_line(now));
+  show(now, describe(now, total));
+}
 
+void Progress::update_step(const std::string& step, std::optional<double> share) {
+  const double now = elapsed();
+  if (!enabled_ || now < next_time_) return;
+  show(now, concat(step, share ? concat(": ", static_cast<int>(*share * 100), "%") : "", ", ",
+                   clock_time(now), " so far"));
+}
+
+void Progress::show(double now, const std::string& line) {
+  next_time_ = now + (on_terminal_ ? seconds_between_redraws : seconds_to_next_log_line(now));
   if (on_terminal_ && in_background(standard_error)) return;
   sum_up_ = true;
   if (on_terminal_) {
-    show_status(describe(now, total).substr(0, terminal_columns(standard_error) - 1));
+    show_status(line.substr(0, terminal_columns(standard_error) - 1));
   } else {
-    say_note(describe(now, total));
+    say_note(line);
   }
 }
 

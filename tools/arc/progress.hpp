@@ -22,11 +22,14 @@ class Progress {
 
   /// Cheap enough to call for every batch. Calls may come from any thread, one at a time.
   void update(std::uint64_t done, std::optional<std::uint64_t> total);
+  /// The same for a step that is not measured in bytes, of which `share` is done, from 0 to 1.
+  void update_step(const std::string& step, std::optional<double> share);
   /// After success: sums the work up, if progress was shown or asked for.
   void finish();
 
  private:
   double elapsed() const;
+  void show(double now, const std::string& line);
   std::string describe(double now, std::optional<std::uint64_t> total) const;
 
   std::string activity_;

@@ -195,6 +195,19 @@ TEST_CASE("a step whose time is up stops and says so") {
   CHECK(std::filesystem::is_empty(trial.folder));
 }
 
+TEST_CASE("a step that is not measured in bytes tells a share that never falls") {
+  Trial trial;
+  std::vector<double> shares;
+  trial.options.on_step_progress = [&](auto share) { shares.push_back(share.value_or(-1)); };
+  FillRun run(trial.options, trial.context);
+  run.least_step_time = 1e300;
+  BoundedStep step(run, "inode-step", "reusing free inodes", 0.02);
+  for (const unsigned done : {1U, 3U, 2U, 9U}) CHECK(step.may_go_on(done, 4));
+  run.begin_step("writing");
+  run.count_written(1);
+  CHECK(shares == std::vector{0.25, 0.75, 0.75, 1.0});
+}
+
 TEST_CASE("a stream ends quietly only if it has no size and its sink is full") {
   struct SmallSink : Sink {
     void write(Bytes bytes) override {

@@ -1,0 +1,27 @@
+#include "fill_watch.hpp"
+
+#include "io/descriptors.hpp"
+#include "messages.hpp"
+
+namespace arc::cli {
+
+FillWatch::FillWatch(const Arguments& arguments, FillOptions& options)
+    : context_(context_from(arguments)) {
+  options.on_step = [this, &arguments](const std::string& step) {
+    stop_.arm();
+    step_ = step;
+    counts_bytes_ = true;
+    if (!progress_) progress_.emplace(arguments, "filling");
+    if (arguments.has("--progress") || is_terminal(standard_error)) say_note(step);
+  };
+  options.on_step_progress = [this](std::optional<double> share) {
+    counts_bytes_ = false;
+    if (progress_) progress_->update_step(step_, share);
+  };
+  context_.on_progress = [this](std::uint64_t done, std::optional<std::uint64_t> total) {
+    GentleStop::throw_if_asked();
+    if (progress_ && counts_bytes_) progress_->update(done, total);
+  };
+}
+
+}  // namespace arc::cli
