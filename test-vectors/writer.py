@@ -131,7 +131,7 @@ def parity_frames(group: list[bytes], k: int, m: int) -> list[bytes]:
     for i in range(m):
         # Only a recipe with too large a group needs the `% 256 or 1`.
         terms = (divide(data[64:-8], ((k + i) ^ j) % 256 or 1) for j, data in enumerate(group))
-        frame = last[:60] + bytes([1, last[61], i, 0]) + functools.reduce(xor, terms)
+        frame = last[:60] + bytes([1, last[61], i, last[63]]) + functools.reduce(xor, terms)
         frames.append(frame + crc(frame))
     return frames
 
@@ -260,6 +260,9 @@ class Archive:
         checked = self.after_hmac(signed + f"hmac: {tag.hex()}\n".encode())
         return self.after_checksum(checked + f"checksum: {crc(checked).hex()}\n".encode())
 
+    def byte_63(self, _chunk: int) -> int:
+        return 0
+
     def nonce(self, chunk: int) -> bytes:
         return self.random(16, "nonce", chunk, self.attempt)
 
@@ -297,7 +300,7 @@ class Archive:
         link = bytes(16) if chunk == 0 or self.planned else self.nonce(chunk - 1)
         prefix = {"id": self.id, "nonce": self.nonce(chunk), "link": link, "chunk": chunk}
         prefix |= {"frame": number, "length": len(piece), "kind": 0, "ending": ending}
-        prefix |= {"parity_number": 0, "reserved": 0, **(self.prefix if chosen else {})}
+        prefix |= {"parity_number": 0, "reserved": self.byte_63(chunk), **(self.prefix if chosen else {})}
         keys = self.chunk_keys(chunk)
         payload = xor(piece, keystream(self.cipher, keys[:32], number, len(piece)))
         frame = struct.pack(">16s16s16sIIIBBBB", *prefix.values()) + payload
