@@ -41,6 +41,12 @@ class ARC_API SeekableReader final : public RandomSource {
 
   /// Returns less than was asked for only after it has authenticated the archive's end.
   std::size_t read_at(std::uint64_t offset, MutableBytes out) const override;
+  /// Delivers a range as a `Reader` would, and returns how much. This is the fast way for a long
+  /// one.
+  std::uint64_t read_to(Range range, Sink& sink) const;
+  /// The frame, or with compression the block, that holds this offset. It is read, and is lost, as
+  /// one.
+  Range unit_around(std::uint64_t offset) const;
   /// The plaintext's size, authenticated.
   std::uint64_t size() const override;
 

@@ -4,6 +4,7 @@
 
 #include "base/memory_io.hpp"
 #include "base/sticky_error.hpp"
+#include "read/counting_sink.hpp"
 #include "read/range_read.hpp"
 
 namespace arc {
@@ -65,23 +66,14 @@ std::size_t Reader::read(MutableBytes out) {
 }
 
 std::uint64_t Reader::read_to(Sink& sink) {
-  struct Counter final : Sink {
-    explicit Counter(Sink& to) : next(to) {}
-    void write(Bytes bytes) override {
-      next.write(bytes);
-      count += bytes.size();
-    }
-    Sink& next;
-    std::uint64_t count = 0;
-  } counter(sink);
-
+  detail::CountingSink counter(sink);
   const Bytes held = std::exchange(state_->unread, SpanSource()).rest();
   state_->more = true;
   state_->failure.keep([&] {
     if (!held.empty()) counter.write(held);
   });
   state_->more = state_->deliver(counter, Range::to_end);
-  return counter.count;
+  return counter.count();
 }
 
 }  // namespace arc

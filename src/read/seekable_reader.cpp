@@ -2,6 +2,7 @@
 #include "base/access.hpp"
 #include "base/memory_io.hpp"
 #include "base/recent_cache.hpp"
+#include "read/counting_sink.hpp"
 #include "read/range_read.hpp"
 
 namespace arc {
@@ -102,6 +103,16 @@ std::size_t SeekableReader::read_at(std::uint64_t offset, MutableBytes out) cons
     if (plaintext->size() < unit.length) break;
   }
   return sink.written();
+}
+
+std::uint64_t SeekableReader::read_to(Range range, Sink& sink) const {
+  detail::CountingSink counter(sink);
+  state_->read(range, counter);
+  return counter.count();
+}
+
+Range SeekableReader::unit_around(std::uint64_t offset) const {
+  return state_->unit_around(offset);
 }
 
 std::uint64_t SeekableReader::size() const {
