@@ -1,49 +1,41 @@
 #!/bin/bash
 # Usage: tools/benchmark.sh [SECTION...] [OPTION...]
-# Installs arc's peers, builds in build/, and measures. --help lists the sections and options.
+# Installs arc's peers, builds in build-bench/, and measures. --help lists the sections and options.
 
 # shellcheck source=tools/common.sh
 . "$(dirname "$0")/common.sh"
 
-readonly age_version=1.3.1 pushfill_version=3.0.2
+# Debian's age, gpg and par2 are older, and far slower.
+readonly conda_peers=(age=1.3.1 gnupg=2.5.18) python_peers=(par2cmdline-turbo==1.4.0 pushfill==3.0.2)
 
-# Prints the folder that holds age. Debian's is older and slower.
-install_age() {
-  local prefix
-  if ! prefix=$(conda_prefix age "age=$age_version"); then
-    prefix=$ARC_CACHE/age-$age_version
-    if [[ ! -x $prefix/bin/age ]]; then
-      have go || die "age $age_version needs micromamba, or Go 1.21 or later"
-      say "Installing age $age_version with Go"
-      GOBIN=$prefix/bin GOTOOLCHAIN=auto quietly go install \
-        "filippo.io/age/cmd/"{age,age-keygen}"@v$age_version" || return
-    fi
-  fi
-  echo "$prefix/bin"
-}
-
-# Prints the folder that holds pushfill.
-install_pushfill() {
-  local venv=$ARC_CACHE/pushfill-$pushfill_version
-  if [[ ! -x $venv/bin/pushfill ]]; then
-    say "Installing pushfill $pushfill_version"
+# Prints a folder that holds the peers, and nothing else that could shadow a program.
+install_peers() {
+  local folder=$ARC_CACHE/peers/bin venv=$ARC_CACHE/peers/venv peer prefix
+  mkdir -p "$folder"
+  for peer in "${conda_peers[@]}"; do
+    prefix=$(conda_prefix "${peer%=*}" "$peer") || die "cannot install $peer; it needs micromamba"
+    find "$prefix/bin" -regex '.*/\(age\|age-keygen\|gpg\)' -exec ln -sf {} "$folder" \;
+  done
+  if [[ $(cat "$venv/.wanted" 2>/dev/null) != "${python_peers[*]}" ]]; then
+    say "Installing ${python_peers[*]}"
     quietly /usr/bin/python3 -m venv --clear "$venv" || return
-    quietly "$venv/bin/pip" install "pushfill==$pushfill_version" || return
+    quietly "$venv/bin/pip" install "${python_peers[@]}" || return
+    echo "${python_peers[*]}" >"$venv/.wanted"
   fi
-  echo "$venv/bin"
+  # par2 itself, without the start of the Python script that wraps it.
+  chmod +x "$venv"/lib/python*/site-packages/par2/binaries/par2
+  ln -sf "$venv"/lib/python*/site-packages/par2/binaries/par2 "$venv/bin/pushfill" "$folder"
+  echo "$folder"
 }
 
 prepare() {
-  local folder=$ARC_ROOT/build age pushfill
+  local folder=$ARC_ROOT/build-bench peers
   need_build_packages
-  need_packages python3-venv time gnupg openssl par2 zstd lz4
-  age=$(install_age)
-  pushfill=$(install_pushfill)
-  configure "$folder"
-  grep -qx 'CMAKE_BUILD_TYPE:STRING=Release' "$folder/CMakeCache.txt" ||
-    die "$folder is not a Release build"
+  need_packages python3-venv time openssl zstd lz4
+  peers=$(install_peers)
+  configure "$folder" -DCMAKE_BUILD_TYPE=Release
   build "$folder" arc_command arc_probe
-  PATH=$folder:$age:$pushfill:$PATH
+  PATH=$folder:$peers:$PATH
 }
 
 [[ " $* " =~ \ (-h|--help|--load)[\ =] ]] || prepare

@@ -3,29 +3,31 @@
 import argparse
 import os
 import re
+import shutil
 import signal
 import sys
 import time
 from pathlib import Path
 
 from . import chart, machine, report
-from .jobs import make_plan
+from .jobs import Plan
 from .measure import measure
 from .process import Failure, say
 from .results import GIB, MIB, Results
 from .sections import SECTIONS
+from .sections.headline import OVERVIEW_JOBS
 from .workspace import work_folder
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-# The plaintext, three archives of it, an output or the scratch filesystem, and the small inputs.
-ROOM_PER_BYTE = 6.5
+# The plaintext, four archives of it, an output or the scratch filesystem, and the smaller inputs.
+ROOM_PER_BYTE = 8.5
 
 
 def size_argument(text: str) -> int:
     match = re.fullmatch(r"(\d+)([MG])", text.upper())
     size = int(match[1]) * {"M": MIB, "G": GIB}[match[2]] if match else 0
-    if size < 64 * MIB:
-        raise argparse.ArgumentTypeError("give at least 64M, as in 256M or 2G")
+    if size < 256 * MIB:
+        raise argparse.ArgumentTypeError("give at least 256M, as in 512M or 2G")
     return size
 
 
@@ -33,6 +35,12 @@ def count_argument(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("give a whole number from 1 up")
     return int(text)
+
+
+def program_argument(text: str) -> Path:
+    if not (path := shutil.which(text)):
+        raise argparse.ArgumentTypeError(f"{text} is not a program")
+    return Path(path).resolve()
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,14 +53,16 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=count_argument, default=5, metavar="N", help="(default: %(default)s)")
     add("--tmpfs", type=Path, default="/dev/shm", metavar="FOLDER", help="(default: %(default)s)")
     add("--disk", type=Path, default="/var/tmp", metavar="FOLDER", help="(default: %(default)s)")
+    add("--against", type=program_argument, metavar="ARC", help="run an older arc in turns with it")
+    add("--prepare", action="store_true", help="only install the peers and build")
     add("--json", type=Path, metavar="FILE", help="keep the raw results in FILE")
     add("--load", type=Path, metavar="FILE", help="run nothing; draw from what --json kept")
     add("--docs", action="store_true", help="rewrite docs/performance.md's figures and its chart")
     arguments = parser.parse_args()
     for name in set(arguments.sections) - SECTIONS.keys():
         parser.error(f"there is no section {name}; choose from {', '.join(SECTIONS)}")
-    if arguments.docs and (arguments.sections or arguments.rows):
-        parser.error("--docs takes every section and every row")
+    if arguments.docs and (arguments.rows or "headline" not in (arguments.sections or SECTIONS)):
+        parser.error("--docs needs every row of the section headline")
     return arguments
 
 
@@ -64,8 +74,8 @@ def select(arguments: argparse.Namespace, loaded: Results | None) -> report.Sele
                 continue
             if loaded is None or all(map(loaded.has, row.needs)):
                 selection.setdefault(name, []).append(row)
-            elif arguments.docs:
-                raise Failure(f"--docs needs a whole run, and {arguments.load} holds only a part")
+            elif arguments.docs and name == "headline":
+                raise Failure(f"{arguments.load} lacks rows that --docs needs")
     if not selection:
         raise Failure("no row matches")
     return selection
@@ -76,16 +86,24 @@ def run(arguments: argparse.Namespace, selection: report.Selection) -> Results:
     if (load := os.getloadavg()[0]) > 0.5:
         say(f"The load average is {load:.1f}: other work will distort the figures")
     wanted = {name for rows in selection.values() for row in rows for name in row.needs}
+    if "headline" in selection and not arguments.rows:
+        wanted.update(OVERVIEW_JOBS)
+    plan = Plan(arguments.size, arguments.threads)
+    for section in SECTIONS.values():
+        if section.add_jobs:
+            section.add_jobs(plan)
     results = Results(arguments.size, arguments.threads, arguments.rounds, machine.describe())
     disk = arguments.disk.resolve()
     with work_folder(arguments.tmpfs, int(ROOM_PER_BYTE * arguments.size)):
-        measure(make_plan(arguments.size, arguments.threads), wanted, disk, results)
+        measure(plan, wanted, disk, arguments.against, results)
     say(f"Measured in {time.monotonic() - start:.0f} s")
     return results
 
 
 def main() -> None:
     arguments = parse_arguments()
+    if arguments.prepare:
+        return
     loaded = Results.load(arguments.load) if arguments.load else None
     selection = select(arguments, loaded)
     results = loaded or run(arguments, selection)
@@ -93,10 +111,12 @@ def main() -> None:
         if arguments.json:
             results.save(arguments.json)
     finally:
-        tables = report.markdown(selection, results)
-        print(tables)
+        print(report.markdown(selection, results))
+        if results.older:
+            print("\n".join(report.older_lines(results)))
     if arguments.docs:
         (DOCS / "performance.svg").write_text(chart.svg(results))
+        tables = report.markdown({"headline": selection["headline"]}, results)
         picture = "![The speed of arc and its peers](performance.svg)"
         report.rewrite_page(DOCS / "performance.md", f"{picture}\n\n{tables}")
 

@@ -1,26 +1,12 @@
-"""The headline speeds as an SVG bar chart. It has its own background, so it suits any page."""
+"""The headline figures as an SVG bar chart. It has its own background, so it suits any page."""
 
+from .jobs import DIRECTIONS
 from .results import Results, size_text
+from .sections.headline import OVERVIEW
 
-# A group's title, and for each bar its label and its job.
-GROUPS = {
-    "Encrypt, file to /dev/null": {
-        "arc": "encrypt",
-        "arc --parity 5": "parity",
-        "arc, one thread": "encrypt 1 thread",
-        "openssl enc (no MAC)": "openssl ctr",
-        "age": "age encrypt",
-        "gpg": "gpg",
-    },
-    "Decrypt, file to /dev/null": {
-        "arc": "decrypt",
-        "arc, one thread": "decrypt 1 thread",
-        "age": "age decrypt",
-    },
-    "Encrypt between two pipes": {"arc": "encrypt pipes", "age": "age encrypt pipes"},
-    "Decrypt between two pipes": {"arc": "decrypt pipes", "age": "age decrypt pipes"},
-}
-WIDTH, MARGIN, BARS_AT, LONGEST_BAR, LINE = 680, 20, 180, 440, 22
+WIDTH, MARGIN, LINE = 780, 20, 22
+# Where each panel's bars start, and how long the longest is.
+SPEED_PANEL, PROCESSOR_PANEL = (215, 270), (555, 165)
 PAPER, EDGE, INK, OURS, THEIRS = "#fcfcfb", "#d0d4d9", "#1f2328", "#2a6fd0", "#9aa1a9"
 
 
@@ -28,27 +14,36 @@ def text(x: float, y: float, words: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}"{attributes}>{words}</text>'
 
 
-def bar(y: int, label: str, speed: float, fastest: float) -> list[str]:
-    length = LONGEST_BAR * speed / fastest
-    colour = OURS if label.startswith("arc") else THEIRS
+def bar(panel: tuple[int, int], y: int, value: float, largest: float, colour: str) -> list[str]:
+    x, length = panel[0], panel[1] * value / largest
     return [
-        text(BARS_AT - 8, y, label, ' text-anchor="end"'),
-        f'<rect x="{BARS_AT}" y="{y - 12}" width="{length:.1f}" height="15" fill="{colour}"/>',
-        text(BARS_AT + length + 6, y, f"{speed / 1e9:.2f}"),
+        f'<rect x="{x}" y="{y - 12}" width="{length:.1f}" height="15" fill="{colour}"/>',
+        text(x + length + 6, y, f"{value:.2f}"),
     ]
 
 
 def svg(results: Results) -> str:
-    speeds = {job: results.timings[job].speed for bars in GROUPS.values() for job in bars.values()}
-    title = f"Speed in GB/s: {size_text(results.size)} on a tmpfs, {results.threads} threads"
+    timings = [results.timings[job] for jobs in OVERVIEW.values() for job in jobs if job]
+    fastest = max(timing.speed for timing in timings) / 1e9
+    costliest = max(timing.processor_per_gb for timing in timings)
+    title = f"{size_text(results.size)} from a tmpfs to /dev/null, arc on {results.threads} threads"
     y = MARGIN + 12
     shapes = [text(MARGIN, y, title, ' font-size="16" font-weight="bold"')]
-    for group, bars in GROUPS.items():
+    for index, verb in enumerate(DIRECTIONS):
         y += LINE + 10
-        shapes.append(text(MARGIN, y, group, ' font-weight="bold"'))
-        for label, job in bars.items():
+        shapes += [
+            text(MARGIN, y, verb.capitalize(), ' font-weight="bold"'),
+            text(SPEED_PANEL[0], y, "GB/s: longer is better"),
+            text(PROCESSOR_PANEL[0], y, "processor s/GB: shorter is better"),
+        ]
+        for label, jobs in OVERVIEW.items():
+            if (job := jobs[index]) is None:
+                continue
             y += LINE
-            shapes += bar(y, label, speeds[job], max(speeds.values()))
+            timing, colour = results.timings[job], OURS if label.startswith("arc") else THEIRS
+            shapes.append(text(SPEED_PANEL[0] - 8, y, label, ' text-anchor="end"'))
+            shapes += bar(SPEED_PANEL, y, timing.speed / 1e9, fastest, colour)
+            shapes += bar(PROCESSOR_PANEL, y, timing.processor_per_gb, costliest, colour)
     height = y + MARGIN
     return "\n".join(
         [

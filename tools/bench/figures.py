@@ -1,10 +1,10 @@
 """The kinds of row: how each turns results into a figure, and how that meets a target."""
 
 import operator
-import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from .jobs import Plan
 from .results import MIB, Results, Timing, size_text
 
 RELATIONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt}
@@ -28,6 +28,7 @@ class Figure:
     value: float
     unit: str
     basis: str = ""
+    processor: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Row:
     needs: tuple[str, ...]
     figure: Callable[[Results], Figure]
     target: Target | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    rows: Callable[[], Iterator[Row]]
+    add_jobs: Callable[[Plan], None] | None = None
+    note: str = ""
 
 
 def at_least(limit: float | None) -> Target | None:
@@ -50,6 +59,10 @@ def time_text(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
+def processor_text(ours: Timing, theirs: Timing) -> str:
+    return f"{ours.processor_per_gb:.2f} against {theirs.processor_per_gb:.2f}"
+
+
 def faster(label: str, own: str, peer: str, least: float | None = None) -> Row:
     def text(timing: Timing, size: int, rounds: int) -> str:
         words = speed_text(timing.speed)
@@ -62,19 +75,18 @@ def faster(label: str, own: str, peer: str, least: float | None = None) -> Row:
     def figure(results: Results) -> Figure:
         ours, theirs = results.timings[own], results.timings[peer]
         basis = " against ".join(text(side, ours.size, results.rounds) for side in (ours, theirs))
-        return Figure(ours.speed / theirs.speed, "x", basis)
+        return Figure(ours.speed / theirs.speed, "x", basis, processor_text(ours, theirs))
 
     return Row(label, (own, peer), figure, at_least(least))
 
 
-def faster_with_cleanup(label: str, own: str, peer: str) -> Row:
+def faster_with_cleanup(label: str, own: str, peer: str, least: float | None = None) -> Row:
     def figure(results: Results) -> Figure:
-        ours, theirs = results.timings[own], results.timings[peer]
-        speed = theirs.size / (theirs.median + statistics.median(theirs.cleanup_seconds))
-        basis = f"{speed_text(ours.speed)} against {speed_text(speed)}"
-        return Figure(ours.speed / speed, "x", basis)
+        ours, theirs = results.timings[own], results.timings[peer].with_cleanup()
+        basis = f"{speed_text(ours.speed)} against {speed_text(theirs.speed)}"
+        return Figure(ours.speed / theirs.speed, "x", basis, processor_text(ours, theirs))
 
-    return Row(label, (own, peer), figure)
+    return Row(label, (own, peer), figure, at_least(least))
 
 
 def longer(label: str, own: str, other: str, target: Target) -> Row:
@@ -117,55 +129,3 @@ def larger(label: str, own: str, peer: str | None, target: Target | None) -> Row
         return Figure(100 * (ours / theirs - 1), "%", basis)
 
     return Row(label, (own, peer) if peer else (own,), figure, target)
-
-
-def kernel(label: str, loop: str, least: float | None = None, probe: str = "loops") -> Row:
-    def figure(results: Results) -> Figure:
-        speeds = results.probes[probe]
-        if f"{loop}-twin" not in speeds:
-            raise Unavailable("this processor does not use the kernel")
-        ours, twin = speeds[loop], speeds[f"{loop}-twin"]
-        return Figure(ours / twin, "x", f"{speed_text(ours)} against {speed_text(twin)}")
-
-    return Row(label, (probe,), figure, at_least(least))
-
-
-def pass_speeds(results: Results) -> dict[str, float]:
-    speeds = results.probes["loops"]
-    hmac = speeds.get("hmac") or speeds["hmac-avx2"]
-    return {"read": speeds["read"], "cipher": speeds["ctr"], "HMAC": hmac, "CRC": speeds["crc"]}
-
-
-def core_limit(results: Results) -> float:
-    return 1 / sum(1 / speed for speed in pass_speeds(results).values())
-
-
-def limit_of_one_core(label: str) -> Row:
-    def figure(results: Results) -> Figure:
-        passes = [f"{name} {speed_text(speed)}" for name, speed in pass_speeds(results).items()]
-        return Figure(core_limit(results) / 1e9, " GB/s", ", ".join(passes))
-
-    return Row(label, ("loops",), figure)
-
-
-def share_of_limit(label: str, job: str, threads: int | None = None) -> Row:
-    def figure(results: Results) -> Figure:
-        speed = results.timings[job].speed
-        limit = core_limit(results) * (threads or results.threads)
-        return Figure(100 * speed / limit, "%", f"{speed_text(speed)} of {speed_text(limit)}")
-
-    return Row(label, (job, "loops"), figure)
-
-
-def projection(probe: str, cores: int, least: float | None) -> Row:
-    def figure(results: Results) -> Figure:
-        seconds = results.probes[probe]
-        total = seconds["total"]
-        bound = results.size / max(seconds["take"], seconds["commit"])
-        basis = (
-            f"take {seconds['take'] / total:.1%} and commit {seconds['commit'] / total:.1%} "
-            f"of {time_text(total)}; bound {speed_text(bound)}"
-        )
-        return Figure(min(bound, cores * results.size / total) / 1e9, " GB/s", basis)
-
-    return Row(f"{probe}, projected for {cores} cores", (probe,), figure, at_least(least))

@@ -10,6 +10,7 @@
 #include "base/sizes.hpp"
 #include "crypto/cipher.hpp"
 #include "crypto/crc64.hpp"
+#include "crypto/gmac.hpp"
 #include "crypto/hmac.hpp"
 #include "crypto/libraries.hpp"
 #include "crypto/random.hpp"
@@ -59,6 +60,13 @@ class Loops {
     for (std::size_t i = 0; i < tags.size(); ++i) tasks.push_back({frame(i), tags[i].data()});
     hmac_sha256_many(key_, tasks);
     return tasks.size() * loop_frame_size;
+  }
+
+  std::size_t gmac() {
+    ByteArray<gmac_size> tag{};
+    const GmacTask task{{}, frame(0), tag.data()};
+    gmac_many(key_, {&task, 1});
+    return loop_frame_size;
   }
 
   std::size_t crc() {
@@ -145,6 +153,14 @@ Figures time_loops(const std::string& file) {
   add("ofb", chosen.aes_ofb != nullptr, [&] { return loops.cipher(Cipher::aes_256_ofb); });
   add(chosen.sha256.lanes == most_sha256_lanes ? "hmac-avx2" : "hmac",
       chosen.sha256.compress != nullptr, [&] { return loops.hmac(); });
+  const Loop gmac = [&] { return loops.gmac(); };
+  add("gmac", chosen.ghash != nullptr, gmac);
+  Processor narrow = this_processor();
+  narrow.avx512 = false;
+  if (chosen.ghash != nullptr && chosen.ghash != kernels_for(narrow).ghash) {
+    contenders.push_back({"gmac-256", kernels_for(narrow), gmac});
+    contenders.push_back({"gmac-256-twin", Kernels{}, gmac});
+  }
   add("crc", chosen.crc64 != nullptr, [&] { return loops.crc(); });
   for (const std::size_t skew : {0, 5}) {
     const std::string name = skew == 0 ? "aligned" : "unaligned";

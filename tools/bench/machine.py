@@ -9,6 +9,7 @@ from pathlib import Path
 from .process import program, shell
 
 FEATURES = ("aes", "avx2", "avx512f", "sha_ni", "vaes", "vpclmulqdq")
+TITLES = {"par2": "par2cmdline-turbo"}
 
 
 def processor() -> str:
@@ -36,5 +37,5 @@ def describe() -> dict[str, str]:
     return {
         "Processor": processor(),
         "System": f"{platform.system()} {platform.release().partition('-')[0]}",
-        "Programs": ", ".join(f"{name} {version(name)}" for name in programs),
+        "Programs": ", ".join(f"{TITLES.get(name, name)} {version(name)}" for name in programs),
     }

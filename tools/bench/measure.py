@@ -7,16 +7,17 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from .jobs import ON_DISK, Job, Plan
-from .process import Failure, last_peak, say, shell, timed
+from .jobs import Job, Plan
+from .process import Failure, first_on_path, last_peak, say, shell, timed
 from .results import MIB, Results, Timing
-from .workspace import SCRATCH, check_scratch, disk_folder, scratch_filesystem
+from .workspace import DISK, SCRATCH, check_scratch, disk_folder, scratch_filesystem
 
 SETTLING_SECONDS = 5
+OLDER = "older"
 
 
 def make_files(plan: Plan, line: str, making: str = "") -> None:
-    for name in re.findall(r"[\w.-]+", line):
+    for name in re.findall(r"[\w./-]+", line):
         recipe = plan.files.get(name)
         if recipe is None or name == making or os.path.exists(name):
             continue
@@ -27,34 +28,67 @@ def make_files(plan: Plan, line: str, making: str = "") -> None:
             recipe()
 
 
+def get_ready(job: Job, plan: Plan) -> None:
+    if job.fills_scratch:
+        check_scratch(plan.size)
+    if job.before:
+        shell(job.before)
+
+
 def prepare(plan: Plan, job: Job) -> Timing:
     """Makes the job's files, and checks its output."""
-    make_files(plan, f"{job.command} {job.check} {job.covers}")
+    make_files(plan, f"{job.command} {job.check} {job.covers} {job.before}")
     if job.check:
-        if job.fills_scratch:
-            check_scratch(plan.size)
+        get_ready(job, plan)
         shell(job.check.replace("{}", job.command))
         shell(job.cleanup)
     size = job.covers if isinstance(job.covers, int) else os.path.getsize(job.covers)
     return Timing(job.command, size)
 
 
-def warm_memory(plan: Plan, line: str) -> None:
+def warm_memory(size: int) -> None:
     """A virtual machine gives idle memory back to its host, and the next writer pays to get it
     again. Left alone, that charges whichever contender happens to come first."""
-    if re.search(rf"output(\s|;|$)|{SCRATCH}", line):
-        shell(f"dd if=/dev/zero of=warm bs=1M count={plan.size // MIB} status=none; rm warm")
+    shell(f"dd if=/dev/zero of=warm bs=1M count={size // MIB} status=none; rm warm")
 
 
 def run_once(plan: Plan, job: Job, timing: Timing) -> None:
-    if job.fills_scratch:
-        check_scratch(plan.size)
-    warm_memory(plan, job.command)
-    timing.seconds.append(timed(job.command, job.watches_memory))
+    get_ready(job, plan)
+    if job.writes_a_file and not job.bypasses_cache:
+        warm_memory(timing.size)
+    seconds, processor = timed(job.command, job.watches_memory)
+    timing.seconds.append(seconds)
+    timing.processor_seconds.append(processor)
     if job.watches_memory:
         timing.peak_bytes.append(last_peak())
     if job.cleanup:
-        timing.cleanup_seconds.append(timed(job.cleanup))
+        seconds, processor = timed(job.cleanup)
+        timing.cleanup_seconds.append(seconds)
+        timing.cleanup_processor_seconds.append(processor)
+
+
+def run_older(plan: Plan, name: str, results: Results) -> None:
+    job = plan.jobs[name]
+    try:
+        with first_on_path(OLDER):
+            run_once(plan, job, results.older[name])
+    except Failure:
+        if results.older[name].seconds:
+            raise
+        # It lacks an option, or cannot read the archive.
+        del results.older[name]
+        shell(f"({job.cleanup or ':'}) || true")
+
+
+def run_both(plan: Plan, name: str, results: Results) -> None:
+    """The older arc goes first every other time."""
+    timing = results.timings[name]
+    older_first = len(timing.seconds) % 2 == 1
+    if name in results.older and older_first:
+        run_older(plan, name, results)
+    run_once(plan, plan.jobs[name], timing)
+    if name in results.older and not older_first:
+        run_older(plan, name, results)
 
 
 def is_due(job: Job, number: int, rounds: int) -> bool:
@@ -67,21 +101,26 @@ def run_jobs(plan: Plan, jobs: dict[str, Job], results: Results) -> None:
     say("Making the inputs and checking arc's outputs")
     for name, job in jobs.items():
         results.timings[name] = prepare(plan, job)
+        if job.runs_arc and os.path.exists(OLDER):
+            results.older[name] = Timing(job.command, results.timings[name].size)
     for number in range(results.rounds if jobs else 0):
         say(f"Round {number + 1} of {results.rounds}")
         # The system goes on freeing a removed file for a while, on a core that the next job needs.
         time.sleep(SETTLING_SECONDS)
         for name, job in sorted(jobs.items(), key=lambda entry: entry[1].writes_a_file):
             for _ in range(job.repeats if is_due(job, number, results.rounds) else 0):
-                run_once(plan, job, results.timings[name])
+                run_both(plan, name, results)
 
 
-def measure(plan: Plan, wanted: set[str], disk: Path, results: Results) -> None:
+def measure(plan: Plan, wanted: set[str], disk: Path, older: Path | None, results: Results) -> None:
+    if older:
+        os.mkdir(OLDER)
+        os.symlink(older, f"{OLDER}/arc")
     lines = {name: job.command for name, job in plan.jobs.items()} | plan.probes
     with ExitStack() as places:
         for word, place in [
             (SCRATCH, scratch_filesystem(plan.size)),
-            (ON_DISK, disk_folder(disk, 4 * plan.size)),
+            (f"{DISK}/", disk_folder(disk, 4 * plan.size)),
         ]:
             users = {name for name in wanted if word in lines[name]}
             try:
@@ -94,5 +133,6 @@ def measure(plan: Plan, wanted: set[str], disk: Path, results: Results) -> None:
         for name, line in plan.probes.items():
             if name in wanted:
                 make_files(plan, line)
-                warm_memory(plan, line)
+                if "rm output" in line:
+                    warm_memory(plan.size)
                 results.probes[name] = json.loads(shell(line))

@@ -7,10 +7,13 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 ERRORS, PEAK = Path("errors.log"), Path("peak.log")
+REDIRECTIONS = {"<": (0, os.O_RDONLY), ">": (1, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)}
 
 
 class Failure(Exception):
@@ -42,71 +45,104 @@ def program(name: str) -> str:
     return path
 
 
+@contextmanager
+def first_on_path(folder: str) -> Iterator[None]:
+    before = os.environ["PATH"]
+    os.environ["PATH"] = os.path.abspath(folder) + os.pathsep + before
+    try:
+        yield
+    finally:
+        os.environ["PATH"] = before
+
+
 @dataclass
 class Stage:
     """One process of a pipeline."""
 
     words: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
+    redirections: dict[str, str] = field(default_factory=dict)
 
 
-def parse(line: str, watch_memory: bool) -> list[Stage]:
-    """Knows pipes, quotes and leading NAME=VALUE, and reads them as a shell would."""
-    stages = [Stage()]
-    for word in shlex.split(line):
-        if word == "|":
-            stages.append(Stage())
-        elif "=" in word and not stages[-1].words:
+def parse(line: str, watch_memory: bool) -> list[list[Stage]]:
+    """Knows pipes, &&, <, >, quotes and leading NAME=VALUE, and reads them as a shell would."""
+    pipelines = [[Stage()]]
+    words = iter(shlex.split(line))
+    for word in words:
+        stage = pipelines[-1][-1]
+        if word == "&&":
+            pipelines.append([Stage()])
+        elif word == "|":
+            pipelines[-1].append(Stage())
+        elif word in REDIRECTIONS:
+            stage.redirections[word] = next(words)
+        elif "=" in word and not stage.words:
             name, _, value = word.partition("=")
-            stages[-1].environment[name] = value
+            stage.environment[name] = value
         else:
-            stages[-1].words.append(word)
+            stage.words.append(word)
+    stages = [stage for pipeline in pipelines for stage in pipeline]
     if watch_memory:
         # A child's peak starts at that of its parent, so a small parent stands between us.
         watched = [stage for stage in stages if stage.words[0] == "arc"][-1]
         watched.words[:0] = ["time", "--format=%M", f"--output={PEAK}"]
     for stage in stages:
         stage.words[0] = program(stage.words[0])
-    return stages
+    return pipelines
 
 
 def spawn(stage: Stage, descriptors: tuple[int, int, int]) -> int:
+    actions: list[tuple[int | str, ...]] = [
+        (os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate(descriptors)
+    ]
+    for sign, path in stage.redirections.items():
+        descriptor, flags = REDIRECTIONS[sign]
+        actions.append((os.POSIX_SPAWN_OPEN, descriptor, path, flags, 0o600))
     return os.posix_spawn(
         stage.words[0],
         stage.words,
         stage.environment,
-        file_actions=[(os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate(descriptors)],
+        file_actions=actions,
         setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],
     )
 
 
-def timed(line: str, watch_memory: bool = False) -> float:
-    """Runs a pipeline into /dev/null with no shell around it, and returns the seconds it took."""
-    stages = parse(line, watch_memory)
-    children, statuses = [], []
+def run_pipeline(stages: list[Stage], null: int, errors: int) -> tuple[list[int], float]:
+    """Returns the exit statuses, and the processor time of all."""
+    children, statuses, processor = [], [], 0.0
+    source = os.dup(null)
+    try:
+        for stage in stages:
+            next_source, sink = (-1, os.dup(null)) if stage is stages[-1] else os.pipe()
+            children.append(spawn(stage, (source, sink, errors)))
+            os.close(source)
+            os.close(sink)
+            source = next_source
+        while children:
+            _, status, usage = os.wait4(children[0], 0)
+            del children[0]
+            statuses.append(os.waitstatus_to_exitcode(status))
+            processor += usage.ru_utime + usage.ru_stime
+    finally:
+        for child in children:
+            os.kill(child, signal.SIGTERM)
+            os.waitpid(child, 0)
+    return statuses, processor
+
+
+def timed(line: str, watch_memory: bool = False) -> tuple[float, float]:
+    """Runs a line into /dev/null with no shell around it. Returns the seconds that it took, by the
+    wall clock and of processor time."""
+    pipelines, processor = parse(line, watch_memory), 0.0
     with ERRORS.open("w") as errors, open(os.devnull, "r+b") as null:
-        source = os.dup(null.fileno())
         start = time.perf_counter()
-        try:
-            for stage in stages:
-                next_source, sink = (
-                    (-1, os.dup(null.fileno())) if stage is stages[-1] else os.pipe()
-                )
-                children.append(spawn(stage, (source, sink, errors.fileno())))
-                os.close(source)
-                os.close(sink)
-                source = next_source
-            while children:
-                statuses.append(os.waitstatus_to_exitcode(os.waitpid(children[0], 0)[1]))
-                del children[0]
-            seconds = time.perf_counter() - start
-        finally:
-            for child in children:
-                os.kill(child, signal.SIGTERM)
-                os.waitpid(child, 0)
-    if any(statuses):
-        raise Failure(f"exit {statuses} from: {line}\n{ERRORS.read_text(errors='replace')}".strip())
-    return seconds
+        for stages in pipelines:
+            statuses, seconds = run_pipeline(stages, null.fileno(), errors.fileno())
+            if any(statuses):
+                said = ERRORS.read_text(errors="replace")
+                raise Failure(f"exit {statuses} from: {line}\n{said}".strip())
+            processor += seconds
+        return time.perf_counter() - start, processor
 
 
 def last_peak() -> int:

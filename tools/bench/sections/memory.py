@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+
+from ..figures import Row, Section, peak
+from ..jobs import DIRECTIONS
+
+
+def rows() -> Iterator[Row]:
+    for verb in DIRECTIONS:
+        yield peak(verb, verb, 32)
+        yield peak(f"{verb} with `--mac gmac`", f"gmac {verb}", 32)
+        yield peak(f"{verb} to a disk", f"{verb} to disk", 32)
+        yield peak(f"{verb} `> file` on a disk", f"{verb} > disk", 32)
+        yield peak(f"{verb} a file that is not cached", f"cold {verb}", 32)
+        yield peak(f"{verb} between pipes", f"{verb} pipes", 32)
+    yield peak("encrypt with ChaCha20", "chacha20", 32)
+    yield peak("encrypt with AES-OFB", "aes-256-ofb", 32)
+    yield peak("encrypt without SHA-NI", "no sha-ni", 32)
+    for codec in ("zstd", "lz4"):
+        for verb in DIRECTIONS:
+            yield peak(f"{verb} the tar with {codec}", f"{verb} {codec} usr.tar", 64)
+    yield peak("encrypt with `--parity 5`", "parity", 96)
+    yield peak("decrypt that from a pipe", "parity pipe", 96)
+    yield peak("heal two 1 MiB bursts from a pipe", "heal pipe", 96)
+    yield peak("repair them", "repair", 96)
+    yield peak("keyless verify", "verify", 96)
+    yield peak("`arc fill -`", "fill", 64)
+    yield peak("`arc fill --quick`", "fill quick", 64)
+
+
+SECTION = Section("Peak memory", rows, note="The largest resident set of any round.")
