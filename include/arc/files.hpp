@@ -26,6 +26,7 @@ class ARC_API InputFile final : public Source {
 
   std::size_t read(MutableBytes out) override;
   void cancel() noexcept override;
+  RandomAccess* random_access() override;
   /// Unknown for a pipe.
   std::optional<std::uint64_t> size() const;
 
@@ -52,6 +53,7 @@ class ARC_API CommandOutput final : public Source {
 struct OutputOptions {
   bool overwrite = false;   ///< replace a file that exists
   bool owner_only = false;  ///< mode 0600, for plaintext and keys
+  bool may_pad = false;     ///< on a tape, fill the last block with NULs, as an archive allows
 };
 
 /// A file that appears, whole and synced, at `commit()` and not before. Devices, FIFOs and "-"

@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "arc/export.hpp"
 
@@ -22,6 +23,8 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+class RandomAccess;
+
 /// Bytes that are read in order. Calls may come from any thread, one at a time.
 class ARC_API Source {
  public:
@@ -30,6 +33,9 @@ class ARC_API Source {
   virtual std::size_t read(MutableBytes out) = 0;
   /// Called from another thread once no more is needed, to make a blocked `read` throw.
   virtual void cancel() noexcept {}
+  /// A source that can seek may offer this, so that a `Writer` reads it with all of its threads.
+  /// A wrapper that leaves the bytes as they are can pass on that of the source inside.
+  virtual RandomAccess* random_access() { return nullptr; }
 };
 
 /// Bytes that are read at any offset, from several threads at once.
@@ -43,6 +49,22 @@ class ARC_API RandomSource {
   /// Where each request is costly, as in object storage, return a stream of `range`. Long reads
   /// then use it in place of `read_at`.
   virtual std::unique_ptr<Source> stream(Range /*range*/) const { return nullptr; }
+};
+
+/// The bytes of a `Source`, by offset. A `Writer` passes over each byte once and in order, with
+/// `Source::read` or with `skip`. What it has skipped it fetches with `read_at`.
+class ARC_API RandomAccess : public RandomSource {
+ public:
+  /// The offset of the source's next `read`.
+  virtual std::uint64_t position() const = 0;
+  virtual void skip(std::uint64_t count) = 0;
+
+  /// For messages.
+  virtual std::string name() const { return "the input"; }
+  /// Whether writing to `path` would change these bytes. Such an output is refused.
+  virtual bool is_stored_at(const std::string& /*path*/) const { return false; }
+  /// Whether they have changed since the reading began. That gets a warning.
+  virtual bool has_changed() const { return false; }
 };
 
 /// Where bytes go, in order. Calls may come from any thread, one at a time.

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <limits>
+#include <mutex>
 
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
@@ -44,8 +46,35 @@ bool same_storage(const struct stat& own, const struct stat& other) {
 
 }  // namespace
 
+/// The file as something that is read through once.
+class File::Input final : public RandomAccess {
+ public:
+  explicit Input(File& file) : file_(file) {}
+
+  std::size_t read_at(std::uint64_t offset, MutableBytes out) const override {
+    std::call_once(begun_, [this] { first_stamp_ = stamp(); });
+    return file_.read_at(offset, out);
+  }
+  std::uint64_t size() const override { return file_.size(); }
+  std::uint64_t position() const override { return file_.position(); }
+  void skip(std::uint64_t count) override { file_.skip(count); }
+  std::string name() const override { return file_.name(); }
+  bool is_stored_at(const std::string& path) const override { return file_.is(path); }
+  bool has_changed() const override { return first_stamp_ && first_stamp_ != stamp(); }
+
+ private:
+  // Not the inode's time of change, which a new link or name also moves.
+  using Stamp = std::pair<std::uint64_t, std::uint64_t>;
+  Stamp stamp() const { return {file_.modified(), file_.size()}; }
+
+  File& file_;
+  mutable std::once_flag begun_;
+  mutable std::optional<Stamp> first_stamp_;
+};
+
 struct File::State {
-  State(Descriptor opened, std::string shown_name) : descriptor(std::move(opened)) {
+  State(File& file, Descriptor opened, std::string shown_name)
+      : descriptor(std::move(opened)), input(file) {
     const int failure = errno;
     name = std::move(shown_name);
     if (!descriptor) throw system_failure("open " + name, failure);
@@ -83,17 +112,18 @@ struct File::State {
   std::string name;
   struct stat status = {};
   std::optional<UnseekableReader> stream;
+  Input input;
   std::uint64_t origin = 0;
   std::uint64_t position = 0;
 };
 
 File::File(const std::string& path, Access access) {
   std::string name = path == "-" ? "standard input" : path;
-  state_ = std::make_unique<State>(open_existing(path, access), std::move(name));
+  state_ = std::make_unique<State>(*this, open_existing(path, access), std::move(name));
 }
 
 File::File(int descriptor, std::string name)
-    : state_(std::make_unique<State>(Descriptor::duplicate(descriptor), std::move(name))) {}
+    : state_(std::make_unique<State>(*this, Descriptor::duplicate(descriptor), std::move(name))) {}
 
 File::~File() {
   // Whoever shares the descriptor goes on from where the reading stopped.
@@ -113,13 +143,18 @@ bool File::seekable() const {
 
 std::size_t File::read(MutableBytes out) {
   auto& stream = state_->stream;
-  const std::size_t count = stream ? stream->read(out) : read_at(state_->position, out);
+  const std::size_t count =
+      stream ? stream->read(out) : state_->input.read_at(state_->position, out);
   state_->position += count;
   return count;
 }
 
 void File::cancel() noexcept {
   if (auto& stream = state_->stream) stream->cancel();
+}
+
+RandomAccess* File::random_access() {
+  return seekable() ? &state_->input : nullptr;
 }
 
 std::uint64_t File::position() const {

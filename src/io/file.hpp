@@ -28,6 +28,7 @@ class File final : public Source, public RandomSource {
 
   std::size_t read(MutableBytes out) override;
   void cancel() noexcept override;
+  RandomAccess* random_access() override;
   /// The offset of the next `read`.
   std::uint64_t position() const;
   void skip(std::uint64_t count);
@@ -48,6 +49,7 @@ class File final : public Source, public RandomSource {
   void lock();
 
  private:
+  class Input;
   struct State;
   std::unique_ptr<State> state_;
 };

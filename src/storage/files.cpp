@@ -22,6 +22,10 @@ void InputFile::cancel() noexcept {
   file_->cancel();
 }
 
+RandomAccess* InputFile::random_access() {
+  return file_->random_access();
+}
+
 std::optional<std::uint64_t> InputFile::size() const {
   if (!file_->seekable()) return std::nullopt;
   return file_->size();

@@ -1,8 +1,7 @@
 #include "write/input_cutter.hpp"
 
 #include "arc/error.hpp"
-#include "arc/files.hpp"
-#include "base/access.hpp"
+#include "base/errors.hpp"
 #include "base/sizes.hpp"
 
 namespace arc::detail {
@@ -19,16 +18,19 @@ void InputCutter::attach(Source& source, std::uint64_t limit) {
   source_ = &source;
   limit_ = limit;
   source_ended_ = false;
-  auto* const input = dynamic_cast<InputFile*>(&source);
-  file_ = input != nullptr && Access::file(*input).seekable() ? &Access::file(*input) : nullptr;
+  file_ = source.random_access();
   expected_size_.reset();
   if (file_ == nullptr) return;
-  file_at_ = file_->position();
-  file_size_ = std::max(file_at_, std::min(file_->size(), end_of({file_at_, limit})));
-  expected_size_ = received() + (file_size_ - file_at_);
+  const std::uint64_t start = file_->position();
+  file_size_ = std::max(start, std::min(file_->size(), end_of({start, limit})));
+  expected_size_ = received() + (file_size_ - start);
 }
 
-void InputCutter::detach() {
+void InputCutter::detach(const Context& context) {
+  if (file_ != nullptr && file_->has_changed()) {
+    warn(context, file_->name() +
+                      " changed while it was read, so the archive may hold a mix of old and new");
+  }
   source_ = nullptr;
   file_ = nullptr;
   source_ended_ = true;
@@ -43,13 +45,11 @@ std::size_t InputCutter::hold(Bytes bytes) {
 
 std::size_t InputCutter::read_source(MutableBytes out) {
   if (source_ended_ || out.empty()) return 0;
-  if (file_ != nullptr && file_->position() < file_at_) file_->skip(file_at_ - file_->position());
   const std::size_t count = read_fully(*source_, out.first(at_most(limit_, out.size())));
   limit_ -= count;
-  file_at_ += count;
   source_ended_ = count < out.size();
   // Files in /sys claim a page, and hold less.
-  const bool ends_early = source_ended_ && file_ != nullptr && file_at_ < file_size_;
+  const bool ends_early = source_ended_ && file_ != nullptr && file_->position() < file_size_;
   if (ends_early && file_->size() < file_size_) throw input_shrank(file_->name());
   return count;
 }
@@ -67,10 +67,10 @@ std::optional<InputCutter::Portion> InputCutter::take(Places places) {
   const std::size_t held = held_.size() - head_;
   if (finished_ || (source_ended_ && !closed_ && held <= wanted)) return std::nullopt;
 
-  const bool file_has_more = file_ != nullptr && file_at_ + wanted < file_size_;
+  const bool file_has_more = file_ != nullptr && file_->position() + wanted < file_size_;
   if (file_has_more && held == 0) {
-    const Portion portion{wanted, false, file_at_};
-    file_at_ += wanted;
+    const Portion portion{wanted, false, file_->position()};
+    file_->skip(wanted);
     limit_ -= wanted;
     taken_ += wanted;
     return portion;

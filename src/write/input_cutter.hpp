@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arc/context.hpp"
 #include "base/bytes.hpp"
 #include "io/file.hpp"
 
@@ -19,7 +20,8 @@ class InputCutter {
 
   /// Takes at most `limit` bytes from `source`, until `detach`.
   void attach(Source& source, std::uint64_t limit);
-  void detach();
+  /// Warns if the source has changed meanwhile.
+  void detach(const Context& context);
   /// Keeps bytes for later portions, and returns how many are kept now.
   std::size_t hold(Bytes bytes);
   /// No more input will come, so what is held may be the last portion.
@@ -41,8 +43,7 @@ class InputCutter {
   Source* source_ = nullptr;
   std::uint64_t limit_ = 0;
   bool source_ended_ = true;
-  File* file_ = nullptr;       ///< the source, if it can seek
-  std::uint64_t file_at_ = 0;  ///< may be ahead of the file's own position
+  RandomAccess* file_ = nullptr;  ///< the source, if it can seek
   std::uint64_t file_size_ = 0;
   ByteVector held_;
   std::size_t head_ = 0;
