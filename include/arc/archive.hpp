@@ -30,6 +30,9 @@ struct OpenOptions {
   std::optional<std::string> header;
   /// With no intact header near either end, search all of the archive before giving up.
   bool search_everywhere = false;
+  /// A fingerprint, from `Receipt` or `Info`. Whatever reads the archive then needs a key, and
+  /// refuses any other archive with `Code::damaged`, before its first byte.
+  std::optional<std::string> expect = {};
 };
 
 /// An archive's stored bytes, with one intact header found. It needs no key, and nothing in it has
@@ -57,5 +60,10 @@ class ARC_API Archive {
   friend struct detail::Access;
   std::shared_ptr<detail::ArchiveStorage> storage_;
 };
+
+/// Sorts names into archives, in the order in which each first appears. Files that carry one
+/// archive id, or are numbered under one name, are one archive. Pipes and devices are not read.
+ARC_API std::vector<std::vector<std::string>> group_into_archives(
+    const std::vector<std::string>& names);
 
 }  // namespace arc

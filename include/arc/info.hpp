@@ -45,6 +45,8 @@ struct Info {
   /// The number of the slot that a key opened.
   std::optional<unsigned> opened_slot;
   std::string label;  ///< UTF-8, or empty; escape it before it goes to a terminal
+  /// In hex, for `OpenOptions::expect`. It is empty without a key.
+  std::string fingerprint;
 };
 
 /// Describes an archive from its header and its end. Keys are optional.

@@ -77,6 +77,7 @@ Info info(const Archive& archive, const Keys& keys, const Context& context) {
   info.header = session.copy().bytes;
   info.authenticated = session.key() != nullptr;
   info.opened_slot = session.opened_slot();
+  if (const auto* key = session.key()) info.fingerprint = detail::to_hex(fingerprint_of(*key, p));
   info.stored_size = session.volumes().size();
   const detail::Holdings holdings(session.volumes(), p);
   for (const Range run : holdings.missing) {

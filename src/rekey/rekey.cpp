@@ -50,6 +50,7 @@ RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& ch
     file_key = census.unlock(with_new_key);
   }
   if (!file_key) throw unlocker.failure(name);
+  require_own_key(storage, *file_key);
 
   const auto generations = census.authenticate(*file_key);
   const detail::Header& newest = generations.front();

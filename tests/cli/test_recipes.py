@@ -126,9 +126,11 @@ def test_scrub(recipe, data):
         return result.text + result.err
 
     sh(SET_UP + "mkdir backups; for name in a b c; do arc encrypt data -o backups/$name.arc; done")
+    arc("encrypt", "data", *KEY, "--split", "--chunk-size", "1M", "-o", "backups/s.arc")
     assert scrub() == ""
     flip_bit("backups/b.arc", MIB)
-    assert set(re.findall(r"\b\w\.arc", scrub())) == {"b.arc"}
+    flip_bit("backups/s.arc.000001", MIB)
+    assert set(re.findall(r"\b\w\.arc", scrub())) == {"b.arc", "s.arc"}
 
 
 @following("Moving over from gpg or openssl enc")

@@ -93,6 +93,7 @@ Command decrypt_command() {
           {"--length", "", "SIZE", "stop after this many bytes"},
           {"--chunk", "", "K", "restore only chunk K, counting from 0"},
           {"--salvage", "", "", "go on past damage, with zeros for what is lost"},
+          expect_option,
           header_option,
       }),
       .run = run_decrypt,

@@ -44,6 +44,7 @@ constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"Key::recipient()", "-r"},
     {"KeyChanges::add", "--add-passphrase-file"},
     {"KeyChanges::remove", "--remove-slot"},
+    {"OpenOptions::expect", "--expect"},
     {"OpenOptions::header", "--header"},
     {"Range::length", "--length"},
     {"Range::offset", "--offset"},

@@ -7,6 +7,7 @@
 #include "messages.hpp"
 #include "opening.hpp"
 #include "progress.hpp"
+#include "several.hpp"
 
 namespace arc::cli {
 namespace {
@@ -35,6 +36,7 @@ Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles
   return {
       {"format", about.format},
       {"archive_id", about.archive_id},
+      {"fingerprint", about.fingerprint.empty() ? Json() : Json(about.fingerprint)},
       {"label", about.label.empty() ? Json() : Json(about.label)},
       {"cipher", name_of(about.cipher)},
       {"mac", about.mac},
@@ -76,6 +78,7 @@ std::string settings_rows(const Info& about) {
                                     about.group_data_frames, " of data");
   std::string text = info_row("format", concat("arc ", about.format)) +
                      info_row("archive id", about.archive_id) +
+                     (about.fingerprint.empty() ? "" : info_row("fingerprint", about.fingerprint)) +
                      (about.label.empty() ? "" : info_row("label", about.label)) +
                      info_row("cipher", name_of(about.cipher)) + info_row("mac", about.mac) +
                      info_row("chunk size", exact_size(about.chunk_size)) +
@@ -130,48 +133,69 @@ std::string range_rows(const std::vector<ChunkFile>& holding) {
 }
 
 /// A key that was set for other work must not keep anybody from looking at an archive.
-Info describe_archive(const Archive& archive, const Keys& keys, const KeySources& sources,
+Info describe_archive(const Archive& archive, const Keys& keys, bool key_is_meant,
                       const Context& context) {
   Info about;
   try {
     blaming_outer_spaces(keys, [&] { about = info(archive, keys, context); });
   } catch (const Error& error) {
-    if (error.code() != Code::no_key || sources.names_a_key()) throw;
-    say_warning("the key in the environment does not open this archive, and is left out");
+    if (error.code() != Code::no_key || key_is_meant) throw;
+    say_warning(concat("the key in the environment does not open ", archive.files().front(),
+                       ", and is left out"));
     about = info(archive, {}, context);
   }
   return about;
 }
 
-void run_info(const Arguments& arguments) {
+ArchiveOutcome info_on_one(const Arguments& arguments, const Names& files, const std::string& name,
+                           const Keys& keys, const KeySources& sources) {
   const auto range = range_from(arguments);
   const auto header_name = arguments.text("--save-header");
-  const bool header_only = header_name && is_standard_output(*header_name);
-  if (header_only) arguments.exclude("--save-header", {"--json", "--offset", "--length"});
-
-  const Names names = archive_names(arguments);
-  KeySources sources(arguments, names);
-  const Keys keys = sources.given_to_open();
-  const Archive archive = open_archive(arguments, names, Search::near_the_ends);
+  const Archive archive = open_archive(arguments, files, Search::near_the_ends);
   for (const std::string& output : {header_name.value_or("-"), std::string("-")}) {
-    refuse_output_over(output, sources.inputs());
     refuse_output_over(output, archive.files());
   }
   std::optional<OutputFile> header;
   if (header_name)
     header.emplace(*header_name, OutputOptions{.overwrite = arguments.has("--force")});
 
-  const Info about = describe_archive(archive, keys, sources, context_from(arguments));
+  const bool key_is_meant = sources.names_a_key() || arguments.has("--expect");
+  const Info about = describe_archive(archive, keys, key_is_meant, context_from(arguments));
   const ChunkFiles holding = range ? ChunkFiles(chunks_holding(archive, *range)) : std::nullopt;
   if (header) {
     header->write(about.header);
     header->commit();
   }
-  if (arguments.has("--json")) {
-    print_json(info_fields(about, archive.files(), holding));
-  } else if (!header_only) {
-    print(settings_rows(about) + extent_rows(about) + (holding ? range_rows(*holding) : ""));
+  if (arguments.has("--json")) return {info_fields(about, archive.files(), holding), {}};
+  if (header_name && is_standard_output(*header_name)) return {};
+  const std::string rows =
+      settings_rows(about) + extent_rows(about) + (holding ? range_rows(*holding) : "");
+  print(name.empty() ? rows : concat(info_row("name", name), rows, "\n"));
+  return {};
+}
+
+void run_info(const Arguments& arguments) {
+  range_from(arguments);  // A mistyped range is refused once, and before any input is read.
+  const auto header_name = arguments.text("--save-header");
+  if (header_name && is_standard_output(*header_name)) {
+    arguments.exclude("--save-header", {"--json", "--offset", "--length"});
   }
+  const Names names = archive_names(arguments);
+  KeySources sources(arguments, names);
+  const Keys keys = sources.given_to_open();
+  for (const std::string& output : {header_name.value_or("-"), std::string("-")}) {
+    refuse_output_over(output, sources.inputs());
+  }
+  const std::vector<Names> archives = archives_named(arguments, names);
+  if (header_name && archives.size() > 1) {
+    throw Error(
+        Code::usage,
+        concat("--save-header saves one header, and ", archives.size(), " archives are named"),
+        "run it for each of them");
+  }
+  for_each_archive(arguments, archives, [&](const Names& files, const std::string& name) {
+    return info_on_one(arguments, files, name, keys, sources);
+  });
 }
 
 }  // namespace
@@ -187,13 +211,16 @@ Command info_command() {
       .details =
           {"Reads the header and the archive's end. It needs no key, and never asks for one. "
            "Without a key nothing that it shows is authenticated; with one, the header and the "
-           "size are. The size of compressed plaintext is known only with a key."},
+           "size are. The size of compressed plaintext is known only with a key, and so is the "
+           "fingerprint, which --expect takes.",
+           "Several archives are described one by one, as verify checks them."},
       .max_operands = Command::any_number,
       .options = with_key_options({
           json_option,
           {"--offset", "", "SIZE", "list the chunks that hold plaintext from here"},
           {"--length", "", "SIZE", "and for this many bytes"},
           {"--save-header", "", "FILE", "save the header, for later use with --header"},
+          expect_option,
           header_option,
       }),
       .run = run_info,

@@ -52,11 +52,15 @@ const Json::Tree& Json::tree() const {
   return tree_ ? *tree_ : null;
 }
 
+Json json_report(Json::Fields fields, const std::optional<Error>& failure) {
+  fields.emplace_back("error", failure ? json_of_error(*failure) : Json());
+  return Json::object(fields);
+}
+
 void print_json(Json::Fields fields, const std::optional<Error>& failure) {
   static bool printed = false;
   if (std::exchange(printed, true)) return;
-  fields.emplace_back("error", failure ? json_of_error(*failure) : Json());
-  print(Json::object(fields).text() + "\n");
+  print(json_report(std::move(fields), failure).text() + "\n");
 }
 
 }  // namespace arc::cli

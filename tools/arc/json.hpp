@@ -58,8 +58,9 @@ class Json {
   std::shared_ptr<const Tree> tree_;
 };
 
-/// Prints a command's one JSON report, on one line: `fields`, and then "error", which is null or
-/// describes `failure`. Calls after the first do nothing.
+/// `fields`, and then "error", which is null or describes `failure`.
+Json json_report(Json::Fields fields, const std::optional<Error>& failure);
+/// Prints a command's one such report, on one line. Calls after the first do nothing.
 void print_json(Json::Fields fields, const std::optional<Error>& failure = {});
 
 }  // namespace arc::cli

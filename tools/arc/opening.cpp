@@ -16,7 +16,8 @@ Names archive_names(const Arguments& arguments) {
 
 Archive open_archive(const Arguments& arguments, const Names& names, Search search) {
   return Archive(names, {.header = arguments.text("--header"),
-                         .search_everywhere = search == Search::everywhere});
+                         .search_everywhere = search == Search::everywhere,
+                         .expect = arguments.text("--expect")});
 }
 
 std::optional<Range> range_from(const Arguments& arguments) {

@@ -18,12 +18,15 @@ inline constexpr Option header_option{"--header",
                                       false,
                                       Option::Group::shared};
 
+inline constexpr Option expect_option{"--expect", "", "FINGERPRINT",
+                                      "refuse any archive but this one"};
+
 /// The operands, or "-" if there are none.
 Names archive_names(const Arguments& arguments);
 
 enum class Search { near_the_ends, everywhere };
 
-/// Opens the archive, with --header if it is given.
+/// Opens the archive, with --header and --expect if they are given.
 Archive open_archive(const Arguments& arguments, const Names& names, Search search);
 
 /// From --offset and --length, if either is given.

@@ -140,6 +140,7 @@ Command rekey_command() {
           iterations_option,
           kdf_memory_option,
           {"--output", "-o", "FILE", "write a new header here; leave the archive alone"},
+          expect_option,
           header_option,
       }),
       .run = run_rekey,

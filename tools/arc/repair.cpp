@@ -65,6 +65,8 @@ void run_repair(const Arguments& arguments) {
   progress.finish();
   if (archive_to_stdout) {
     for (const Damage& damage : report.damage) say_warning(damage_line(damage, repair_verdicts));
+  } else if (arguments.has("--json")) {
+    print_json(report_fields(report, repair_verdicts), report.failure);
   } else {
     print_report(arguments, report, repair_verdicts);
   }

@@ -2,6 +2,7 @@
 
 #include "arc/verify.hpp"
 #include "arguments.hpp"
+#include "json.hpp"
 
 // The report that verify and repair share.
 namespace arc::cli {
@@ -14,6 +15,9 @@ struct Verdicts {
 };
 
 std::string damage_line(const Damage& damage, const Verdicts& verdicts);
-void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts);
+Json::Fields report_fields(const Report& report, const Verdicts& verdicts);
+/// As text. Each line of the summary starts with `lead`.
+void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts,
+                  const std::string& lead = {});
 
 }  // namespace arc::cli
