@@ -60,8 +60,8 @@ class ARC_API Writer {
 struct Destination {
   std::string name = "-";  ///< as for `OutputFile`
   bool overwrite = false;
-  /// One file for each chunk: NAME.000000 and so on. With `overwrite`, all of an older archive of
-  /// that name is removed once the first new chunk is written.
+  /// One file for each chunk: NAME.000000 and so on. With `overwrite`, an older archive of that
+  /// name stays until the new one is whole. Of two writers of one name, at least one fails.
   bool split = false;
   /// With `split`: keep the chunks already there that match the input, and write the rest with
   /// their settings. One of the keys must open them, and they must be shown to be the caller's own.
@@ -70,6 +70,9 @@ struct Destination {
   /// unless a key is a passphrase, a key file, or an X25519 identity that the archive was begun
   /// with.
   std::optional<std::string> expect = {};
+  /// For a remote that takes only new objects: upload straight to the final names, and never list,
+  /// move or delete. What is there cannot be seen, and a failure may leave an archive that is cut.
+  bool write_only = false;
 };
 
 /// Encrypts all of `input` to named storage.

@@ -8,13 +8,15 @@ namespace arc::detail {
 class StorageBackend {
  public:
   virtual ~StorageBackend() = default;
-  virtual Listing list(const std::string& archive) const = 0;
+  /// The archives are in one folder, which is listed once. Messages name the first.
+  virtual std::vector<Listing> list(const std::vector<std::string>& archives) const = 0;
   virtual std::optional<Object> find(const std::string& name) const = 0;
   virtual std::unique_ptr<RandomSource> open(const Object& object) const = 0;
-  virtual std::unique_ptr<Upload> create(const std::string& name,
-                                         const OutputOptions& options) const = 0;
+  virtual std::unique_ptr<Upload> create(const std::string& name, const OutputOptions& options,
+                                         Naming naming) const = 0;
+  virtual void move(const Object& object, const std::string& name) const = 0;
   virtual void remove(const std::string& name) const = 0;
-  virtual void remove_abandoned(const std::string& archive) const = 0;
+  virtual void remove_abandoned(const std::vector<std::string>& archives) const = 0;
 };
 
 inline constexpr std::string_view remote_prefix = "rclone:";

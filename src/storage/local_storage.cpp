@@ -1,10 +1,8 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <filesystem>
 
 #include "base/errors.hpp"
 #include "io/file.hpp"
+#include "io/folder.hpp"
 #include "storage/backend.hpp"
 #include "storage/local_output.hpp"
 #include "storage/names.hpp"
@@ -28,55 +26,79 @@ std::error_code for_each_leaf(const std::string& folder, Visit visit) {
 
 class LocalStorage final : public StorageBackend {
  public:
-  Listing list(const std::string& name) const override {
-    Listing listing{find(name), {}};
-    const PathParts parts = split_path(name);
-    const auto add_chunk = [&](std::uint32_t chunk) {
-      const auto object = find(chunk_file_name(name, chunk));
-      if (object) listing.chunks[chunk] = *object;
+  std::vector<Listing> list(const std::vector<std::string>& archives) const override {
+    std::vector<Listing> listings;
+    std::vector<std::string> leaves;
+    for (const std::string& name : archives) {
+      listings.push_back({find(name), {}});
+      leaves.push_back(split_path(name).leaf);
+    }
+    const auto add_chunk = [&](std::size_t i, std::uint32_t chunk) {
+      const auto object = find(chunk_file_name(archives[i], chunk));
+      if (object) listings[i].chunks[chunk] = *object;
       return object.has_value();
     };
-    const std::error_code failure = for_each_leaf(parts.folder, [&](const std::string& leaf) {
-      if (const auto chunk = chunk_number_in(leaf, parts.leaf)) add_chunk(*chunk);
+    const std::string folder = split_path(archives.front()).folder;
+    const std::error_code failure = for_each_leaf(folder, [&](const std::string& leaf) {
+      for (std::size_t i = 0; i < leaves.size(); ++i) {
+        if (const auto chunk = chunk_number_in(leaf, leaves[i])) add_chunk(i, *chunk);
+      }
     });
     if (failure == std::errc::permission_denied) {
       // A folder that cannot be listed may still answer for each name.
-      for (std::uint32_t chunk = 0; chunk < max_chunk_files && add_chunk(chunk);) ++chunk;
+      bool found = true;
+      for (std::uint32_t chunk = 0; chunk < max_chunk_files && found; ++chunk) {
+        found = false;
+        for (std::size_t i = 0; i < leaves.size(); ++i) found |= add_chunk(i, chunk);
+      }
     } else if (failure) {
-      throw system_failure("list the folder of " + name, failure.value());
+      throw system_failure("list the folder of " + archives.front(), failure.value());
     }
-    return listing;
+    return listings;
   }
 
   std::optional<Object> find(const std::string& name) const override {
-    struct stat status = {};
-    if (::stat(name.c_str(), &status) != 0) {
-      if (is_absence(errno)) return std::nullopt;
-      throw system_failure("examine " + name);
-    }
-    if (S_ISDIR(status.st_mode)) return std::nullopt;
-    return Object{name, static_cast<std::uint64_t>(status.st_size)};
+    std::error_code failure;
+    const auto status = std::filesystem::status(name, failure);
+    const bool has_size = std::filesystem::is_regular_file(status);
+    const std::uint64_t size = has_size ? std::filesystem::file_size(name, failure) : 0;
+    if (is_absence(failure.value()) || std::filesystem::is_directory(status)) return std::nullopt;
+    if (failure) throw system_failure("examine " + name, failure.value());
+    return Object{name, size};
   }
 
   std::unique_ptr<RandomSource> open(const Object& object) const override {
     return std::make_unique<File>(object.name);
   }
 
-  std::unique_ptr<Upload> create(const std::string& name,
-                                 const OutputOptions& options) const override {
+  std::unique_ptr<Upload> create(const std::string& name, const OutputOptions& options,
+                                 Naming /*naming*/) const override {
     return create_local_output(name, options);
   }
 
-  void remove(const std::string& name) const override {
-    if (::unlink(name.c_str()) != 0 && errno != ENOENT) throw system_failure("remove " + name);
+  void move(const Object& object, const std::string& name) const override {
+    const PathParts to = split_path(name);
+    rename_in_folder(to.folder, split_path(object.name).leaf, to.leaf);
   }
 
-  void remove_abandoned(const std::string& archive) const override {
-    const PathParts parts = split_path(archive);
-    const std::string prefix = temporary_prefix(parts.leaf);
+  void remove(const std::string& name) const override {
+    std::error_code failure;
+    std::filesystem::remove(name, failure);
+    if (failure) throw system_failure("remove " + name, failure.value());
+  }
+
+  void remove_abandoned(const std::vector<std::string>& archives) const override {
+    const std::string folder = split_path(archives.front()).folder;
+    std::vector<std::string> prefixes;
+    prefixes.reserve(archives.size());
+    for (const std::string& name : archives)
+      prefixes.push_back(temporary_prefix(split_path(name).leaf));
     // What cannot be listed or removed wastes space, but is no reason to stop a backup.
-    for_each_leaf(parts.folder, [&](const std::string& leaf) {
-      if (leaf.starts_with(prefix)) ::unlink((parts.folder + leaf).c_str());
+    for_each_leaf(folder, [&](const std::string& leaf) {
+      std::error_code ignored;
+      for (const std::string& prefix : prefixes) {
+        if (leaf.starts_with(prefix)) std::filesystem::remove(folder + leaf, ignored);
+      }
     });
   }
 };

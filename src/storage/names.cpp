@@ -17,6 +17,22 @@ std::string hex_of_word(std::uint64_t word) {
   return to_hex(bytes);
 }
 
+std::string hash_of_name(std::string_view name) {
+  std::uint64_t hash = 0xCBF29CE484222325U;  // FNV-1a
+  for (const std::uint8_t byte : bytes_of(name)) hash = (hash ^ byte) * 0x100000001B3U;
+  return hex_of_word(hash);
+}
+
+/// A name that leaves room for a suffix within the 255 bytes that filesystems allow.
+std::string with_room_for_suffix(const std::string& name) {
+  constexpr std::size_t longest = 200;
+  const auto [folder, leaf] = split_path(name);
+  if (leaf.size() <= longest) return name;
+  std::size_t cut = longest;
+  while (cut > 0 && (leaf[cut] & 0xC0) == 0x80) --cut;  // not within a character of UTF-8
+  return folder + leaf.substr(0, cut) + hash_of_name(leaf.substr(cut));
+}
+
 }  // namespace
 
 PathParts split_path(const std::string& path) {
@@ -45,9 +61,7 @@ std::optional<std::uint32_t> chunk_number_in(std::string_view leaf, std::string_
 }
 
 std::string temporary_prefix(std::string_view archive_leaf) {
-  std::uint64_t hash = 0xCBF29CE484222325U;  // FNV-1a
-  for (const std::uint8_t byte : bytes_of(archive_leaf)) hash = (hash ^ byte) * 0x100000001B3U;
-  return ".arc-partial-" + hex_of_word(hash) + "-";
+  return ".arc-partial-" + hash_of_name(archive_leaf) + "-";
 }
 
 std::string temporary_leaf(std::string_view leaf) {
@@ -55,6 +69,18 @@ std::string temporary_leaf(std::string_view leaf) {
   std::random_device random;
   return temporary_prefix(chunk_number_in(leaf, stem) ? stem : leaf) +
          hex_of_word(std::uniform_int_distribution<std::uint64_t>()(random));
+}
+
+std::string lock_leaf(std::string_view archive_leaf) {
+  return ".arc-lock-" + hash_of_name(archive_leaf);
+}
+
+std::string successor_name(const std::string& archive) {
+  return with_room_for_suffix(archive) + "-arc-new";
+}
+
+std::string swap_marker_name(const std::string& archive) {
+  return with_room_for_suffix(archive) + "-arc-swap";
 }
 
 Error already_exists(const std::string& name) {

@@ -26,6 +26,13 @@ std::optional<std::uint32_t> chunk_number_in(std::string_view leaf, std::string_
 std::string temporary_prefix(std::string_view archive_leaf);
 /// A new name under which to write `leaf`.
 std::string temporary_leaf(std::string_view leaf);
+/// The file that the writer of a local set holds.
+std::string lock_leaf(std::string_view archive_leaf);
+
+/// The name of the set that is written to replace this archive. No `NAME.*` matches its files.
+std::string successor_name(const std::string& archive);
+/// The file whose presence says that the successor is whole, and is being moved into place.
+std::string swap_marker_name(const std::string& archive);
 
 Error already_exists(const std::string& name);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "arc/error.hpp"
+#include "io/file.hpp"
 #include "io/process.hpp"
 
 namespace arc::detail {
@@ -21,7 +22,8 @@ class Rclone final : public Source {
     std::vector<std::string> command;  ///< the subcommand and its flags
     std::vector<std::string> paths;
     Status tolerated = success;
-    std::optional<int> input;  ///< without one, rclone's input is empty
+    std::optional<int> input;   ///< without one, rclone's input is empty
+    bool uses_settings = true;  ///< those of the user's RCLONE_ variables that are harmless
   };
 
   explicit Rclone(Call call);
@@ -37,6 +39,7 @@ class Rclone final : public Source {
 
   Call call_;
   Descriptor log_;
+  std::unique_ptr<File> log_text_;
   std::unique_ptr<Process> process_;
 };
 

@@ -1,99 +1,15 @@
 #include <algorithm>
-#include <functional>
 
 #include "base/bytes.hpp"
 #include "base/sizes.hpp"
 #include "io/file.hpp"
-#include "io/platform.hpp"
 #include "storage/backend.hpp"
-#include "storage/names.hpp"
 #include "storage/rclone.hpp"
+#include "storage/remote_objects.hpp"
+#include "storage/remote_upload.hpp"
 
 namespace arc::detail {
 namespace {
-
-/// Finds the colon after REMOTE, which may hold quoted options, as in :s3,endpoint='http://host':
-std::optional<std::size_t> end_of_remote(std::string_view path) {
-  for (std::size_t at = 1; at < path.size() && path[0] != '/'; ++at) {
-    if (path[at] == ':') return at + 1;
-    if (path[at] == '"' || path[at] == '\'')
-      at = std::min(path.find(path[at], at + 1), path.size());
-  }
-  return std::nullopt;
-}
-
-/// An object's name, and its parts as rclone takes them.
-struct RemoteName : PathParts {
-  explicit RemoteName(const std::string& name) : shown(name) {
-    const std::string whole = name.substr(remote_prefix.size());
-    if (const auto cut = end_of_remote(whole)) {
-      const PathParts parts = split_path(whole.substr(*cut));
-      folder = whole.substr(0, *cut) + parts.folder;
-      leaf = parts.leaf;
-    }
-    if (leaf.empty() || leaf == "." || leaf == "..") {
-      throw Error(Code::usage, name + " does not name an object",
-                  "write rclone:REMOTE:PATH, as in rclone:s3:bucket/backup.arc");
-    }
-    // rclone lists these under another spelling, so the archive could never be found again.
-    const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
-    if (std::any_of(leaf.begin(), leaf.end(), is_control) ||
-        leaf.find("\u201B") != std::string::npos) {
-      throw Error(Code::usage, name + " holds a control character or U+201B, which rclone alters",
-                  "choose another name");
-    }
-  }
-
-  std::string path() const { return folder + leaf; }
-
-  std::string shown;
-};
-
-using VisitObject = std::function<void(std::string_view leaf, std::uint64_t size)>;
-
-/// Lists a folder, or the one object that `path` names. It uses none of rclone's filters: they
-/// would save no traffic, and would need the name escaped.
-void list_objects(const std::string& path, const std::string& shown, const VisitObject& visit) {
-  Rclone rclone({"look up " + shown,
-                 {"lsf", "--files-only", "--no-traverse", "--format=sp"},
-                 {path},
-                 Rclone::no_such_folder});
-  ByteVector piece(64 * KiB);
-  std::string pending;
-  while (const std::size_t count = rclone.read(piece)) {
-    pending += text_of(Bytes(piece).first(count));
-    const std::size_t complete = pending.rfind('\n') + 1;
-    for (auto lines = std::string_view(pending).substr(0, complete); !lines.empty();) {
-      std::string_view line = take_until(lines, '\n');
-      const auto size = whole_number<std::int64_t>(take_until(line, ';'));
-      if (!size) throw rclone.failure("rclone printed something that is not a listing");
-      // Only documents that a service makes up on request have no size.
-      if (*size >= 0) visit(line, *size);
-    }
-    pending.erase(0, complete);
-  }
-}
-
-std::optional<std::uint64_t> stored_size(const RemoteName& name) {
-  std::optional<std::uint64_t> found;
-  list_objects(name.path(), name.shown, [&](std::string_view leaf, std::uint64_t size) {
-    if (leaf == name.leaf) found = size;
-  });
-  return found;
-}
-
-/// For what only wastes space: it gives up soon, and tells nobody.
-void try_to_delete(const std::string& path) noexcept {
-  try {
-    Rclone({"remove " + path,
-            {"deletefile", "--retries=1", "--low-level-retries=1", "--contimeout=10s",
-             "--timeout=10s"},
-            {path}})
-        .finish();
-  } catch (const std::exception&) {
-    return;
-  }
-}
 
 /// Exactly the bytes of a range, or an error: `rclone cat` of a missing object can exit with 0.
 class Download final : public Source {
@@ -149,84 +65,20 @@ class RemoteObject final : public RandomSource {
   std::uint64_t size_;
 };
 
-/// `rclone rcat` takes the death of its writer for the end of the data, and stores what it has.
-/// So the object gets its name only afterwards.
-class RemoteUpload final : public Upload {
- public:
-  RemoteUpload(const std::string& name, bool overwrite)
-      : name_(name), temporary_(name_), overwrite_(overwrite) {
-    if (!overwrite && stored_size(name_)) throw already_exists(name);
-    temporary_.leaf = temporary_leaf(name_.leaf);
-    platform::enlarge_pipe(pipe_.write_end.get());
-    rclone_ = std::make_unique<Rclone>(Rclone::Call{
-        "upload " + name, {"rcat"}, {temporary_.path()}, Rclone::success, pipe_.read_end.get()});
-    pipe_.read_end = {};
-  }
-  RemoteUpload(const RemoteUpload&) = delete;
-  RemoteUpload& operator=(const RemoteUpload&) = delete;
-
-  ~RemoteUpload() override {
-    if (named_) return;
-    rclone_.reset();  // while the pipe is open, so that rclone does not finish the upload
-    try_to_delete(temporary_.path());
-  }
-
-  void write(Bytes bytes) override {
-    try {
-      pipe_.write_end.write(bytes, name_.shown);
-    } catch (const Error& error) {
-      if (error.system_error() != EPIPE) throw;
-      rclone_->finish();
-      throw rclone_->failure("rclone stopped reading");
-    }
-    size_ += bytes.size();
-  }
-
-  void commit() override {
-    pipe_.write_end = {};
-    rclone_->finish();
-    give_name();
-    named_ = true;
-  }
-
- private:
-  void give_name() const {
-    // Left alone, moveto exits with 0 when its source is missing, and when it keeps an old object
-    // that it takes for the same.
-    Rclone move(
-        {"upload " + name_.shown,
-         {"moveto", overwrite_ ? "--ignore-times" : "--ignore-existing", "--error-on-no-transfer"},
-         {temporary_.path(), name_.path()},
-         Rclone::nothing_transferred});
-    if (move.finish() == Rclone::success) return;
-    // Older versions of rclone do not count a renaming as a transfer.
-    const auto size = stored_size(name_);
-    if (size == size_ && !stored_size(temporary_)) return;
-    if (size && !overwrite_) throw already_exists(name_.shown);
-    throw move.failure("rclone did not move " + temporary_.leaf + " into place");
-  }
-
-  RemoteName name_;
-  RemoteName temporary_;
-  bool overwrite_;
-  bool named_ = false;
-  std::uint64_t size_ = 0;
-  Pipe pipe_;
-  std::unique_ptr<Rclone> rclone_;
-};
-
 class RemoteStorage final : public StorageBackend {
  public:
-  Listing list(const std::string& archive) const override {
-    const RemoteName name(archive);
-    Listing listing;
-    list_objects(name.folder, archive, [&](std::string_view leaf, std::uint64_t size) {
-      if (leaf == name.leaf) listing.whole = {archive, size};
-      if (const auto chunk = chunk_number_in(leaf, name.leaf)) {
-        listing.chunks[*chunk] = {chunk_file_name(archive, *chunk), size};
+  std::vector<Listing> list(const std::vector<std::string>& archives) const override {
+    const std::vector<RemoteName> names(archives.begin(), archives.end());
+    std::vector<Listing> listings(names.size());
+    list_objects(names[0].folder, archives[0], [&](std::string_view leaf, std::uint64_t size) {
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        if (leaf == names[i].leaf) listings[i].whole = {archives[i], size};
+        if (const auto chunk = chunk_number_in(leaf, names[i].leaf)) {
+          listings[i].chunks[*chunk] = {chunk_file_name(archives[i], *chunk), size};
+        }
       }
     });
-    return listing;
+    return listings;
   }
 
   std::optional<Object> find(const std::string& name) const override {
@@ -239,9 +91,13 @@ class RemoteStorage final : public StorageBackend {
     return std::make_unique<RemoteObject>(object);
   }
 
-  std::unique_ptr<Upload> create(const std::string& name,
-                                 const OutputOptions& options) const override {
-    return std::make_unique<RemoteUpload>(name, options.overwrite);
+  std::unique_ptr<Upload> create(const std::string& name, const OutputOptions& options,
+                                 Naming naming) const override {
+    return create_remote_upload(name, options.overwrite, naming);
+  }
+
+  void move(const Object& object, const std::string& name) const override {
+    move_remote(RemoteName(object.name), RemoteName(name), object.size, true);
   }
 
   void remove(const std::string& name) const override {
@@ -252,12 +108,16 @@ class RemoteStorage final : public StorageBackend {
     }
   }
 
-  void remove_abandoned(const std::string& archive) const override {
-    const RemoteName name(archive);
-    const std::string prefix = temporary_prefix(name.leaf);
+  void remove_abandoned(const std::vector<std::string>& archives) const override {
+    const std::vector<RemoteName> names(archives.begin(), archives.end());
     std::vector<std::string> paths;
-    list_objects(name.folder, archive, [&](std::string_view leaf, std::uint64_t /*size*/) {
-      if (leaf.starts_with(prefix)) paths.push_back(name.folder + std::string(leaf));
+    list_objects(names[0].folder, archives[0], [&](std::string_view leaf, std::uint64_t /*size*/) {
+      for (const RemoteName& name : names) {
+        const std::string hidden = temporary_prefix(name.leaf);  // as arc 1.0 wrote it
+        if (leaf.starts_with(unhidden(hidden)) || leaf.starts_with(hidden)) {
+          paths.push_back(name.folder + std::string(leaf));
+        }
+      }
     });
     std::for_each(paths.begin(), paths.end(), try_to_delete);
   }

@@ -1,7 +1,10 @@
 #include "storage/storage.hpp"
 
-#include "arc/error.hpp"
+#include <filesystem>
+
+#include "base/errors.hpp"
 #include "storage/backend.hpp"
+#include "storage/names.hpp"
 
 namespace arc::detail {
 namespace {
@@ -30,8 +33,30 @@ class GaplessUpload final : public Upload {
   std::string name_;
 };
 
+/// To the system, "s3://bucket/a" and "store:bucket/a" are paths through a folder that is missing.
+void refuse_mistaken_remote(const std::string& name) {
+  const std::size_t slash = name.find('/');
+  std::error_code ignored;
+  if (slash == std::string::npos || name.find(':') > slash ||
+      std::filesystem::exists(name.substr(0, slash), ignored)) {
+    return;
+  }
+  const bool is_url = name.compare(slash - 1, 3, "://") == 0;
+  // What follows the scheme of a URL may be a password.
+  throw system_failure("reach " + (is_url ? name.substr(0, slash) + "//..." : name), ENOENT,
+                       is_url ? "arc takes no URLs: make a remote with 'rclone config', and write "
+                                "rclone:REMOTE:PATH, as in rclone:s3:bucket/backup.arc"
+                              : "for a remote of rclone, write rclone:" + name);
+}
+
+std::vector<std::string> with_related_names(const std::string& archive) {
+  return {archive, successor_name(archive), swap_marker_name(archive)};
+}
+
 const StorageBackend& storage_of(const std::string& name) {
-  return is_remote(name) ? remote_storage() : local_storage();
+  if (is_remote(name)) return remote_storage();
+  refuse_mistaken_remote(name);
+  return local_storage();
 }
 
 }  // namespace
@@ -40,8 +65,20 @@ bool is_remote(const std::string& name) {
   return name.starts_with(remote_prefix);
 }
 
+Succession list_succession(const std::string& name) {
+  auto found = storage_of(name).list(with_related_names(name));
+  return {std::move(found[0]), std::move(found[1]), found[2].whole.has_value()};
+}
+
 Listing list_archive(const std::string& name) {
-  return storage_of(name).list(name);
+  Succession found = list_succession(name);
+  auto& chunks = found.present.chunks;
+  auto& unmoved = found.successor.chunks;
+  if (found.is_decided() && !unmoved.empty()) {
+    chunks.erase(chunks.lower_bound(unmoved.begin()->first), chunks.end());
+    chunks.merge(unmoved);
+  }
+  return std::move(found.present);
 }
 
 std::optional<Object> find_object(const std::string& name) {
@@ -52,8 +89,13 @@ std::unique_ptr<RandomSource> open_object(const Object& object) {
   return storage_of(object.name).open(object);
 }
 
-std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options) {
-  return std::make_unique<GaplessUpload>(storage_of(name).create(name, options), name);
+std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options,
+                                      Naming naming) {
+  return std::make_unique<GaplessUpload>(storage_of(name).create(name, options, naming), name);
+}
+
+void move_object(const Object& object, const std::string& name) {
+  storage_of(name).move(object, name);
 }
 
 void remove_object(const std::string& name) {
@@ -61,7 +103,7 @@ void remove_object(const std::string& name) {
 }
 
 void remove_abandoned_uploads(const std::string& archive) {
-  storage_of(archive).remove_abandoned(archive);
+  storage_of(archive).remove_abandoned(with_related_names(archive));
 }
 
 }  // namespace arc::detail

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "arc/files.hpp"
 
@@ -27,21 +28,45 @@ struct Listing {
   std::map<std::uint32_t, Object> chunks;  ///< NAME.000000 and its fellows
 };
 
+/// An archive, and the set that is written to replace it. Once that set is whole, a marker makes it
+/// the archive in one step, and only then are its files moved into place, from the first to the
+/// last.
+struct Succession {
+  Listing present;
+  Listing successor;
+  bool has_marker = false;
+
+  /// An archive in one file is the first thing to go, and counts for as long as it is there.
+  bool is_decided() const { return has_marker && !present.whole; }
+};
+
+/// How an upload to a remote comes by its name.
+enum class Naming {
+  when_whole,
+  when_whole_and_free,  ///< the same, for a name that was just seen to be free: it saves a listing
+  at_once,  ///< nothing is listed, moved or deleted, so a failure can leave a cut object
+};
+
 /// Six digits keep `cat NAME.*` in order.
 inline constexpr std::uint32_t max_chunk_files = 1'000'000;
 
 bool is_remote(const std::string& name);
 std::string chunk_file_name(const std::string& archive, std::uint64_t chunk);
 
-/// Empty if there is nothing of that name, or no such folder.
+Succession list_succession(const std::string& name);
+/// Empty if there is nothing of that name, or no such folder. In the middle of a swap it gives the
+/// successor's chunks, under the names that they have for now.
 Listing list_archive(const std::string& name);
 /// The object of this very name. It costs no listing of the folder.
 std::optional<Object> find_object(const std::string& name);
 std::unique_ptr<RandomSource> open_object(const Object& object);
 /// As `OutputFile` describes. An object that exists, without `overwrite`, is `Code::usage`.
-std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options);
+std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options,
+                                      Naming naming = Naming::when_whole);
+/// Gives an object another name in its folder, in place of whatever has that name.
+void move_object(const Object& object, const std::string& name);
 void remove_object(const std::string& name);
-/// Removes what killed uploads of this archive's chunks left under temporary names.
+/// Removes what killed uploads of this archive, or of its successor, left under temporary names.
 void remove_abandoned_uploads(const std::string& archive);
 
 }  // namespace arc::detail

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "arc/error.hpp"
 #include "storage/storage.hpp"
 #include "write/encoder.hpp"
 
@@ -9,30 +10,50 @@ namespace arc::detail {
 
 /// What is stored under a name, with the files that only look like its chunks set apart.
 struct ChunkSet : Listing {
-  explicit ChunkSet(const std::string& name);
+  ChunkSet() = default;
+  explicit ChunkSet(Listing listing);
+
+  bool empty() const { return !whole && chunks.empty(); }
+  /// From the last, so that what an interruption leaves is the start of an archive.
+  void remove_chunks_from(std::uint64_t first);
 
   std::set<std::uint32_t> lookalikes;  ///< never removed or replaced
 };
 
-/// Writes each chunk to a file of its own, which appears only when it is complete.
+/// Writes each chunk to a file of its own. It replaces no file that it has not been told of, so of
+/// two writers that share a name, one fails.
 class ChunkFiles final : public ChunkSink {
  public:
-  /// What `existing` holds from chunk `first` on, and under the name itself, is stale. It is
-  /// removed once the first new chunk is safe, and not before.
-  ChunkFiles(std::string name, std::uint64_t first, const ChunkSet& existing);
+  ChunkFiles(std::string name, ChunkSet existing, bool write_only = false);
+
+  const std::string& name() const { return name_; }
+  const ChunkSet& existing() const { return existing_; }
+
+  /// Comes before any `write`. What exists from chunk `first` on is stale. It is removed once the
+  /// first new chunk is safe, and not before.
+  void start_at(std::uint64_t first);
+  /// For a set that is already whole.
+  void end_before(std::uint64_t chunk) { existing_.remove_chunks_from(chunk); }
 
   void write(Bytes bytes) override;
   void end_chunk() override;
 
+  /// Throws unless the set called `name` consists of just the chunks that lead up to the last one
+  /// written here. It reads a few bytes of each.
+  void require_own_set(const std::string& name) const;
+
  private:
+  void open_next_file();
+
   std::string name_;
-  std::uint64_t next_;
-  std::vector<std::string> stale_;
-  std::set<std::uint32_t> lookalikes_;
+  ChunkSet existing_;
+  bool write_only_;
+  std::uint64_t next_ = 0;
   std::unique_ptr<Upload> upload_;
+  ByteVector opening_;  ///< of the latest file: enough for its header and its first prefix
 };
 
-/// Throws if writing `name` would replace the file that `input` reads.
-void refuse_to_replace_input(const Source& input, const std::string& name);
+Error another_writer(const std::string& name, const std::string& evidence);
+Error in_the_way(const std::string& lookalike);
 
 }  // namespace arc::detail

@@ -3,8 +3,9 @@
 #include "base/access.hpp"
 #include "crypto/kdf.hpp"
 #include "scan/read_session.hpp"
+#include "storage/names.hpp"
 #include "volume/lookalikes.hpp"
-#include "write/chunk_files.hpp"
+#include "write/destination.hpp"
 #include "write/new_archive.hpp"
 #include "write/ownership.hpp"
 
@@ -71,6 +72,11 @@ std::optional<Header> readable_header_of(const std::string& file) {
 // Thousands of jobs cannot each read the whole set, so each looks beside its chunk and at the ends.
 void require_fitting_set(const Destination& destination, std::uint64_t chunk, std::uint64_t chunks,
                          const ReadSession& session) {
+  if (const std::string marker = swap_marker_name(destination.name); find_object(marker)) {
+    throw Error(Code::usage, destination.name + " is in the middle of being replaced",
+                "choose another name, or remove " + marker + " and " +
+                    successor_name(destination.name) + ".*, which loses that archive");
+  }
   const Header& own = session.copy().header;
   for (const std::uint64_t other :
        std::set<std::uint64_t>{0, chunk - 1, chunk, chunk + 1, chunks - 1}) {
@@ -130,9 +136,8 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
                 detail::Access::storage(header).volumes().name() + " was not made for many writers",
                 "make a header with arc::plan_chunks()");
   }
-  if (destination.resume || (destination.split && destination.name == "-")) {
-    throw Error(Code::usage, "a single chunk cannot be resumed, and its file needs a name");
-  }
+  if (destination.resume) throw Error(Code::usage, "a single chunk cannot be resumed");
+  detail::require_coherent(destination);
   const detail::ReadSession session(header, &keys, context);
   detail::KeyedHeader keyed = adopt_header(session, keys, destination, context);
   const detail::Parameters& p = session.parameters();
@@ -149,10 +154,10 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
 
   const std::string name =
       destination.split ? detail::chunk_file_name(destination.name, chunk) : destination.name;
-  detail::refuse_to_replace_input(input, name);
-  if (destination.split) detail::require_fitting_set(destination, chunk, chunks, session);
-  OutputFile output(name, {destination.overwrite});
-  detail::JoinedChunks sink(output);
+  const bool sees_set = destination.split && !destination.write_only;
+  if (sees_set) detail::require_fitting_set(destination, chunk, chunks, session);
+  const auto output = detail::open_output(input, name, destination);
+  detail::JoinedChunks sink(*output);
   detail::WriteSession writer(std::move(keyed), sink, context, {chunk});
   const std::uint64_t start = chunk * p.chunk_size;
   const std::uint64_t length = std::min(p.chunk_size, size - start);
@@ -165,8 +170,8 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   check_input();
   const Receipt receipt =
       writer.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
-  output.commit();
-  if (chunk + 1 == chunks && destination.split && destination.overwrite) {
+  output->commit();
+  if (chunk + 1 == chunks && sees_set && destination.overwrite) {
     detail::remove_stale_chunks(destination.name, chunks, file);
   }
   detail::finish_receipt(receipt, context);

@@ -65,26 +65,27 @@ bool asks_for_other_settings(const Parameters& wanted, const Parameters& actual)
 
 class Resumption {
  public:
-  Resumption(Source& input, const Destination& destination, const ChunkSet& existing,
-             const Keys& keys, const Context& context)
+  Resumption(Source& input, const Destination& destination, ChunkFiles& files, const Keys& keys,
+             const Context& context)
       : input_(input),
         keys_(keys),
         destination_(destination),
-        existing_(existing),
+        files_(files),
+        existing_(files.existing()),
         context_(context),
-        session_(Archive(destination.name), &keys, without_warnings(context)),
-        comparison_(input, destination.name) {}
+        session_(Archive(files.name()), &keys, without_warnings(context)),
+        comparison_(input, files.name()) {}
 
   Receipt run(const WriteOptions& wanted) {
     if (session_.parameters().planned) {
-      throw Error(Code::usage, destination_.name + " was planned for many writers",
+      throw Error(Code::usage, files_.name() + " was planned for many writers",
                   "write each missing chunk with arc::encrypt_chunk()");
     }
     KeyedHeader stored = adopt_header(session_, keys_, destination_, context_);
     if (asks_for_other_settings(parameters_for(wanted), session_.parameters()) ||
         (!wanted.label.empty() && wanted.label != public_label_of(session_.copy().header))) {
       warn(context_,
-           destination_.name + " keeps the settings that it was begun with, not those given now");
+           files_.name() + " keeps the settings that it was begun with, not those given now");
     }
     while (!complete_ && keep_next_chunk()) {
       origin_ = {origin_.chunk + 1,
@@ -94,21 +95,20 @@ class Resumption {
     const Bytes peeked(&next, read_fully(input_, {&next, 1}));
     const std::uint64_t matched = comparison_.matched();
     if (ends_at_ == matched && !peeked.empty())
-      throw input_changed(destination_.name, "goes on", matched);
+      throw input_changed(files_.name(), "goes on", matched);
     if (!complete_ && peeked.empty() && matched == kept_size() && origin_.chunk != 0) {
-      throw input_changed(destination_.name, "ends", matched);
+      throw input_changed(files_.name(), "ends", matched);
     }
     if (!complete_ && matched == 0 && existing_.chunks.rbegin()->first != 0 &&
         !destination_.overwrite) {
-      throw Error(
-          Code::usage,
-          "chunk 0 of " + destination_.name + " is missing or damaged, so nothing can be kept",
-          "add Destination::overwrite to replace the other chunks too");
+      throw Error(Code::usage,
+                  "chunk 0 of " + files_.name() + " is missing or damaged, so nothing can be kept",
+                  "add Destination::overwrite to replace the other chunks too");
     }
     Receipt receipt;
     if (complete_) {
       receipt = begin_receipt(stored.header.parameters, stored.key, origin_.chunk, context_);
-      remove_later_chunks();
+      files_.end_before(origin_.chunk);
     } else {
       receipt = write_the_rest(origin_.chunk == 0 ? begin_anew(wanted) : std::move(stored), peeked);
     }
@@ -144,7 +144,7 @@ class Resumption {
     const std::size_t warnings = session_.warnings();
     const auto result = decrypt_next_chunk(comparison_, session_.parameters().chunk_size, true);
     if (session_.has_mixed_generations()) {
-      throw Error(Code::usage, "a rekey of " + destination_.name + " did not finish",
+      throw Error(Code::usage, "a rekey of " + files_.name() + " did not finish",
                   "nothing was written; run that rekey again first");
     }
     ends_at_ = result.ends_at;
@@ -153,7 +153,7 @@ class Resumption {
     const bool is_last = origin_.chunk == existing_.chunks.rbegin()->first;
     if (result.failure || next_file_is_too_long() || (is_blemished && is_last)) {
       warn(context_,
-           chunk_file_name(destination_.name, origin_.chunk) +
+           chunk_file_name(files_.name(), origin_.chunk) +
                " is damaged or does not belong; it and all after it will be written again");
       return false;
     }
@@ -176,14 +176,14 @@ class Resumption {
     std::string outcome = "; RepairOptions::output mends it";
     try {
       const Report report =
-          repair(Archive(destination_.name), {.chunk = chunk}, {.threads = context_.threads});
+          repair(Archive(files_.name()), {.chunk = chunk}, {.threads = context_.threads});
       if (!report.failure) outcome = ", and is repaired";
     } catch (const Error& error) {
       // The archive is finished and whole, whether or not its storage can be changed.
       outcome = std::string(", and is left so: ") + error.what();
     }
     warn(context_,
-         chunk_file_name(destination_.name, chunk) + " had damage that lost no data" + outcome);
+         chunk_file_name(files_.name(), chunk) + " had damage that lost no data" + outcome);
   }
 
   /// With nothing to keep, there is no reason to stay under a file key that others may know.
@@ -194,15 +194,15 @@ class Resumption {
     options.label = public_label_of(old);
     KeyedHeader fresh = KeyedHeader::draw(parameters, keys_, options, context_);
     const bool loses_slots = fresh.header.slots.size() < old.slots.size();
-    warn(context_, "nothing of " + destination_.name +
+    warn(context_, "nothing of " + files_.name() +
                        " can be kept, so it is begun anew, with a new fingerprint" +
                        (loses_slots ? "; only the keys given now will open it" : ""));
     return fresh;
   }
 
   Receipt write_the_rest(KeyedHeader keyed, Bytes peeked) {
-    ChunkFiles files(destination_.name, origin_.chunk, existing_);
-    WriteSession writer(std::move(keyed), files, context_, origin_);
+    files_.start_at(origin_.chunk);
+    WriteSession writer(std::move(keyed), files_, context_, origin_);
     // A pipe cannot give again what was compared with a chunk that then failed. That chunk can.
     if (const std::uint64_t used = comparison_.matched() - kept_size(); used != 0) {
       if (const auto failure = decrypt_next_chunk(writer, used, false).failure)
@@ -223,15 +223,10 @@ class Resumption {
     }
   }
 
-  void remove_later_chunks() const {
-    for (const auto& [chunk, object] : existing_.chunks) {
-      if (chunk >= origin_.chunk) remove_object(object.name);
-    }
-  }
-
   Source& input_;
   const Keys& keys_;
   const Destination& destination_;
+  ChunkFiles& files_;
   const ChunkSet& existing_;
   const Context& context_;
   ReadSession session_;
@@ -244,9 +239,9 @@ class Resumption {
 
 }  // namespace
 
-Receipt resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
+Receipt resume_archive(Source& input, const Destination& destination, ChunkFiles& files,
                        const Keys& keys, const WriteOptions& wanted, const Context& context) {
-  return Resumption(input, destination, existing, keys, context).run(wanted);
+  return Resumption(input, destination, files, keys, context).run(wanted);
 }
 
 }  // namespace arc::detail

@@ -5,8 +5,8 @@
 
 namespace arc::detail {
 
-/// Finishes the split archive whose chunks `existing` lists.
-Receipt resume_archive(Source& input, const Destination& destination, const ChunkSet& existing,
+/// Finishes the split archive whose chunks `files` knows of.
+Receipt resume_archive(Source& input, const Destination& destination, ChunkFiles& files,
                        const Keys& keys, const WriteOptions& wanted, const Context& context);
 
 }  // namespace arc::detail

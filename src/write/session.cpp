@@ -35,4 +35,12 @@ Receipt WriteSession::finish(Ending ending) {
   return receipt_;
 }
 
+Receipt write_new_archive(Source& input, ChunkSink& sink, const Keys& keys,
+                          const WriteOptions& options, const Context& context) {
+  WriteSession session(KeyedHeader::draw(parameters_for(options), keys, options, context), sink,
+                       context);
+  session.write_from(input);
+  return session.finish();
+}
+
 }  // namespace arc::detail

@@ -35,4 +35,8 @@ class WriteSession final : public Sink {
   Encoder encoder_;
 };
 
+/// All of `input`, under a new file key.
+Receipt write_new_archive(Source& input, ChunkSink& sink, const Keys& keys,
+                          const WriteOptions& options, const Context& context);
+
 }  // namespace arc::detail

@@ -155,8 +155,8 @@ def test_half_a_chunk_never_gets_its_name_even_after_kill_9(store):
         process.kill()
     # rclone outlives arc, takes the closed pipe for the end, and stores what it has.
     wait_until(lambda: len(store.objects()) == 3)
-    assert [name for name in store.objects() if not name.startswith(".")] == THREE_CHUNKS[:2]
-    wait_until(lambda: ".arc-partial" in run("rclone", "lsf", "store:backups").text)
+    assert [name for name in store.objects() if name.startswith("a.")] == THREE_CHUNKS[:2]
+    wait_until(lambda: "arc-partial" in run("rclone", "lsf", "store:backups").text)
 
     arc("encrypt", "--split", "--resume", "-o", REMOTE, stdin=contents)
     assert store.objects() == [*THREE_CHUNKS, "a.000003"]

@@ -11,7 +11,8 @@ Destination checked_destination(const Arguments& arguments, const Names& inputs)
                           .overwrite = arguments.has("--force"),
                           .split = arguments.has("--split"),
                           .resume = arguments.has("--resume"),
-                          .expect = arguments.text("--expect")};
+                          .expect = arguments.text("--expect"),
+                          .write_only = arguments.has("--write-only")};
   const auto chunk = arguments.number("--chunk");
   const std::string first =
       destination.split ? chunk_path(destination.name, chunk.value_or(0)) : destination.name;

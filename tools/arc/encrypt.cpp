@@ -17,7 +17,7 @@ void check_encrypt_options(const Arguments& arguments) {
   arguments.require("--resume", "--split");
   arguments.require("--chunk", "--header");
   arguments.require("--header", "--chunk");
-  arguments.exclude("--plan", {"--output", "--split", "--chunk", "--from-command"});
+  arguments.exclude("--plan", {"--output", "--write-only", "--split", "--chunk", "--from-command"});
   // The header fixes all the settings.
   arguments.exclude("--chunk",
                     {"--resume", "--from-command", "--cipher", "--mac", "--kdf", "--iterations",
@@ -173,6 +173,8 @@ Command encrypt_command() {
           {"--plan", "", "FILE", "write only a header; print the number of chunks"},
           {"--header", "", "FILE", "with --chunk: the header that --plan wrote"},
           {"--chunk", "", "K", "write only chunk K of INPUT, counting from 0"},
+          {"--write-only", "", "", "only upload: never list, move or delete", "", false,
+           Option::Group::shared},
           {"--expect", "", "FINGERPRINT", "with --resume or --chunk: only this archive", "", false,
            Option::Group::shared},
           {"--json", "", "", "print a receipt, with the fingerprint", "", false,

@@ -24,6 +24,7 @@ constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"Destination::overwrite", "--force"},
     {"Destination::resume", "--resume"},
     {"Destination::split", "--split"},
+    {"Destination::write_only", "--write-only"},
     {"FillOptions::append", "--force"},
     {"FillOptions::confirm", "--force"},
     {"FillOptions::directories", "--directories"},

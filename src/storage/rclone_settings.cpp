@@ -1,0 +1,84 @@
+#include "storage/rclone_settings.hpp"
+
+#include <cctype>
+#include <set>
+
+#include "base/bytes.hpp"
+#include "base/sizes.hpp"
+#include "base/text.hpp"
+#include "io/environment.hpp"
+#include "storage/rclone.hpp"
+
+namespace arc::detail {
+namespace {
+
+/// Each stands for a flag, and for all whose names go on from it after an underscore.
+constexpr std::string_view harmless_families =
+    // the configuration
+    "CONFIG PASSWORD_COMMAND CACHE_DIR TEMP_DIR KV_LOCK_TIME NO_UNICODE_NORMALIZATION COPY_LINKS "
+    // the network
+    "BIND BWLIMIT CA_CERT CLIENT CONTIMEOUT DISABLE DSCP EXPECT_CONTINUE_TIMEOUT HEADER HTTP_PROXY "
+    "LOW_LEVEL_RETRIES MAX_CONNECTIONS NO_CHECK_CERTIFICATE NO_GZIP_ENCODING RETRIES TIMEOUT "
+    "TPSLIMIT USE_COOKIES USER_AGENT "
+    // speed and memory
+    "BUFFER_SIZE CHECKERS FAST_LIST MAX_BUFFER_MEMORY MULTI_THREAD STREAMING_UPLOAD_CUTOFF "
+    "TRANSFERS USE_MMAP USE_SERVER_MODTIME "
+    // the log
+    "DUMP LOG QUIET STATS SYSLOG USE_JSON_LOG VERBOSE "
+    // how objects are stored
+    "IGNORE_CHECKSUM IGNORE_SIZE INPLACE METADATA_MAPPER METADATA_SET NO_UPDATE_MODTIME "
+    "PARTIAL_SUFFIX "
+    // safeguards, which make rclone fail or keep more
+    "BACKUP_DIR CUTOFF_MODE IMMUTABLE MAX_DELETE MAX_DURATION MAX_TRANSFER SUFFIX";
+
+bool is_in_family(std::string_view setting, std::string_view family) {
+  return setting.starts_with(family) &&
+         (setting.size() == family.size() || setting[family.size()] == '_');
+}
+
+bool is_harmless_setting(std::string_view setting) {
+  if (setting == "METADATA") return true;  // its family has filters
+  for (std::string_view rest = harmless_families; !rest.empty();) {
+    if (is_in_family(setting, take_until(rest, ' '))) return true;
+  }
+  return false;
+}
+
+/// As they start the names of variables. Each is the first word of an indented line.
+std::set<std::string> ask_for_backends() {
+  Rclone rclone({.purpose = "list rclone's backends",
+                 .command = {"help", "backends"},
+                 .uses_settings = false});
+  ByteVector text(64 * KiB);
+  text.resize(read_fully(rclone, text));
+  std::set<std::string> backends;
+  for (std::string_view lines = text_of(text); !lines.empty();) {
+    std::string_view line = take_until(lines, '\n');
+    if (!line.starts_with("  ")) continue;
+    line.remove_prefix(2);
+    std::string name(take_until(line, ' '));
+    for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+    backends.insert(name);
+  }
+  return backends;
+}
+
+bool is_backend_setting(std::string_view setting) {
+  static const std::set<std::string> backends = ask_for_backends();
+  const std::size_t cut = setting.find('_');
+  return cut != std::string_view::npos && backends.contains(std::string(setting.substr(0, cut)));
+}
+
+}  // namespace
+
+std::vector<std::string> withheld_rclone_variables() {
+  std::vector<std::string> withheld;
+  for (const std::string& name : variable_names(rclone_variable_prefix)) {
+    const std::string_view setting = std::string_view(name).substr(rclone_variable_prefix.size());
+    if (!is_harmless_setting(setting) && !is_backend_setting(setting))
+      withheld.push_back(name + "=");
+  }
+  return withheld;
+}
+
+}  // namespace arc::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace arc::detail {
+
+inline constexpr std::string_view rclone_variable_prefix = "RCLONE_";
+
+/// Any flag of rclone can be set in the environment, where many would hide objects, cut the data,
+/// print among it or skip steps, and each release adds more. So this gives, as "NAME=", every
+/// RCLONE_ variable but those that are known to say only where to connect, and how.
+std::vector<std::string> withheld_rclone_variables();
+
+}  // namespace arc::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "storage/names.hpp"
+#include "storage/storage.hpp"
+
+// What arc asks rclone about objects, and has it do to them.
+namespace arc::detail {
+
+/// An object's name, and its parts as rclone takes them.
+struct RemoteName : PathParts {
+  explicit RemoteName(const std::string& name);
+
+  std::string path() const { return folder + leaf; }
+
+  std::string shown;
+};
+
+using VisitObject = std::function<void(std::string_view leaf, std::uint64_t size)>;
+
+/// Lists a folder, or the one object that `path` names. It uses none of rclone's filters: they
+/// would save no traffic, and would need the name escaped.
+void list_objects(const std::string& path, const std::string& shown, const VisitObject& visit);
+std::optional<std::uint64_t> stored_size(const RemoteName& name);
+
+/// `size` is that of `from`.
+void move_remote(const RemoteName& from, const RemoteName& to, std::uint64_t size, bool overwrite);
+/// For what only wastes space: it gives up soon, and tells nobody.
+void try_to_delete(const std::string& path) noexcept;
+
+}  // namespace arc::detail
