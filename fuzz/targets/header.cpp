@@ -88,12 +88,17 @@ void check_unlocking(Header header, const Vault& vault, const Key& key, bool sig
 }  // namespace
 
 void fuzz_header(Script& script) {
-  if (script.below(8) == 7) {
+  const std::uint32_t kind = script.below(8);
+  if (kind == 7) {
     const Disk disk(script.rest());
     is_refused([&] { info(Archive(disk)); });
     return;
   }
   Vault vault(tiny_parameters(script));
+  if (kind == 6 && !vault.parameters().planned && vault.parameters().mac != Mac::gmac) {
+    vault.header.parameters.annex = {annex_index, annex_signature};
+    vault.header.signature = {"2026-12-31T23:59:59Z", {1, 2, 3, 4}};
+  }
   add_every_slot(vault);
   const Key key = vault.keys[script.below(vault.keys.size())];
   const bool sign_again = script.flag();

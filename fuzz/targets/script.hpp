@@ -70,6 +70,8 @@ bool is_refused(Action&& action) {
 /// Starts the stand-in for the system's randomness again.
 void restart_randomness();
 
+void fuzz_annex(Script& script);
+void fuzz_signatures(Script& script);
 void fuzz_header(Script& script);
 void fuzz_reader(Script& script);
 void fuzz_seeking(Script& script);

@@ -33,6 +33,9 @@ struct OpenOptions {
   /// A fingerprint, from `Receipt` or `Info`. Whatever reads the archive then needs a key, and
   /// refuses any other archive with `Code::damaged`, before its first byte.
   std::optional<std::string> expect = {};
+  /// The text of an allowed_signers file, or SSH public keys. Nothing is read from an archive that
+  /// none of them began, and a whole read fails unless all is as they signed it. It needs a key.
+  std::optional<std::string> signers = {};
 };
 
 /// An archive's stored bytes, with one intact header found. It needs no key, and nothing in it has

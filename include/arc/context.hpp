@@ -10,6 +10,7 @@
 namespace arc {
 
 struct Receipt;
+struct Signature;
 
 /// How work is run, whatever the work is. Callbacks may come from any thread, one at a time.
 struct Context {
@@ -23,6 +24,8 @@ struct Context {
   std::function<void(std::uint64_t done, std::optional<std::uint64_t> total)> on_progress;
   /// Told twice of each archive that is written: before its first byte, and when it is finished.
   std::function<void(const Receipt& receipt)> on_receipt;
+  /// Told by a reader of a signed archive when it begins, and again if it has proved the whole.
+  std::function<void(const Signature& signature)> on_signature = {};
 };
 
 /// The library's version, such as "1.0.0".

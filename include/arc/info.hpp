@@ -7,6 +7,7 @@
 #include "arc/archive.hpp"
 #include "arc/context.hpp"
 #include "arc/keys.hpp"
+#include "arc/signature.hpp"
 
 namespace arc {
 
@@ -47,6 +48,9 @@ struct Info {
   std::string label;  ///< UTF-8, or empty; escape it before it goes to a terminal
   /// In hex, for `OpenOptions::expect`. It is empty without a key.
   std::string fingerprint;
+  /// What follows the data, such as "index" and "signature". Its chunks count among `chunks`.
+  std::vector<std::string> annex = {};
+  std::optional<Signature> signature = {};
 };
 
 /// Describes an archive from its header and its end. Keys are optional.

@@ -49,6 +49,9 @@ class ARC_API SeekableReader final : public RandomSource {
   Range unit_around(std::uint64_t offset) const;
   /// The plaintext's size, authenticated.
   std::uint64_t size() const override;
+  /// What `WriteOptions::index` wrote, or null. This or its reads throw if the annex is lost. It
+  /// must not outlive the reader.
+  std::unique_ptr<Source> index() const;
 
  private:
   struct State;

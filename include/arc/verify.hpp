@@ -8,6 +8,7 @@
 #include "arc/context.hpp"
 #include "arc/error.hpp"
 #include "arc/keys.hpp"
+#include "arc/signature.hpp"
 
 namespace arc {
 
@@ -47,6 +48,7 @@ struct Report {
   bool linked = true;
   /// From `verify`, set by any damage. From `repair`, set by what it could not mend.
   std::optional<Error> failure;
+  std::optional<Signature> signature = {};
 };
 
 struct VerifyOptions {

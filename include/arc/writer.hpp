@@ -6,6 +6,7 @@
 
 #include "arc/archive.hpp"
 #include "arc/context.hpp"
+#include "arc/error.hpp"
 #include "arc/files.hpp"
 #include "arc/keys.hpp"
 
@@ -21,9 +22,15 @@ struct WriteOptions {
   Mac mac = Mac::hmac_sha256;
   /// Says what is inside, in the header, where anybody can read it. At most 256 bytes of UTF-8.
   std::string label = {};
+  /// Called once the plaintext has ended. What it writes is stored after the data, for
+  /// `SeekableReader::index`. If it throws, that is a warning.
+  std::function<void(Sink& index)> index = {};
+  /// The path of an SSH key for ssh-keygen to sign with: a private key, or a public key or
+  /// certificate whose private half is beside it or in the agent.
+  std::optional<std::string> signing_key = {};
 };
 
-/// What a writer tells `Context::on_receipt`. The last three are set once it has finished. They are
+/// What a writer tells `Context::on_receipt`. The last four are set once it has finished. They are
 /// those of the whole archive, even if it was resumed or only planned, but of one chunk alone for
 /// `encrypt_chunk`.
 struct Receipt {
@@ -34,6 +41,8 @@ struct Receipt {
   std::uint64_t plaintext_size = 0;
   std::uint64_t stored_size = 0;  ///< 0 for a plan
   std::uint64_t chunks = 0;
+  /// Why the closing signature could not be made. The archive is whole, and this is thrown next.
+  std::optional<Error> failure = {};
 };
 
 /// Writes one archive, with a slot for each key. After an error it stays failed.

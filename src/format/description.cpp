@@ -50,8 +50,11 @@ constexpr std::string_view frames_prose =
     R"(The prefix is archive-id[16], nonce[16], link[16], chunk number[4], frame
 number[4], N[4], kind[1], ending[1], zeros[2]. Kind is 0 for data. Ending is 1
 in a chunk's last data frame, 3 if that is also the archive's last, else 0. Only
-that frame may have N below frame-size. Later headers may be skipped, and so may
-checksums (CRC-64/XZ of all the frame before them, or header before their line).
+that frame may have N below frame-size. If a header is damaged, any other with
+this archive-id will serve. Checksums may be skipped. Each covers all the frame
+before it, or the header before its line, and is a big-endian CRC-64/XZ: the
+polynomial is 0x42f0e1eba9ea3693, input and output are reflected, and the start
+value and final XOR are all ones. For "123456789" it is 0x995dc9bbdf1939fa.
 
 3. For each chunk let P be the SHA-256 of all this header before "generation:",
 )";
@@ -70,17 +73,39 @@ tag must equal HMAC(bytes 32 to 63 of K, its prefix + G). Bytes 64 to 79 of K
 are not needed. )";
 
 constexpr std::string_view order_prose = R"(Chunks must count up from 0 until ending 3,
-and so must each chunk's data frames, all with one nonce. Only zeros may follow
-the last chunk's last header.
+and so must each chunk's data frames, all with one nonce.
+)";
+
+constexpr std::string_view end_prose = "Only zeros may follow the last chunk's last header.\n";
+
+constexpr std::string_view annex_prose = R"(
+The data ends with the first ending 3. The chunks after it are the annex, which
+the data does not need. They have 1 in byte 63 of each prefix, numbers and links
+that go on, and an ending 3 of their own. Read as above, they give records of
+type[4], length[4], contents. "data" holds the number of data chunks[8], the
+data's size[8] and the last data chunk's nonce. "indx" lists a tar's members.
+)";
+
+constexpr std::string_view signature_prose = R"(
+Two SSH signatures (OpenSSH's PROTOCOL.sshsig), by one key, show who wrote this.
+Their messages are lines that end in LF, with lower-case hex. Each starts with
+"fingerprint: " + hex of HKDF(F, archive-id, "arc 1 fingerprint" + P, 32).
+ The one above, in base64, has the namespace arc-opening. It goes on with
+  "time: " + its time, and then this header's "label:" line, if there is one.
+ The "sign" record has the namespace arc-closing. It goes on with "size: " + the
+  data's size in decimal, "tags: " + hex of the SHA-256 of the tags of all data
+  frames before the annex, and "annex: " + that of the annex before this record.
 )";
 
 constexpr std::string_view mending_prose = R"(
 Rather than stop, you can rebuild frames whose checksums fail. Parity frame i
-has the prefix of its group's last data frame, but with kind 1 and i in byte 62;
-infer lost prefixes from it. Each byte between its prefix and checksum is the
-XOR, over the group's data frames j (from 0 in each group), of their byte there
-divided by ((the header's D plus i) XOR j) in GF(256) with polynomial 0x11d.
-Solve these equations, with one sound parity frame for each lost frame.
+has the prefix of its group's last data frame, but with kind 1 and i in byte 62.
+So the group has (that frame number mod D) + 1 data frames. The others' prefixes
+differ only in their frame number, N = frame-size, and ending 0. Each byte of
+parity frame i between its prefix and checksum is the XOR, over the group's data
+frames j (from 0 in each group), of their byte there divided by ((the header's D
+plus i) XOR j) in GF(256) with polynomial 0x11d. Solve these equations, with one
+sound parity frame for each lost frame, and then check the tags.
 )";
 
 constexpr std::string_view linked_prose =
@@ -122,9 +147,12 @@ std::string describe_format(const Parameters& p) {
   text += frames_prose;
   text += p.mac == Mac::gmac ? gmac_prose : hmac_prose;
   text += order_prose;
+  if (!p.has_annex()) text += end_prose;
   text += p.planned ? planned_prose : linked_prose;
   text += cipher_prose(p.cipher) + output_prose(p.compression);
   if (p.has_parity()) text += mending_prose;
+  if (p.has_annex()) text += annex_prose;
+  if (p.is_signed()) text += signature_prose;
   return text;
 }
 

@@ -31,8 +31,11 @@ void Gate::pass(const OpenedFrame& frame) {
   if (frame.origin_ != &archive_.key || frame.text_.size() != prefix.length) {
     throw std::logic_error("the frame was not opened for this archive");
   }
-  if (!archive_.ledger.admit(prefix, p)) note_loss();
-  if (witness) witness(frame);
+  if (archive_.ledger.admit(prefix, p)) {
+    if (witness) witness(frame);
+  } else if (reads_annex_ || !prefix.annex) {
+    note_loss();
+  }
   if (prefix.annex != reads_annex_) return;
   if (p.compressed()) return parser_.value().feed(prefix, frame.text_);
   const std::uint64_t end = prefix.chunk * p.chunk_size + body_end(prefix, p);

@@ -34,7 +34,7 @@ class Gate {
   /// With compression: comes before each run of frames, and says who takes its blocks.
   void hand_blocks_to(BodyListener& listener);
 
-  /// Is shown each frame that is passed, of either content.
+  /// Is shown each frame of either content that fits those before it.
   std::function<void(const OpenedFrame&)> witness;
 
   void pass(const OpenedFrame& frame);

@@ -5,13 +5,15 @@ namespace arc::detail {
 bool AttemptLedger::admit(const Prefix& prefix, const Parameters& parameters) {
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] =
-      attempts_.try_emplace(prefix.chunk, Attempt{prefix.nonce, prefix.link});
+      attempts_.try_emplace(prefix.chunk, Attempt{prefix.nonce, prefix.link, prefix.annex});
   Attempt& attempt = entry->second;
   attempt.clashed |= attempt.nonce != prefix.nonce || attempt.link != prefix.link;
   if (is_new && !parameters.planned) {
     const auto after = std::next(entry);
     if (after != attempts_.end() && after->first == prefix.chunk + 1) {
-      attempt.clashed |= after->second.link != prefix.nonce;
+      // The data does not need its annex, whichever of them is read first.
+      Attempt& blamed = after->second.in_annex && !prefix.annex ? after->second : attempt;
+      blamed.clashed |= after->second.link != prefix.nonce;
     }
     if (entry != attempts_.begin() && std::prev(entry)->first == prefix.chunk - 1) {
       attempt.clashed |= std::prev(entry)->second.nonce != prefix.link;

@@ -19,6 +19,7 @@ class AttemptLedger {
   struct Attempt {
     Nonce nonce;
     Nonce link;
+    bool in_annex;
     bool clashed = false;
   };
 

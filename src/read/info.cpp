@@ -29,6 +29,7 @@ Info info_from_header(const Header& header) {
   info.linked = !p.planned;
   info.generation = header.generation;
   info.slots = slot_info(header);
+  info.annex.assign(p.annex.begin(), p.annex.end());
   return info;
 }
 
@@ -38,7 +39,8 @@ struct Holdings {
     if (!volumes.seekable()) return;
     const Locator locator(volumes, parameters);
     missing = locator.missing_chunks();
-    if (const auto seen = locator.last_frame()) last = seen->prefix;
+    sighting = locator.last_frame();
+    if (sighting) last = sighting->prefix;
     const auto first = volumes.parts().front().chunk ? std::nullopt : locator.first_frame();
     if (first && first->prefix.chunk != 0) missing.push_back({0, first->prefix.chunk});
     if (!last) {
@@ -50,6 +52,13 @@ struct Holdings {
 
   bool has_end() const { return last && last->ends_archive(); }
 
+  /// With an annex this reads the last of the data, which may be in cold storage.
+  std::optional<Prefix> end_of_data(Volumes& volumes, const Parameters& parameters) const {
+    const auto seen = Locator(volumes, parameters).before_annex(sighting);
+    return seen && seen->prefix.ends_content() ? std::optional(seen->prefix) : std::nullopt;
+  }
+
+  std::optional<Sighting> sighting;
   std::optional<Prefix> last;
   std::vector<Range> missing;
 };
@@ -78,15 +87,17 @@ Info info(const Archive& archive, const Keys& keys, const Context& context) {
   info.authenticated = session.key() != nullptr;
   info.opened_slot = session.opened_slot();
   if (const auto* key = session.key()) info.fingerprint = detail::to_hex(fingerprint_of(*key, p));
+  info.signature = session.signature();
   info.stored_size = session.volumes().size();
   const detail::Holdings holdings(session.volumes(), p);
   for (const Range run : holdings.missing) {
     info.missing_chunks.push_back({run.offset, {}});
     if (run.length != Range::to_end) info.missing_chunks.back().count = run.length;
   }
-  if (!holdings.last || !holdings.has_end()) return info;
+  const auto end = holdings.end_of_data(session.volumes(), p);
+  if (!end || !holdings.last) return info;
 
-  const detail::Prefix& last = *holdings.last;
+  const detail::Prefix& last = *end;
   if (const auto doubt = session.files_after(last.chunk)) {
     session.warn(doubt->what());
   } else if (info.authenticated) {
@@ -99,12 +110,17 @@ Info info(const Archive& archive, const Keys& keys, const Context& context) {
       info.plaintext_size = last.chunk * p.chunk_size + body_end(last, p);
     }
   }
+  if (p.has_annex()) {
+    info.chunks.reset();
+    if (holdings.has_end()) info.chunks = std::uint64_t{holdings.last->chunk} + 1;
+  }
   return info;
 }
 
 std::vector<ChunkFile> chunks_holding(const Archive& archive, Range range) {
   detail::Volumes& volumes = detail::Access::storage(archive).volumes();
-  const detail::Holdings holdings(volumes, detail::Access::storage(archive).parameters());
+  const detail::Parameters& p = detail::Access::storage(archive).parameters();
+  const detail::Holdings holdings(volumes, p);
   const std::uint64_t last_held = holdings.last ? holdings.last->chunk : 0;
   const std::uint64_t end =
       detail::end_of({range.offset, std::max<std::uint64_t>(range.length, 1)});
@@ -114,10 +130,10 @@ std::vector<ChunkFile> chunks_holding(const Archive& archive, Range range) {
   std::uint64_t first = range.offset / archive.chunk_size();
   std::uint64_t last =
       end == Range::to_end ? std::max(first, last_held) : (end - 1) / archive.chunk_size();
-  if (holdings.has_end()) {
+  if (const auto data_end = last >= last_held ? holdings.end_of_data(volumes, p) : std::nullopt) {
     // A range past the end needs the last chunk, to show that it is.
-    first = std::min(first, last_held);
-    last = std::min(last, last_held);
+    first = std::min<std::uint64_t>(first, data_end->chunk);
+    last = std::min<std::uint64_t>(last, data_end->chunk);
   }
   if (last - first >= detail::max_chunk_files) {
     throw Error(Code::usage, "that range spans more than a million chunks",

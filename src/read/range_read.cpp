@@ -54,7 +54,8 @@ bool RangeRead::run(std::uint64_t pause_after) {
 void RangeRead::start() {
   if (is_whole()) refuse_missing_chunks();
   if (is_whole() || !session_.volumes().seekable()) return extract({});
-  const auto scope = index_.exact_scope(range_);
+  const auto scope =
+      gate_.reads_annex() ? index_.exact_annex_scope(chunk_due()) : index_.exact_scope(range_);
   if (!scope) return start_wide();
   may_widen_ = true;
   extract(*scope);
@@ -63,7 +64,8 @@ void RangeRead::start() {
 void RangeRead::start_wide() {
   may_widen_ = false;
   warnings_before_widening_ = session_.warnings();
-  extract(index_.wide_scope(gate_.rest().offset));
+  extract(gate_.reads_annex() ? index_.wide_annex_scope(chunk_due())
+                              : index_.wide_scope(gate_.rest().offset));
 }
 
 void RangeRead::extract(const Scope& scope) {
@@ -75,8 +77,13 @@ void RangeRead::extract(const Scope& scope) {
 
 // Better now than after hours of restoring.
 void RangeRead::refuse_missing_chunks() const {
-  const auto missing = Locator(session_.volumes(), session_.parameters()).missing_chunks();
+  const Locator locator(session_.volumes(), session_.parameters());
+  const auto missing = locator.missing_chunks();
   if (missing.empty()) return;
+  if (session_.parameters().has_annex() && missing.front().offset != 0) {
+    const auto before = locator.last_at_or_before({missing.front().offset - 1, Range::to_end});
+    if (before && (before->prefix.annex || before->prefix.ends_content())) return;
+  }
   Finding finding;
   finding.damage.kind = Damage::Kind::missing_chunk;
   finding.damage.chunk = missing.front().offset;
@@ -89,7 +96,7 @@ void RangeRead::refuse_missing_chunks() const {
 // A foreign chunk 0 may be a whole small archive, and must not cut the true one short unnoticed.
 std::optional<Error> doubt_about_end(const ReadSession& session, const Gate& gate) {
   const auto size = gate.size();
-  if (!size || gate.rest().length == 0) return std::nullopt;
+  if (!size || gate.rest().length == 0 || gate.reads_annex()) return std::nullopt;
   return session.files_after(session.parameters().last_chunk_of(*size));
 }
 

@@ -21,6 +21,7 @@ class RangeRead {
   void extract(const Scope& scope);
   void refuse_missing_chunks() const;
   bool is_whole() const { return range_ == Range{}; }
+  std::uint64_t chunk_due() const { return gate_.rest().offset / session_.parameters().chunk_size; }
 
   ReadSession& session_;
   SeekIndex& index_;

@@ -4,6 +4,7 @@
 
 #include "base/memory_io.hpp"
 #include "base/sticky_error.hpp"
+#include "read/annex_check.hpp"
 #include "read/counting_sink.hpp"
 #include "read/range_read.hpp"
 
@@ -18,8 +19,12 @@ struct Reader::State {
         index(session),
         gate(session.unlocked(), range),
         work(session, index, gate, true) {
-    if (range == Range{}) return;
-    if (session.volumes().seekable()) session.warn_if_first_copy_is_damaged();
+    session.report_signature(session.signature());
+    if (range == Range{}) {
+      if (session.authorship() != nullptr) annex_check.emplace(session, gate);
+    } else if (session.volumes().seekable()) {
+      session.warn_if_first_copy_is_damaged();
+    }
   }
 
   /// Returns whether more is to come.
@@ -28,6 +33,9 @@ struct Reader::State {
       gate.deliver_to(&sink);
       if (work.run(pause_after)) return true;
       gate.require_success();
+      if (annex_check && !std::exchange(closed, true)) {
+        session.report_signature(annex_check->require_closing_signature());
+      }
       return false;
     });
   }
@@ -47,11 +55,13 @@ struct Reader::State {
   ReadSession session;
   SeekIndex index;
   detail::Gate gate;
+  std::optional<detail::AnnexCheck> annex_check;
   RangeRead work;
   StickyError failure;
   ByteVector buffer;
   SpanSource unread;
   bool more = true;
+  bool closed = false;
 };
 
 Reader::Reader(const Archive& archive, const Keys& keys, Range range, const Context& context)

@@ -140,19 +140,28 @@ Scope SeekIndex::wide_scope(std::uint64_t offset) {
     frame = map ? first_frame_for(*map, offset).value_or(0) : 0;
   }
   const Place wanted = start_for(chunk, frame);
-  const auto before = locator_.last_at_or_before(wanted);
+  const auto before = locator_.before_annex(locator_.last_at_or_before(wanted));
   if (!before) return {};
   const Prefix& seen = before->prefix;
-  if (seen.ends_archive()) {
+  if (seen.ends_content()) {
     return locator_.scope_from(start_for(seen.chunk, p.compressed() ? 0 : seen.frame));
   }
   return {{before->at}, place_of(seen, p)};
 }
 
+std::optional<Scope> SeekIndex::exact_annex_scope(std::uint64_t chunk) const {
+  const auto seen = locator_.last_at_or_before({chunk, Range::to_end});
+  if (!seen || seen->prefix.chunk != chunk) return std::nullopt;
+  Location start = seen->at;
+  start.offset -= std::min(start.offset, stored_offset(seen->prefix, parameters_));
+  return Scope{{start}, data_place(chunk, 0, parameters_)};
+}
+
 // With compression, it shows where the plaintext ends, if that is at or before `offset`.
 std::optional<Scope> SeekIndex::scope_of_last_table(std::uint64_t offset) {
-  const auto last = parameters_.compressed() ? locator_.last_frame() : std::nullopt;
-  if (!last || !last->prefix.ends_archive()) return std::nullopt;
+  const auto last =
+      parameters_.compressed() ? locator_.before_annex(locator_.last_frame()) : std::nullopt;
+  if (!last || !last->prefix.ends_content()) return std::nullopt;
   const MapPointer map = map_of(last->prefix.chunk);
   if (!map || offset < map->chunk * parameters_.chunk_size + map->plaintext_size)
     return std::nullopt;

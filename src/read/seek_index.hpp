@@ -18,6 +18,10 @@ class SeekIndex {
   std::optional<Scope> exact_scope(Range range);
   /// Starts early enough to heal what lies at `offset`, or to authenticate an end before it.
   Scope wide_scope(std::uint64_t offset);
+  /// The same two for the annex, from the start of one of its chunks. The first stays in that
+  /// chunk's file.
+  std::optional<Scope> exact_annex_scope(std::uint64_t chunk) const;
+  Scope wide_annex_scope(std::uint64_t chunk) const { return locator_.scope_from({chunk, 0}); }
 
  private:
   struct ChunkMap {

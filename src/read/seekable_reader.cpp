@@ -3,6 +3,7 @@
 #include "base/memory_io.hpp"
 #include "base/recent_cache.hpp"
 #include "read/counting_sink.hpp"
+#include "read/index_source.hpp"
 #include "read/range_read.hpp"
 
 namespace arc {
@@ -33,6 +34,7 @@ struct SeekableReader::State {
         unit_size(session.parameters().compressed() ? session.parameters().block_size
                                                     : session.parameters().frame_size),
         cache(std::clamp<std::size_t>(16 * detail::MiB / unit_size, 2, 64)) {
+    session.report_signature(session.signature());
     session.warn_if_first_copy_is_damaged();
   }
 
@@ -113,6 +115,10 @@ std::uint64_t SeekableReader::read_to(Range range, Sink& sink) const {
 
 Range SeekableReader::unit_around(std::uint64_t offset) const {
   return state_->unit_around(offset);
+}
+
+std::unique_ptr<Source> SeekableReader::index() const {
+  return open_index(state_->session, state_->index);
 }
 
 std::uint64_t SeekableReader::size() const {

@@ -20,6 +20,7 @@ Report DamageCollector::run(const ScanOptions& options, std::optional<std::uint6
   report_.stored_size = scan.stored_bytes();
   report_.authenticated = options.depth != Depth::checksum;
   report_.linked = !session_.parameters().planned;
+  report_.signature = session_.signature();
   return report_;
 }
 

@@ -1,84 +1,21 @@
 #include "arc/verify.hpp"
 
-#include <utility>
-
-#include "codec/codec.hpp"
-#include "frame/gate.hpp"
-#include "repair/damage_collector.hpp"
+#include "repair/content_check.hpp"
 
 namespace arc {
-namespace detail {
+
 namespace {
 
-/// Also decompresses, so that what passes with a key can be restored.
-class DecodingCollector final : public DamageCollector, private BodyListener {
- public:
-  explicit DecodingCollector(ReadSession& session)
-      : DamageCollector(session),
-        session_(session),
-        gate_(session.unlocked(), {}, Gate::Holes::fill),
-        codec_(make_codec(session.parameters().compression, 0)) {
-    gate_.hand_blocks_to(*this);
-  }
-
-  void on_data(const Record& frame) override {
-    DamageCollector::on_data(frame);
-    at_ = frame.at;
-    if (frame.opened) gate_.pass(*frame.opened);
-  }
-
- private:
-  bool wants(Range /*plaintext*/) const override { return true; }
-
-  void on_block(Block block) override {
-    if (block.decompress(*codec_, plaintext_)) return;
-    on_malformed(
-        static_cast<std::uint32_t>(block.range().offset / session_.parameters().chunk_size));
-  }
-
-  void on_malformed(std::uint32_t chunk) override {
-    if (std::exchange(malformed_chunk_, chunk) == chunk) return;
-    const std::uint64_t size = session_.parameters().chunk_size;
-    on_finding({{Damage::Kind::data,
-                 session_.volumes().parts()[at_.part].name,
-                 {at_.offset, 0},
-                 chunk,
-                 Range{chunk * size, size},
-                 false,
-                 describe_malformed(chunk)}});
-  }
-
-  ReadSession& session_;
-  Gate gate_;
-  std::unique_ptr<Codec> codec_;
-  Buffer plaintext_;
-  Location at_;
-  std::optional<std::uint32_t> malformed_chunk_;
-};
-
-}  // namespace
-}  // namespace detail
-
-Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& options,
-              const Context& context) {
-  const bool keyed = !keys.empty();
-  detail::ReadSession session(archive, keyed ? &keys : nullptr, context);
-  auto collector = std::make_unique<detail::DamageCollector>(session);
-  detail::Depth depth = keyed ? detail::Depth::tag : detail::Depth::checksum;
-  if (keyed && session.parameters().compressed()) {
-    collector = std::make_unique<detail::DecodingCollector>(session);
-    depth = detail::Depth::plaintext;
-  }
-  Report report = collector->run({depth, true, keyed}, options.chunk);
-  std::vector<detail::Finding>& findings = collector->findings();
-  if (findings.empty()) return report;
+void judge_damage(detail::DamageCollector& collector, Report& report) {
+  std::vector<detail::Finding>& findings = collector.findings();
+  if (findings.empty()) return;
 
   bool all_repairable = true;
   bool all_in_place = true;
   for (detail::Finding& finding : findings) {
     // Repair has no key, so it neither sees a forgery nor chooses between generations.
     const bool is_header = finding.damage.kind == Damage::Kind::header;
-    if (finding.clues.forged || (is_header && collector->saw_mixed_generations())) {
+    if (finding.clues.forged || (is_header && collector.saw_mixed_generations())) {
       finding.damage.repairable = false;
     }
     all_repairable &= finding.damage.repairable;
@@ -94,6 +31,27 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
     hint = "repair alone cannot mend all of it; " + std::string(detail::beyond_repair);
   }
   report.failure = {first.code(), message, hint};
+}
+
+}  // namespace
+
+Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& options,
+              const Context& context) {
+  const bool keyed = !keys.empty();
+  detail::ReadSession session(archive, keyed ? &keys : nullptr, context);
+  const detail::Parameters& p = session.parameters();
+  if (keyed && (p.compressed() || p.has_annex())) {
+    detail::ContentCheck check(session);
+    Report report = check.run({detail::Depth::plaintext, true, true}, options.chunk);
+    if (!options.chunk) check.judge_annex();
+    judge_damage(check, report);
+    if (!options.chunk) check.judge_signature(report);
+    return report;
+  }
+  detail::DamageCollector collector(session);
+  const detail::Depth depth = keyed ? detail::Depth::tag : detail::Depth::checksum;
+  Report report = collector.run({depth, true, keyed}, options.chunk);
+  judge_damage(collector, report);
   return report;
 }
 

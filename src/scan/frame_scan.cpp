@@ -176,6 +176,7 @@ void FrameScan::release(Record& frame) {
                     session_.volumes().parts()[frame.at.part].name,
                     {frame.at.offset, 0},
                     prefix.chunk};
+    clash.in_annex = prefix.annex;
     clash.damage.description = cause_of(clash);
     on_finding(clash);
   }

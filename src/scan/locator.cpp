@@ -162,6 +162,14 @@ std::optional<Sighting> Locator::first_frame() const {
   return first_sound(0, {0, at_most(volumes_.parts().front().size, max_group_bytes)});
 }
 
+std::optional<Sighting> Locator::before_annex(std::optional<Sighting> seen) const {
+  while (seen && seen->prefix.annex) {
+    if (seen->prefix.chunk == 0) return std::nullopt;
+    seen = last_at_or_before({seen->prefix.chunk - 1, Range::to_end});
+  }
+  return seen;
+}
+
 std::vector<Range> Locator::missing_chunks() const {
   std::vector<Range> missing;
   std::uint64_t due = 0;

@@ -27,6 +27,8 @@ class Locator {
   std::optional<Sighting> last_at_or_before(Place place) const;
   std::optional<Sighting> last_frame() const;
   std::optional<Sighting> first_frame() const;
+  /// `seen` itself, or if that is in the annex, the last frame before the annex.
+  std::optional<Sighting> before_annex(std::optional<Sighting> seen) const;
   /// Runs of chunks that should lie before or between the files, by number and count.
   std::vector<Range> missing_chunks() const;
   bool frame_is_sound(Location at, const Prefix& prefix) const;

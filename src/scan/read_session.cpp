@@ -12,6 +12,23 @@ ReadSession::ReadSession(Archive archive, const Keys* keys, Context context)
       first_copy_is_sound_(storage().copy().is_first || storage().header_source() != nullptr) {
   if (storage().header_source() != nullptr) warn_if_header_is_foreign();
   if (copy().bytes != storage().copy().bytes) warn_of_mixed_generations();
+  if (const auto& signers = storage().signers()) {
+    if (key() == nullptr) {
+      throw Error(Code::usage, "a signature cannot be checked without a key that opens the archive",
+                  "give one, or leave out OpenOptions::signers");
+    }
+    authorship_.emplace(*signers, copy().header, *key(), volumes().name());
+  }
+}
+
+std::optional<Signature> ReadSession::signature() const {
+  if (authorship_) return authorship_->opening();
+  return copy().header.signature ? std::optional(Signature{}) : std::nullopt;
+}
+
+void ReadSession::report_signature(const std::optional<Signature>& signature) {
+  const std::lock_guard lock(callbacks_);
+  if (signature && context_.on_signature) context_.on_signature(*signature);
 }
 
 // Otherwise every frame would seem to be damaged. A set's first file may be in cold storage.
@@ -34,6 +51,10 @@ void ReadSession::warn_if_first_copy_is_damaged() {
 std::optional<Error> ReadSession::files_after(std::uint64_t last_chunk) const {
   const Part& last = volumes().parts().back();
   if (!volumes().is_chunk_set() || last.chunk <= last_chunk) return std::nullopt;
+  if (parameters().has_annex()) {
+    const auto header = header_at_start(volumes(), volumes().parts().size() - 1);
+    if (!header || names_archive(header->bytes, parameters().id)) return std::nullopt;
+  }
   return Error(Code::damaged,
                chunk_file_name(volumes().name(), last_chunk) + " ends an archive, yet " +
                    last.name + " follows it: they are not of one archive",

@@ -7,6 +7,7 @@
 #include "base/access.hpp"
 #include "frame/gate.hpp"
 #include "keys/slots.hpp"
+#include "sign/authorship.hpp"
 #include "volume/archive_storage.hpp"
 
 namespace arc::detail {
@@ -14,7 +15,7 @@ namespace arc::detail {
 /// An archive being read, with a key or without one.
 class ReadSession {
  public:
-  /// Settles its identity, or throws.
+  /// Settles its identity, and with signers checks who began it, or throws.
   ReadSession(Archive archive, const Keys* keys, Context context);
 
   ArchiveStorage& storage() const { return Access::storage(archive_); }
@@ -28,6 +29,12 @@ class ReadSession {
   AttemptLedger& ledger() { return ledger_; }
   /// Needs a key.
   Unlocked unlocked() { return {parameters(), *key(), ledger_}; }
+
+  /// As far as it is known before the contents are read.
+  std::optional<Signature> signature() const;
+  /// Null unless there are signers to check against.
+  const Authorship* authorship() const { return authorship_ ? &*authorship_ : nullptr; }
+  void report_signature(const std::optional<Signature>& signature);
 
   /// For reads that may not pass the start, and so would not find out for themselves.
   void warn_if_first_copy_is_damaged();
@@ -49,6 +56,7 @@ class ReadSession {
   Archive archive_;
   Context context_;
   Identity identity_;
+  std::optional<Authorship> authorship_;
   AttemptLedger ledger_;
   bool first_copy_is_sound_;
 

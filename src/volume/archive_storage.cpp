@@ -28,7 +28,7 @@ std::uint32_t first_chunk_of(const Volumes& volumes, std::size_t part, const Par
 }  // namespace
 
 ArchiveStorage::ArchiveStorage(std::unique_ptr<Volumes> volumes, const OpenOptions& options)
-    : volumes_(std::move(volumes)) {
+    : volumes_(std::move(volumes)), signers_(options.signers) {
   if (options.expect) expected_ = parse_fingerprint(*options.expect);
   if (options.header) header_source_ = std::make_unique<Volumes>(std::vector{*options.header});
   if (volumes_->is_chunk_set()) leave_out_lookalikes();

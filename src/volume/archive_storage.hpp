@@ -17,6 +17,7 @@ class ArchiveStorage {
   /// Where the header came from, if it was given apart from the archive.
   Volumes* header_source() const { return header_source_.get(); }
   const std::optional<Fingerprint>& expected() const { return expected_; }
+  const std::optional<std::string>& signers() const { return signers_; }
 
  private:
   void leave_out_lookalikes();
@@ -26,6 +27,7 @@ class ArchiveStorage {
   std::unique_ptr<Volumes> volumes_;
   std::unique_ptr<Volumes> header_source_;
   std::optional<Fingerprint> expected_;
+  std::optional<std::string> signers_;
   HeaderCopy copy_;
 };
 

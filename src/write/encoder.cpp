@@ -30,7 +30,7 @@ Encoder::Encoder(const Header& header, const FileKey& key, ChunkSink& sink, Cont
       batch_frames_(frames_per_job(parameters_)),
       codecs_([this] { return make_codec(parameters_.compression, parameters_.level); }),
       jobs_(slot_count(threads_)),
-      next_chunk_(origin) {}
+      next_(origin) {}
 
 void Encoder::write(Bytes plaintext) {
   // Small writes are gathered until there is work for every thread.
@@ -108,15 +108,17 @@ bool Encoder::take_plaintext(Job& job) {
 }
 
 std::shared_ptr<const OpenChunk> Encoder::open_next_chunk() {
-  if (next_chunk_.chunk > parameters_.max_chunk()) {
+  if (next_.chunk > parameters_.max_chunk()) {
     throw Error(Code::unsupported, "the input needs more chunks than the format allows",
                 "use a larger WriteOptions::chunk_size");
   }
   Prefix prefix;
-  prefix.chunk = static_cast<std::uint32_t>(next_chunk_.chunk);
+  prefix.chunk = static_cast<std::uint32_t>(next_.chunk);
   fill_random(prefix.nonce);
-  if (!parameters_.planned) prefix.link = next_chunk_.link;
-  next_chunk_ = {next_chunk_.chunk + 1, prefix.nonce};
+  if (!parameters_.planned) prefix.link = next_.link;
+  prefix.annex = next_.in_annex;
+  ++next_.chunk;
+  next_.link = prefix.nonce;
   return std::make_shared<OpenChunk>(OpenChunk{prefix, ChunkKeys(key_, parameters_, prefix)});
 }
 
@@ -195,6 +197,9 @@ void Encoder::write_frames(Job& job) {
   const Prefix& last = job.frames.back().prefix;
   if (job.frames.front().prefix.frame == 0) sink_.write(header_);
   sink_.write(job.output.bytes().first(job.output_size));
+  if (parameters_.is_signed() && !last.annex) {
+    for (const FrameView& frame : job.frames) next_.tags.add(frame.shard().last(tag_size));
+  }
   if (job.parity && ends_group(last)) {
     sink_.write(job.parity->finish(last));
     if (last.frame < parameters_.group_data) sink_.write(header_);

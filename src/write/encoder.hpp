@@ -2,6 +2,7 @@
 
 #include "arc/context.hpp"
 #include "codec/codec.hpp"
+#include "crypto/digest.hpp"
 #include "pipeline/pipeline.hpp"
 #include "write/body_queue.hpp"
 #include "write/parity_sum.hpp"
@@ -29,6 +30,8 @@ class JoinedChunks final : public ChunkSink {
 struct Origin {
   std::uint64_t chunk = 0;
   Nonce link{};
+  bool in_annex = false;
+  RunningDigest tags{};  ///< of a signed archive's data frames before this
 };
 
 /// Turns plaintext into stored chunks. With compression its jobs are of two kinds: blocks to
@@ -44,6 +47,8 @@ class Encoder final : private Stages {
   std::uint64_t write_from(Source& source, std::uint64_t limit = Range::to_end);
   /// `Ending::chunk` is for a writer that leaves the rest to others. Its last chunk must be full.
   void finish(Ending ending = Ending::archive);
+  /// Once it has finished: where what follows would start.
+  const Origin& next() const { return next_; }
 
  private:
   struct Job {
@@ -86,8 +91,9 @@ class Encoder final : private Stages {
   BodyQueue bodies_;
   Ending final_ending_ = Ending::archive;
 
+  Origin next_;  ///< its tags belong to `commit`, and the rest to `take`
+
   // These belong to `take`.
-  Origin next_chunk_;
   std::shared_ptr<const OpenChunk> chunk_;
   std::uint64_t chunk_taken_ = 0;
   std::uint32_t next_frame_ = 0;

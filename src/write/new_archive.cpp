@@ -4,6 +4,7 @@
 #include "crypto/random.hpp"
 #include "format/description.hpp"
 #include "format/public_label.hpp"
+#include "sign/signing.hpp"
 
 namespace arc::detail {
 namespace {
@@ -36,6 +37,18 @@ void choose_parity(unsigned percent, Parameters& p) {
   p.group_parity = std::max((p.group_data * percent + 99) / 100, least_parity);
 }
 
+void choose_annex(const WriteOptions& options, Parameters& p) {
+  if (options.index) p.annex.insert(annex_index);
+  if (!options.signing_key) return;
+  p.annex.insert(annex_signature);
+  if (p.mac == Mac::gmac) {
+    throw Error(Code::usage,
+                "a signature would prove nothing with GMAC, in which any recipient can "
+                "change a frame and keep its tag",
+                "leave out WriteOptions::mac or WriteOptions::signing_key");
+  }
+}
+
 void warn_of_costly_parity(const Parameters& p, const Context& context) {
   const std::uint64_t frames = divide_up(p.chunk_size, p.frame_size);
   if (!p.has_parity() || 2 * frames >= p.group_data) return;
@@ -57,6 +70,7 @@ Parameters parameters_for(const WriteOptions& options) {
   p.chunk_size = options.chunk_size;
   choose_compression(options, p);
   choose_parity(options.parity_percent, p);
+  choose_annex(options, p);
   return p;
 }
 
@@ -82,8 +96,10 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
   }
   // Enough for a post-quantum slot, or nine of today's.
   constexpr std::size_t spare_room = 2560;
+  // The signature covers the header's size, so that must be chosen before its own is known.
+  const std::size_t signature_room = parameters.is_signed() ? 4 * KiB : 0;
   const std::uint64_t size =
-      divide_up(space_needed(header) + spare_room, header_unit) * header_unit;
+      divide_up(space_needed(header) + spare_room + signature_room, header_unit) * header_unit;
   if (size > max_header_size) {
     throw Error(Code::unsupported,
                 "a header cannot hold " + std::to_string(distinct.size()) + " keys",
@@ -93,6 +109,14 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
   for (std::size_t i = 0; i < distinct.size(); ++i) {
     if (distinct[i].kind() != Key::Kind::identity) continue;
     put_owners_mark(header.slots[i], distinct[i], file_key, header.parameters);
+  }
+  if (parameters.is_signed()) {
+    header.signature = sign_opening(options.signing_key.value(), header, file_key);
+    if (space_needed(header) > header.parameters.header_size) {
+      throw Error(Code::unsupported,
+                  "the header cannot hold a signature by " + *options.signing_key,
+                  "use a smaller key or certificate");
+    }
   }
   sign_header(header, file_key);
   return header;

@@ -109,6 +109,10 @@ void remove_stale_chunks(const std::string& set, std::uint64_t first, const File
 
 std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
                           const WriteOptions& options, const Context& context) {
+  if (options.index || options.signing_key) {
+    throw Error(Code::usage, "an index or a signature needs one writer, who sees all of the data",
+                "write with Destination::split, in place of arc::plan_chunks()");
+  }
   const detail::File& file = detail::seekable_file(input);
   if (std::all_of(keys.begin(), keys.end(),
                   [](const Key& key) { return key.kind() == Key::Kind::recipient; })) {
@@ -158,7 +162,7 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   if (sees_set) detail::require_fitting_set(destination, chunk, chunks, session);
   const auto output = detail::open_output(input, name, destination);
   detail::JoinedChunks sink(*output);
-  detail::WriteSession writer(std::move(keyed), sink, context, {chunk});
+  detail::WriteSession writer(std::move(keyed), sink, {}, context, {chunk});
   const std::uint64_t start = chunk * p.chunk_size;
   const std::uint64_t length = std::min(p.chunk_size, size - start);
   if (file.position() > start)

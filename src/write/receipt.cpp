@@ -14,6 +14,7 @@ Receipt begin_receipt(const Parameters& parameters, const FileKey& key, std::uin
 void finish_receipt(Receipt receipt, const Context& context) {
   receipt.finished = true;
   if (context.on_receipt) context.on_receipt(receipt);
+  if (receipt.failure) throw Error(*receipt.failure);
 }
 
 void Tally::write(Bytes bytes) {

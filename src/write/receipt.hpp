@@ -5,7 +5,7 @@
 
 namespace arc::detail {
 
-/// These two tell `Context::on_receipt`.
+/// These two tell `Context::on_receipt`. The second then throws the receipt's failure.
 Receipt begin_receipt(const Parameters& parameters, const FileKey& key, std::uint64_t kept_chunks,
                       const Context& context);
 void finish_receipt(Receipt receipt, const Context& context);

@@ -5,6 +5,7 @@
 #include "crypto/random.hpp"
 #include "format/public_label.hpp"
 #include "read/range_read.hpp"
+#include "sign/signing.hpp"
 #include "write/chunk_files.hpp"
 #include "write/new_archive.hpp"
 #include "write/ownership.hpp"
@@ -60,7 +61,24 @@ bool asks_for_other_settings(const Parameters& wanted, const Parameters& actual)
   return differs(&Parameters::cipher) || differs(&Parameters::mac) ||
          differs(&Parameters::chunk_size) || differs(&Parameters::compression) ||
          differs(&Parameters::level) || differs(&Parameters::group_data) ||
-         differs(&Parameters::group_parity);
+         differs(&Parameters::group_parity) || differs(&Parameters::annex);
+}
+
+void require_makings_of_annex(const KeyedHeader& stored, const WriteOptions& wanted,
+                              const std::string& name) {
+  const auto refusal = [&](const std::string& how, const std::string& next_step) {
+    return Error(Code::usage, name + " was begun " + how, "nothing was written; " + next_step);
+  };
+  const Parameters& p = stored.header.parameters;
+  if (p.annex.contains(annex_index) && !wanted.index)
+    throw refusal("with an index", "add WriteOptions::index");
+  if (p.is_signed() && !wanted.signing_key) {
+    throw refusal("with a signature", "give the same key to WriteOptions::signing_key");
+  }
+  if (!p.is_signed() && wanted.signing_key) {
+    throw refusal("with no signature", "leave out WriteOptions::signing_key, or start again");
+  }
+  if (wanted.signing_key) require_opening_key(*wanted.signing_key, stored.header, stored.key);
 }
 
 class Resumption {
@@ -82,14 +100,16 @@ class Resumption {
                   "write each missing chunk with arc::encrypt_chunk()");
     }
     KeyedHeader stored = adopt_header(session_, keys_, destination_, context_);
+    require_makings_of_annex(stored, wanted, files_.name());
     if (asks_for_other_settings(parameters_for(wanted), session_.parameters()) ||
         (!wanted.label.empty() && wanted.label != public_label_of(session_.copy().header))) {
       warn(context_,
            files_.name() + " keeps the settings that it was begun with, not those given now");
     }
     while (!complete_ && keep_next_chunk()) {
-      origin_ = {origin_.chunk + 1,
-                 session_.ledger().nonce_of(static_cast<std::uint32_t>(origin_.chunk)).value()};
+      origin_.link = session_.ledger().nonce_of(static_cast<std::uint32_t>(origin_.chunk)).value();
+      origin_.tags = compared_tags_;
+      ++origin_.chunk;
     }
     std::uint8_t next = 0;
     const Bytes peeked(&next, read_fully(input_, {&next, 1}));
@@ -106,11 +126,16 @@ class Resumption {
                   "add Destination::overwrite to replace the other chunks too");
     }
     Receipt receipt;
-    if (complete_) {
+    if (complete_ && stored.header.parameters.has_annex()) {
+      files_.start_at(origin_.chunk);
+      receipt = WriteSession(std::move(stored), files_, wanted, context_, origin_)
+                    .write_only_annex(matched);
+    } else if (complete_) {
       receipt = begin_receipt(stored.header.parameters, stored.key, origin_.chunk, context_);
       files_.end_before(origin_.chunk);
     } else {
-      receipt = write_the_rest(origin_.chunk == 0 ? begin_anew(wanted) : std::move(stored), peeked);
+      receipt = write_the_rest(origin_.chunk == 0 ? begin_anew(wanted) : std::move(stored), wanted,
+                               peeked);
     }
     for (const std::uint64_t chunk : blemished_) mend(chunk);
     add_what_was_kept(receipt);
@@ -129,6 +154,11 @@ class Resumption {
   Decrypted decrypt_next_chunk(Sink& sink, std::uint64_t length, bool all_of_it) {
     Gate gate(session_.unlocked(), {kept_size(), length});
     gate.deliver_to(&sink);
+    if (all_of_it && session_.parameters().is_signed()) {
+      gate.witness = [this](const OpenedFrame& frame) {
+        if (!frame.prefix().annex) compared_tags_.add(frame.tag());
+      };
+    }
     Extraction extraction(
         session_, Locator(session_.volumes(), session_.parameters()).scope_of_chunk(origin_.chunk),
         gate, Goal{all_of_it}, all_of_it ? team_size(context_.threads) : 1);
@@ -200,9 +230,9 @@ class Resumption {
     return fresh;
   }
 
-  Receipt write_the_rest(KeyedHeader keyed, Bytes peeked) {
+  Receipt write_the_rest(KeyedHeader keyed, const WriteOptions& options, Bytes peeked) {
     files_.start_at(origin_.chunk);
-    WriteSession writer(std::move(keyed), files_, context_, origin_);
+    WriteSession writer(std::move(keyed), files_, options, context_, origin_);
     // A pipe cannot give again what was compared with a chunk that then failed. That chunk can.
     if (const std::uint64_t used = comparison_.matched() - kept_size(); used != 0) {
       if (const auto failure = decrypt_next_chunk(writer, used, false).failure)
@@ -232,6 +262,7 @@ class Resumption {
   ReadSession session_;
   InputComparison comparison_;
   Origin origin_;
+  RunningDigest compared_tags_;  ///< they count once their chunk is kept
   std::optional<std::uint64_t> ends_at_;
   std::vector<std::uint64_t> blemished_;
   bool complete_ = false;

@@ -19,7 +19,7 @@ struct KeyedHeader {
 class WriteSession final : public Sink {
  public:
   /// The sink must outlive it.
-  WriteSession(KeyedHeader keyed, ChunkSink& sink, const Context& context,
+  WriteSession(KeyedHeader keyed, ChunkSink& sink, WriteOptions options, const Context& context,
                const Origin& origin = {});
 
   void write(Bytes plaintext) override;
@@ -27,12 +27,19 @@ class WriteSession final : public Sink {
   std::uint64_t write_from(Source& source, std::uint64_t limit = Range::to_end);
   /// Returns the receipt for what this session wrote.
   Receipt finish(Ending ending = Ending::archive);
+  /// In place of all those, where the data is already stored, and ends at the origin.
+  Receipt write_only_annex(std::uint64_t plaintext_size);
 
  private:
+  void add_annex(std::uint64_t plaintext_size);
+
   KeyedHeader keyed_;
+  WriteOptions options_;
+  Context context_;
+  std::uint64_t kept_size_;
   Receipt receipt_;
   Tally tally_;
-  Encoder encoder_;
+  std::optional<Encoder> encoder_;
 };
 
 /// All of `input`, under a new file key.

@@ -12,7 +12,7 @@ struct Writer::State {
       : context(std::move(how)),
         chunks(sink),
         session(detail::KeyedHeader::draw(detail::parameters_for(options), keys, options, context),
-                chunks, context) {}
+                chunks, options, context) {}
 
   template <class Action>
   void run(Action&& action) {

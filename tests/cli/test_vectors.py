@@ -11,6 +11,7 @@ from conftest import ARC, KIB, arc, need, overwrite, run
 from decoders import FOLDER, KEYS, ROOT, VECTORS, argon2_openssl, key_words, named, recover
 
 sys.path += [str(ROOT / "spec"), str(FOLDER)]
+import annex_recipes  # noqa: E402, F401 (it adds to the recipes)
 import decode  # noqa: E402
 import recipes  # noqa: E402
 
@@ -18,6 +19,7 @@ import recipes  # noqa: E402
 FROZEN = [
     (341, "dfa5d8036252f581719ef95b16b37095bc98b602ecd58c325213cb8da4e51511"),
     (367, "988c5828968e5c13dc01f5665884ad22b87da18fb019dec912d4c984d0a1fa2d"),
+    (431, "77effb10edee43283643f58aefe7a0be8d0937126913114b95e39ab190484cbb"),
 ]
 
 GOOD = [vector for vector in VECTORS if vector.status == 0]

@@ -9,7 +9,7 @@
 #include "format/layout.hpp"
 #include "seeded_random.hpp"
 #include "support.hpp"
-#include "write/encoder.hpp"
+#include "write/annex_writer.hpp"
 #include "write/new_archive.hpp"
 
 // Archives with tiny frames and chunks, so that a few kilobytes reach every boundary.
@@ -78,8 +78,10 @@ struct StoredFrame {
 
 /// An archive in memory, with its plaintext and the places of its parts.
 struct Sample {
-  Sample(const Parameters& shape, Data text, const Keys& keys = test_keys())
+  /// `index_bytes` counts if the shape has an annex.
+  Sample(const Parameters& shape, Data text, const Keys& keys = test_keys(), Data index_bytes = {})
       : plaintext(std::move(text)),
+        index(std::move(index_bytes)),
         header(detail::new_header(shape, file_key, keys, {.kdf = {.iterations = 1, .memory = 8192}},
                                   {})) {
     // Without the prose it fits the smallest size, and more of the archive is frames.
@@ -104,17 +106,22 @@ struct Sample {
     detail::JoinedChunks chunks(sink);
     detail::Encoder encoder(header, file_key, chunks, {.threads = 1});
     encoder.write(plaintext);
-    encoder.finish();
+    encoder.finish(parameters().has_annex() ? detail::Ending::data : detail::Ending::archive);
+    if (parameters().has_annex()) {
+      write_annex(header, file_key, encoder.next(), plaintext.size(), chunks,
+                  {.index = [&](Sink& annex) { annex.write(index); }}, {.threads = 1});
+    }
     return std::move(sink.data);
   }
 
   const Parameters& parameters() const { return header.parameters; }
   std::size_t chunk_start(std::size_t chunk) const {
-    const std::size_t index = chunk * (parameters().has_parity() ? 3 : 2);
-    return index < headers.size() ? headers[index] : stored.size();
+    const std::size_t first = chunk * (parameters().has_parity() ? 3 : 2);
+    return first < headers.size() ? headers[first] : stored.size();
   }
 
   Data plaintext;
+  Data index;
   detail::FileKey file_key = detail::new_file_key();
   detail::Header header;
   Data stored;

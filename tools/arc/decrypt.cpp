@@ -6,6 +6,7 @@
 #include "messages.hpp"
 #include "opening.hpp"
 #include "progress.hpp"
+#include "signatures.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -94,6 +95,7 @@ Command decrypt_command() {
           {"--chunk", "", "K", "restore only chunk K, counting from 0"},
           {"--salvage", "", "", "go on past damage, with zeros for what is lost"},
           expect_option,
+          signers_option,
           header_option,
       }),
       .run = run_decrypt,

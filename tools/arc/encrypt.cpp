@@ -19,9 +19,9 @@ void check_encrypt_options(const Arguments& arguments) {
   arguments.require("--header", "--chunk");
   arguments.exclude("--plan", {"--output", "--write-only", "--split", "--chunk", "--from-command"});
   // The header fixes all the settings.
-  arguments.exclude("--chunk",
-                    {"--resume", "--from-command", "--cipher", "--mac", "--kdf", "--iterations",
-                     "--kdf-memory", "--chunk-size", "--compress", "--parity", "--label"});
+  arguments.exclude(
+      "--chunk", {"--resume", "--from-command", "--cipher", "--mac", "--kdf", "--iterations",
+                  "--kdf-memory", "--chunk-size", "--compress", "--parity", "--label", "--sign"});
   if (arguments.has("--split") && arguments.text("--output").value_or("-") == "-") {
     throw Error(Code::usage, "--split needs a name for its files", "add -o OUT");
   }
@@ -160,6 +160,7 @@ Command encrypt_command() {
            "zstd lz4 none"},
           {"--parity", "", "PERCENT", "add this much parity, to heal damage (try 5)"},
           {"--label", "", "TEXT", "say in the header what is inside; it is public"},
+          {"--sign", "", "FILE", "sign with this SSH key, through ssh-keygen"},
           {"--cipher", "", "CIPHER", "aes-256-ctr (default), chacha20, aes-256-ofb, ...",
            cipher_choices},
           {"--mac", "", "MAC", "hmac-sha256 (default), or gmac: faster, format 2",

@@ -47,11 +47,15 @@ constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"KeyChanges::remove", "--remove-slot"},
     {"OpenOptions::expect", "--expect"},
     {"OpenOptions::header", "--header"},
+    {"OpenOptions::signers", "--signers"},
     {"Range::length", "--length"},
     {"Range::offset", "--offset"},
     {"RepairOptions::other_copy", "'arc repair A B -o OUT'"},
     {"RepairOptions::output", "'arc repair -o'"},
     {"WriteOptions::chunk_size", "--chunk-size"},
+    {"WriteOptions::index", "--index"},
+    {"WriteOptions::mac", "--mac"},
+    {"WriteOptions::signing_key", "--sign"},
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "opening.hpp"
 #include "progress.hpp"
 #include "several.hpp"
+#include "signatures.hpp"
 
 namespace arc::cli {
 namespace {
@@ -47,6 +48,8 @@ Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles
       {"compression_level", about.compression_level > 0 ? Json(about.compression_level) : Json()},
       {"block_size", about.block_size > 0 ? Json(about.block_size) : Json()},
       {"parity", about.group_parity_frames > 0 ? parity : Json()},
+      {"annex", Json::array(about.annex, [](const std::string& word) { return Json(word); })},
+      {"signature", signature_json(about.signature)},
       {"linked", about.linked},
       {"generation", about.generation},
       {"slots", Json::array(about.slots, json_of_slot)},
@@ -86,6 +89,10 @@ std::string settings_rows(const Info& about) {
                      info_row("compression", concat(name_of(about.compression), level, blocks)) +
                      info_row("parity", about.group_parity_frames > 0 ? parity : "none") +
                      info_row("generation", concat(about.generation));
+  std::string annex;
+  for (const std::string& word : about.annex) annex += (annex.empty() ? "" : ", ") + word;
+  if (!annex.empty()) text += info_row("annex", annex);
+  if (about.signature) text += info_row("signature", signature_text(*about.signature));
   for (const SlotInfo& slot : about.slots) {
     const std::string salt = slot.salt.empty() ? "" : ", salt " + slot.salt;
     const char* const mine = slot.number == about.opened_slot ? " (the key given)" : "";
@@ -159,7 +166,8 @@ ArchiveOutcome info_on_one(const Arguments& arguments, const Names& files, const
   if (header_name)
     header.emplace(*header_name, OutputOptions{.overwrite = arguments.has("--force")});
 
-  const bool key_is_meant = sources.names_a_key() || arguments.has("--expect");
+  const bool key_is_meant =
+      sources.names_a_key() || arguments.has("--expect") || arguments.has("--signers");
   const Info about = describe_archive(archive, keys, key_is_meant, context_from(arguments));
   const ChunkFiles holding = range ? ChunkFiles(chunks_holding(archive, *range)) : std::nullopt;
   if (header) {
@@ -221,6 +229,7 @@ Command info_command() {
           {"--length", "", "SIZE", "and for this many bytes"},
           {"--save-header", "", "FILE", "save the header, for later use with --header"},
           expect_option,
+          signers_option,
           header_option,
       }),
       .run = run_info,

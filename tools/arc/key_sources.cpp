@@ -106,7 +106,9 @@ Options with_key_options(Options own) {
 
 KeySources::KeySources(const Arguments& arguments, Names data)
     : arguments_(arguments), inputs_(std::move(data)) {
-  if (const auto header = arguments.text("--header")) inputs_.push_back(*header);
+  for (const char* const option : {"--header", "--sign", "--signers"}) {
+    if (const auto file = arguments.text(option)) inputs_.push_back(*file);
+  }
 }
 
 Keys KeySources::given() {

@@ -2,6 +2,7 @@
 
 #include "arc/error.hpp"
 #include "io/descriptors.hpp"
+#include "signatures.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -17,7 +18,8 @@ Names archive_names(const Arguments& arguments) {
 Archive open_archive(const Arguments& arguments, const Names& names, Search search) {
   return Archive(names, {.header = arguments.text("--header"),
                          .search_everywhere = search == Search::everywhere,
-                         .expect = arguments.text("--expect")});
+                         .expect = arguments.text("--expect"),
+                         .signers = signers_from(arguments)});
 }
 
 std::optional<Range> range_from(const Arguments& arguments) {

@@ -26,7 +26,7 @@ Names archive_names(const Arguments& arguments);
 
 enum class Search { near_the_ends, everywhere };
 
-/// Opens the archive, with --header and --expect if they are given.
+/// Opens the archive, with --header, --expect and --signers if they are given.
 Archive open_archive(const Arguments& arguments, const Names& names, Search search);
 
 /// From --offset and --length, if either is given.

@@ -3,6 +3,7 @@
 #include "flag_names.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
+#include "signatures.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -52,9 +53,13 @@ Json::Fields report_fields(const Report& report, const Verdicts& verdicts) {
          {verdicts.field, damage.repairable},
          {"description", with_flag_names(damage.description)}});
   };
-  return {{"stored_size", report.stored_size}, {"chunks", report.chunks},
-          {"frames", report.frames},           {"authenticated", report.authenticated},
-          {"linked", report.linked},           {"damage", Json::array(report.damage, of_damage)}};
+  return {{"stored_size", report.stored_size},
+          {"chunks", report.chunks},
+          {"frames", report.frames},
+          {"authenticated", report.authenticated},
+          {"linked", report.linked},
+          {"signature", signature_json(report.signature)},
+          {"damage", Json::array(report.damage, of_damage)}};
 }
 
 void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts,

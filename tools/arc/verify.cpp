@@ -5,6 +5,7 @@
 #include "progress.hpp"
 #include "report.hpp"
 #include "several.hpp"
+#include "signatures.hpp"
 
 namespace arc::cli {
 namespace {
@@ -12,7 +13,10 @@ namespace {
 constexpr Verdicts verify_verdicts{"repairable", "repairable", "NOT repairable"};
 
 /// What "authentic" leaves open. It may be nothing.
-std::string authorship_note(const Arguments& arguments, const Archive& archive) {
+std::string authorship_note(const Arguments& arguments, const Archive& archive,
+                            const Report& report) {
+  if (report.signature) return harmless(signature_text(*report.signature));
+  if (!report.authenticated) return "";
   if (arguments.has("--expect")) return "it has the fingerprint that was expected";
   const auto takes_secret = [](const SlotInfo& slot) {
     return slot.passphrase || slot.kind == "key-file";
@@ -34,8 +38,8 @@ ArchiveOutcome verify_one(const Arguments& arguments, const Names& files, const 
 
   const std::string lead = name.empty() ? "" : harmless(name) + ": ";
   print_report(arguments, report, verify_verdicts, lead);
-  if (report.authenticated && !report.failure && !arguments.has("--quiet")) {
-    const std::string note = authorship_note(arguments, archive);
+  if (!report.failure && !arguments.has("--quiet")) {
+    const std::string note = authorship_note(arguments, archive, report);
     if (!note.empty()) print(concat(lead, note, "\n"));
   }
   return {{}, report.failure};
@@ -75,6 +79,7 @@ Command verify_command() {
           json_option,
           {"--chunk", "", "K", "check only chunk K, counting from 0"},
           expect_option,
+          signers_option,
           header_option,
       }),
       .run = run_verify,

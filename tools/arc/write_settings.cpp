@@ -21,7 +21,9 @@ void read_compression(std::string_view text, WriteOptions& options) {
 }
 
 /// Has the library judge the settings, so that nobody types a passphrase twice in vain.
-void try_settings(const WriteOptions& options) {
+void try_settings(WriteOptions options) {
+  // A trial signature may cost a touch or a PIN, and with GMAC the refusal comes before it.
+  if (options.mac != Mac::gmac) options.signing_key.reset();
   struct Nowhere final : Sink {
     void write(Bytes /*bytes*/) override {}
   } nowhere;
@@ -38,6 +40,7 @@ WriteOptions write_options_from(const Arguments& arguments) {
   options.chunk_size = arguments.size("--chunk-size").value_or(options.chunk_size);
   if (const auto compress = arguments.text("--compress")) read_compression(*compress, options);
   options.label = arguments.text("--label").value_or("");
+  options.signing_key = arguments.text("--sign");
   if (auto percent = arguments.text("--parity")) {
     if (percent->ends_with('%')) percent->pop_back();
     options.parity_percent = static_cast<unsigned>(parse_number("--parity", *percent, 0, 100));

@@ -1,0 +1,88 @@
+#include "sign/signer_list.hpp"
+
+#include "arc/error.hpp"
+#include "base/memory_io.hpp"
+#include "crypto/base64.hpp"
+#include "keys/secret_text.hpp"
+
+namespace arc::detail {
+namespace {
+
+Error unusable_signers(const std::string& cause) {
+  return {Code::usage, cause,
+          "give an allowed_signers file, or SSH public keys such as those in .pub files"};
+}
+
+std::string_view without_leading_space(std::string_view text) {
+  while (const std::size_t length = leading_space(text)) text.remove_prefix(length);
+  return text;
+}
+
+std::string_view take_signer_word(std::string_view& text) {
+  std::size_t length = 0;
+  for (bool quoted = false; length < text.size(); ++length) {
+    if (!quoted && leading_space(text.substr(length)) != 0) break;
+    if (text[length] == '"') quoted = !quoted;
+  }
+  const std::string_view word = text.substr(0, length);
+  text = without_leading_space(text.substr(length));
+  return word;
+}
+
+/// A key's wire format starts with its type, which tells it from any other word.
+std::optional<ByteVector> key_of_type(std::string_view type, std::string_view base64) {
+  auto key = from_base64(base64);
+  const bool fits = key && key->size() > 4 + type.size() &&
+                    load_big_endian<std::uint32_t>(key->data()) == type.size() &&
+                    text_of(*key).substr(4).starts_with(type);
+  return fits ? key : std::nullopt;
+}
+
+std::optional<ListedSigner> parse_signer_line(std::string_view rest) {
+  // Principals, options, the type and the key, of which the first two may be absent.
+  constexpr std::size_t most_words = 4;
+  std::vector<std::string_view> words = {take_signer_word(rest)};
+  ListedSigner signer{std::string(words.front())};
+  while (words.size() < most_words) {
+    const std::string_view type = words.back();
+    words.push_back(take_signer_word(rest));
+    signer.line.append(" ").append(words.back());
+    if (auto key = key_of_type(type, words.back())) {
+      signer.key = std::move(*key);
+      signer.has_options = words.size() == most_words;
+      if (words.size() == 2) {
+        signer.line.insert(0, "key ");
+        signer.comment = rest.substr(0, rest.find_last_not_of(" \t") + 1);
+      }
+      return signer;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<ListedSigner> parse_signer_list(std::string_view file) {
+  SpanSource source(bytes_of(file));
+  const SecretText text = read_secret_text(source, "the list of signers");
+  if (view_of(text).find("PRIVATE KEY-----") != std::string_view::npos) {
+    throw unusable_signers("the list of signers is a private key");
+  }
+  std::vector<ListedSigner> signers;
+  std::size_t number = 0;
+  for (std::string_view line : lines_of(view_of(text))) {
+    ++number;
+    line = without_leading_space(line);
+    if (line.empty() || line.starts_with('#')) continue;
+    auto signer = parse_signer_line(line);
+    if (!signer) {
+      throw unusable_signers("line " + std::to_string(number) +
+                             " of the list of signers holds no whole SSH public key");
+    }
+    signers.push_back(std::move(*signer));
+  }
+  if (signers.empty()) throw unusable_signers("the list of signers is empty");
+  return signers;
+}
+
+}  // namespace arc::detail

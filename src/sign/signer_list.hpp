@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+namespace arc::detail {
+
+/// One line of an allowed_signers file. ssh-keygen judges its principals and options.
+struct ListedSigner {
+  std::string line;
+  ByteVector key;            ///< in SSH's wire format
+  bool has_options = false;  ///< one of them may make it an authority for certificates
+  /// Set if the file had a plain public key, and the line was made from that.
+  std::optional<std::string> comment;
+};
+
+/// Takes an allowed_signers file, plain public keys, or both. A line that is neither, and a file
+/// with no key, are `Code::usage`.
+std::vector<ListedSigner> parse_signer_list(std::string_view file);
+
+}  // namespace arc::detail

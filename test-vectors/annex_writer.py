@@ -1,0 +1,111 @@
+"""Adds the annex and signatures of spec/format.md to writer.py. It shares no code with arc."""
+
+import base64
+import hashlib
+import re
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from writer import Archive, Edit, cut_up, hkdf, same
+
+SIGNER = bytes(range(64, 96))  # keys/main.signers lists it.
+STRANGER = bytes(range(96, 128))
+TIME = "2026-12-31T23:59:59Z"
+
+
+def strings(*fields: bytes) -> bytes:
+    return b"".join(struct.pack(">I", len(field)) + field for field in fields)
+
+
+def ssh_public_key(seed: bytes) -> bytes:
+    public = Ed25519PrivateKey.from_private_bytes(seed).public_key()
+    return strings(b"ssh-ed25519", public.public_bytes(Encoding.Raw, PublicFormat.Raw))
+
+
+def sshsig(seed: bytes, namespace: bytes, message: bytes) -> bytes:
+    common = strings(namespace, b"", b"sha512")
+    signed = b"SSHSIG" + common + strings(hashlib.sha512(message).digest())
+    signature = strings(b"ssh-ed25519", Ed25519PrivateKey.from_private_bytes(seed).sign(signed))
+    return b"SSHSIG\0\0\0\1" + strings(ssh_public_key(seed)) + common + strings(signature)
+
+
+def record(kind: bytes, contents: bytes) -> bytes:
+    return kind + strings(contents)
+
+
+@dataclass
+class Signing:
+    """How one of the two signatures is made. With no key it is left out."""
+
+    key: bytes | None = SIGNER
+    namespace: bytes | None = None
+    message: Edit = same
+
+    def sign(self, namespace: bytes, message: str) -> bytes:
+        if self.key is None:
+            return b""
+        return sshsig(self.key, self.namespace or namespace, self.message(message.encode()))
+
+
+@dataclass
+class AnnexedArchive(Archive):
+    words: str = "index"
+    index: bytes = b"These bytes stand for an index.\n"
+    opening: Signing | None = None
+    closing: Signing | None = None
+
+    # The faults.
+    line_edit: tuple[str, str] = ("^", "")  # Of the header, once it has its two lines.
+    records: Callable[[list[bytes]], list[bytes]] = same  # Before the closing signature.
+    after_closing: Edit = same
+    signed_plaintext: bytes | None = None  # What the closing signature was really made over.
+
+    def byte_63(self, chunk: int) -> int:
+        return int(chunk >= len(cut_up(self.plaintext, self.chunk_size)))
+
+    def fingerprint_line(self, parameters: bytes) -> str:
+        info = b"arc 1 fingerprint" + hashlib.sha256(parameters).digest()
+        return f"fingerprint: {hkdf(self.file_key, self.id, info, 32).hex()}\n"
+
+    def header_text(self) -> bytes:
+        plain = super().header_text().replace(b"format 1", b"format 2", 1)
+        parameters, generation, rest = re.split(rb"(generation: \d+\n)", plain, maxsplit=1)
+        parameters += f"annex: {self.words}\n".encode()
+        line = ""
+        if self.opening and self.opening.key:
+            label = re.findall(r"\Alabel:.*\n", self.description)
+            message = "".join([self.fingerprint_line(parameters), f"time: {TIME}\n", *label])
+            signature = base64.b64encode(self.opening.sign(b"arc-opening", message)).decode()
+            line = f"signature: time={TIME} sshsig={signature}\n"
+        whole = (parameters + generation).decode() + line + rest.decode()
+        edited, count = re.subn(*self.line_edit, whole, count=1)
+        assert count == 1
+        return edited.encode()
+
+    def chunks(self, contents: bytes, first: int = 0) -> list[bytes]:
+        pieces, parts = cut_up(contents, self.chunk_size), []
+        for number, piece in enumerate(pieces):
+            ending = 3 if number == len(pieces) - 1 else 1
+            parts += self.chunk(self.header(), first + number, piece, ending)
+        return parts
+
+    def annex(self, data_chunks: int) -> bytes:
+        summary = struct.pack(">QQ", data_chunks, len(self.plaintext)) + self.nonce(data_chunks - 1)
+        index = cut_up(self.index, 700) if "index" in self.words and self.index else []
+        records = [record(b"data", summary), *(record(b"indx", piece) for piece in index)]
+        annex = b"".join(self.records(records))
+        if self.closing and self.closing.key:
+            signed = self.chunks(self.signed_plaintext or self.plaintext)
+            tags = b"".join(p[-40:-8] for p in signed if p.startswith(self.id) and p[60] == 0)
+            message = self.fingerprint_line(self.parameters) + f"size: {len(self.plaintext)}\n"
+            message += f"tags: {hashlib.sha256(tags).hexdigest()}\n"
+            message += f"annex: {hashlib.sha256(annex).hexdigest()}\n"
+            annex += record(b"sign", self.closing.sign(b"arc-closing", message))
+        return self.after_closing(annex)
+
+    def all_parts(self) -> list[bytes]:
+        count = len(cut_up(self.plaintext, self.chunk_size))
+        return self.parts(self.chunks(self.plaintext) + self.chunks(self.annex(count), count))

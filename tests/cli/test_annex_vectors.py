@@ -1,0 +1,71 @@
+"""The vectors of the annex and of signatures give the statuses of annex.tsv."""
+
+import csv
+import re
+import sys
+
+import pytest
+from conftest import arc, need
+from decoders import FOLDER, KEYS, ROOT, named
+
+sys.path.append(str(FOLDER))
+import make  # noqa: E402
+
+TABLE = (FOLDER / "annex.tsv").read_text()
+ROWS = {row["name"]: row for row in csv.DictReader(TABLE.splitlines(), delimiter="\t")}
+KEY = ("--key-file", KEYS / "main.key")
+SIGNERS = ("--signers", FOLDER / "main.signers")
+each = pytest.mark.parametrize("vector", named(*ROWS), ids=lambda vector: vector.name)
+
+
+def test_the_recipes_still_give_the_table():
+    assert make.annex_table() == TABLE
+
+
+def test_every_rule_has_a_vector_with_its_status():
+    spec = (ROOT / "spec" / "format.md").read_text()
+    rules = re.findall(r"^\| .* \| (check|signers): (\d) \| `(.*)` \|$", spec, re.MULTILINE)
+    covered = set()
+    for column, status, names in rules:
+        vectors = named(*names.split("`, `"))
+        assert {ROWS[vector.name][column] for vector in vectors} == {status}, names
+        covered |= {vector.name for vector in vectors}
+    signed = {name for name in ROWS if not name.startswith("annex-")}
+    broken = {n for n, row in ROWS.items() if row["signers" if n in signed else "check"] != "0"}
+    assert covered == broken
+
+
+@each
+def test_verify(vector):
+    arc("verify", vector.archive, *KEY, status=int(ROWS[vector.name]["check"]))
+
+
+@each
+def test_a_damaged_annex_is_never_silent(vector):
+    result = arc("decrypt", vector.archive, *KEY, "--quiet")
+    if re.match("annex-(missing|cut|frame)", vector.name):
+        assert "annex" in result.err
+    elif ROWS[vector.name]["check"] == "0":
+        assert not result.err
+
+
+@each
+def test_ranges_end_with_the_data(vector):
+    if vector.name == "annex-frame-as-data":
+        pytest.skip("its writer sealed a data frame past the end, which a range cannot know")
+    whole = arc("decrypt", vector.archive, *KEY).out
+    for offset in (len(whole) // 2, len(whole), 1024, 2048, 2**40):
+        assert arc("decrypt", vector.archive, *KEY, "--offset", offset).out == whole[offset:]
+
+
+@each
+def test_reading_with_signers(vector):
+    need("ssh-keygen")
+    row = ROWS[vector.name]
+    status = int(row["signers"])
+    result = arc("decrypt", *KEY, *SIGNERS, stdin=vector.archive.read_bytes(), status=status)
+    assert len(result.out) == (vector.released_size if row["begun"] == "1" else 0)
+    assert ("signed by" in result.err) == (status == 0)
+    arc("verify", vector.archive, *KEY, *SIGNERS, status=status)
+    part = ("--length", 1, "--offset", 1)
+    arc("decrypt", vector.archive, *KEY, *SIGNERS, *part, status=0 if row["begun"] == "1" else 4)

@@ -1,0 +1,59 @@
+#include "signatures.hpp"
+
+#include "arc/files.hpp"
+#include "messages.hpp"
+
+namespace arc::cli {
+namespace {
+
+std::string read_signers(const std::string& name) {
+  if (name == "-") throw Error(Code::usage, "--signers needs a file", "try --signers <(COMMAND)");
+  // One byte past the library's limit, so that it is the library that refuses.
+  std::string text(65537, '\0');
+  InputFile file(name);
+  std::size_t size = 0;
+  for (std::size_t count = 1; count != 0 && size < text.size(); size += count) {
+    count = file.read({reinterpret_cast<std::uint8_t*>(&text[size]), text.size() - size});
+  }
+  text.resize(size);
+  return text;
+}
+
+}  // namespace
+
+std::optional<std::string> signers_from(const Arguments& arguments) {
+  const auto name = arguments.text("--signers");
+  if (!name) return std::nullopt;
+  static const std::string text = read_signers(*name);
+  return text;
+}
+
+std::string signature_text(const Signature& signature) {
+  if (signature.state == Signature::State::unchecked) {
+    return "a signature is present, and was not checked; --signers FILE checks it";
+  }
+  const std::string who = concat(signature.signer, " (", signature.key, ") at ", signature.time);
+  if (signature.state == Signature::State::whole) return "signed by " + who;
+  return "begun by " + who + "; the contents are not checked against the signature";
+}
+
+Json signature_json(const std::optional<Signature>& signature) {
+  if (!signature) return {};
+  const bool is_checked = signature->state != Signature::State::unchecked;
+  const bool is_whole = signature->state == Signature::State::whole;
+  const auto known = [&](const std::string& text) { return is_checked ? Json(text) : Json(); };
+  const char* const state = is_checked ? "begun" : "unchecked";
+  return Json::object({{"state", is_whole ? "whole" : state},
+                       {"signer", known(signature->signer)},
+                       {"key", known(signature->key)},
+                       {"time", known(signature->time)}});
+}
+
+void say_signature(const Signature& signature) {
+  static std::string last;
+  std::string text = signature_text(signature);
+  if (text != last) say_note(text);
+  last = std::move(text);
+}
+
+}  // namespace arc::cli
