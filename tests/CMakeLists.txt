@@ -55,14 +55,14 @@ if(ARC_NATIVE_COMMAND)
     ARC=${command} ARC_NATIVE=${ARC_NATIVE_COMMAND})
 endif()
 if(NOT CMAKE_CROSSCOMPILING)
-  foreach(name installed embedded)
+  foreach(name installed embedded released)
     arc_add_scenarios(package.${name} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_${name}.py
       ARC_BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
   endforeach()
 endif()
 
 # The longest start first, so that none is left to run alone at the end.
-foreach(name cli.vectors cli.remote cli.fill_remnants unit.archive unit.large package.embedded
+foreach(name cli.vectors cli.remote cli.fill_remnants unit.archive unit.large package.embedded package.released
              cross.exchange)
   if(TEST ${name})
     set_tests_properties(${name} PROPERTIES COST 60)

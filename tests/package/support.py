@@ -8,6 +8,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[2]
 BUILD = Path(os.environ["ARC_BUILD"])
+MANUAL = SOURCE / "docs/library.md"
 
 
 def run(*command, **options):
@@ -17,15 +18,15 @@ def run(*command, **options):
     return result.stdout.decode()
 
 
-def documented(language):
-    """The code blocks of docs/library.md that are in this language."""
-    text = (SOURCE / "docs/library.md").read_text()
+def documented(language, page=MANUAL):
+    """The page's code blocks that are in this language."""
+    text = page.read_text()
     return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
 
 
-def write_examples(folder):
+def write_examples(folder, page=MANUAL):
     """Each example starts with a comment that names its file."""
-    for code in documented("cpp"):
+    for code in documented("cpp", page):
         (folder / re.match(r"// (\w+\.cpp)", code)[1]).write_text(code)
 
 
@@ -34,6 +35,25 @@ def check_backup_example(program, folder, **options):
     run(program, cwd=folder, **options)
     assert (folder / "notes.arc").read_bytes().startswith(b"arc")
     assert b"milk" not in (folder / "notes.arc").read_bytes()
+
+
+def check_examples(prefix, folder, page=MANUAL):
+    """Builds the page's programs with find_package, and runs them."""
+    write_examples(folder, page)
+    others = sorted({path.stem for path in folder.glob("*.cpp")} - {"backup"})
+    assert others == ["peek", "seal", "verify"], "a new example needs a check below"
+    (folder / "CMakeLists.txt").write_text(
+        documented("cmake", page)[0]
+        + "link_libraries(arc::arc)\n"
+        + "".join(f"add_executable({name} {name}.cpp)\n" for name in others)
+    )
+    run("cmake", "-S", folder, "-B", folder / "b", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", folder / "b")
+
+    check_backup_example(folder / "b/backup", folder)
+    assert run(folder / "b/peek", cwd=folder) == "milk\n"
+    assert run(folder / "b/verify", "notes.arc", cwd=folder) == "consistent\n"
+    assert run(folder / "b/seal") == "first line\nsecond line\n"
 
 
 def check_main_job(arc, folder):

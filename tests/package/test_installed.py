@@ -3,7 +3,15 @@
 import os
 
 import pytest
-from support import BUILD, check_backup_example, check_main_job, documented, run, write_examples
+from support import (
+    BUILD,
+    check_backup_example,
+    check_examples,
+    check_main_job,
+    documented,
+    run,
+    write_examples,
+)
 
 
 @pytest.fixture(scope="module")
@@ -39,21 +47,7 @@ def test_completions(prefix, path):
 
 
 def test_documented_examples_with_find_package(prefix, tmp_path):
-    write_examples(tmp_path)
-    others = sorted({path.stem for path in tmp_path.glob("*.cpp")} - {"backup"})
-    assert others == ["peek", "seal", "verify"], "a new example needs a check below"
-    (tmp_path / "CMakeLists.txt").write_text(
-        documented("cmake")[0]
-        + "link_libraries(arc::arc)\n"
-        + "".join(f"add_executable({name} {name}.cpp)\n" for name in others)
-    )
-    run("cmake", "-S", tmp_path, "-B", tmp_path / "b", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", tmp_path / "b")
-
-    check_backup_example(tmp_path / "b/backup", tmp_path)
-    assert run(tmp_path / "b/peek", cwd=tmp_path) == "milk\n"
-    assert run(tmp_path / "b/verify", "notes.arc", cwd=tmp_path) == "consistent\n"
-    assert run(tmp_path / "b/seal") == "first line\nsecond line\n"
+    check_examples(prefix, tmp_path)
 
 
 def test_documented_pkg_config_command(prefix, tmp_path):
