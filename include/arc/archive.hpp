@@ -17,12 +17,15 @@ struct Access;
 /// A key slot as the header shows it.
 struct SlotInfo {
   unsigned number = 0;  ///< stays the same while other slots come and go
-  std::string kind;     ///< a KDF's name, "key-file", "x25519", or one that this arc does not know
+  std::string kind;     ///< a KDF's name, "key-file", "x25519", "age", or one that is not known
   bool known = true;
   bool passphrase = false;
   std::string salt;  ///< in hex
   std::optional<std::uint64_t> iterations;
   std::optional<std::uint64_t> memory;
+  bool public_key = false;    ///< a recipient locked it, and its identity opens it
+  std::string age_type{};     ///< what age calls the key of an "age" slot, such as "ssh-ed25519"
+  bool post_quantum = false;  ///< it is for a public key that is meant to resist quantum computers
 };
 
 struct OpenOptions {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct KeyChanges {
   /// passphrases open. Unless it names a KDF, a slot that is replaced keeps the settings that it
   /// leaves unset. Without any, a replacement keeps its slot's settings if they are not weak.
   std::optional<KdfOptions> kdf;
+  /// Public keys whose slots go. One that has none gets a warning.
+  Keys remove_recipients{};
 };
 
 struct RekeyReport {
@@ -35,5 +38,10 @@ ARC_API RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyCha
 /// For storage that cannot be changed: writes the new header to `header` instead.
 ARC_API RekeyReport rekey_to(Sink& header, const Archive& archive, const Keys& keys,
                              const KeyChanges& changes, const Context& context = {});
+
+/// For each slot that was made for one of `recipients`, by its number, the first such recipient.
+/// One of `keys` must open the archive. Only headers are read.
+ARC_API std::map<unsigned, Key> slot_owners(const Archive& archive, const Keys& keys,
+                                            const Keys& recipients, const Context& context = {});
 
 }  // namespace arc

@@ -23,6 +23,8 @@ For the other kinds, S is:
  x25519: X25519(I, ephemeral) + ephemeral + X25519(I, base point 9), by RFC
   7748. I is the first 32 bytes of the Bech32 data after AGE-SECRET-KEY-1
   (BIP 173, 5 bits a character, with no version).
+ age: the 32 bytes in the age file (age-encryption.org/v1) that its first field
+  holds in base64 (RFC 4648). `base64 -d | age -d -i KEY_FILE` gives them.
 Let L be the slot line as text, from its kind through the last digit of its
 salt, and W = HKDF(S, archive-id, "arc 1 slot " + L, 64). The slot's tag must
 equal HMAC(last 32 bytes of W, its key field); if not, try another slot. The

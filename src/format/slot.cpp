@@ -4,6 +4,8 @@
 
 #include "base/names.hpp"
 #include "base/sizes.hpp"
+#include "crypto/base64.hpp"
+#include "format/age_file.hpp"
 #include "format/fields.hpp"
 
 namespace arc::detail {
@@ -19,14 +21,66 @@ bool is_kind_name(std::string_view name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
 }
 
-Stretching parse_stretching(Kdf kdf, FieldReader& fields) {
-  fields.expect(fixed_fields(kdf));
-  Stretching stretching{kdf, fields.number(" iterations=")};
+void read_stretching(std::string_view kind_name, FieldReader& fields, Slot& slot) {
+  Stretching& stretching = slot.stretching;
+  stretching.kdf = kdf_named(kind_name);
+  fields.expect(fixed_fields(stretching.kdf));
+  stretching.iterations = fields.number(" iterations=");
   if (stretching.uses_memory()) stretching.memory = fields.number(" memory=");
   if (const std::string limit = stretching.broken_limit(); !limit.empty()) {
     fields.refuse_limit(limit);
   }
-  return stretching;
+}
+
+std::string stretching_fields(const Slot& slot) {
+  std::string text(fixed_fields(slot.stretching.kdf));
+  text += " iterations=" + std::to_string(slot.stretching.iterations);
+  if (slot.stretching.uses_memory()) text += " memory=" + std::to_string(slot.stretching.memory);
+  return text;
+}
+
+// A rekey can add this slot to a header whose description is older, so the name explains it.
+constexpr std::string_view age_file_field = " secret-S-in-base64-age-file=";
+
+void read_age_file(std::string_view /*kind_name*/, FieldReader& fields, Slot& slot) {
+  fields.expect(age_file_field);
+  auto file = from_base64(fields.word());
+  if (!file || file->empty()) fields.refuse();
+  slot.age_file = std::move(*file);
+}
+
+/// How a kind of slot is written. keys/slots.cpp has how each is locked and opened.
+struct SlotSpelling {
+  Slot::Kind kind;
+  std::span<const std::string_view> names;
+  bool takes_public_key;
+  /// Its own fields, which lie between the kind and the salt.
+  void (*read)(std::string_view kind_name, FieldReader& fields, Slot& slot);
+  std::string (*write)(const Slot& slot);
+};
+
+constexpr std::array<std::string_view, 1> key_file_kind_name{"key-file"};
+constexpr std::array<std::string_view, 1> x25519_kind_name{"x25519"};
+constexpr std::array<std::string_view, 1> age_kind_name{"age"};
+
+// In the order of the enum.
+constexpr std::array slot_spellings = {
+    SlotSpelling{Slot::Kind::passphrase, kdf_names, false, read_stretching, stretching_fields},
+    SlotSpelling{Slot::Kind::key_file, key_file_kind_name, false,
+                 [](std::string_view, FieldReader&, Slot&) {},
+                 [](const Slot&) { return std::string(); }},
+    SlotSpelling{Slot::Kind::x25519, x25519_kind_name, true,
+                 [](std::string_view, FieldReader& fields, Slot& slot) {
+                   fields.hex(" ephemeral=", slot.ephemeral);
+                 },
+                 [](const Slot& slot) { return " ephemeral=" + to_hex(slot.ephemeral); }},
+    SlotSpelling{
+        Slot::Kind::age, age_kind_name, true, read_age_file,
+        [](const Slot& slot) { return std::string(age_file_field) + to_base64(slot.age_file); }},
+};
+
+const SlotSpelling& spelling_of(const Slot& slot) {
+  return slot_spellings.at(static_cast<std::size_t>(slot.kind));
 }
 
 }  // namespace
@@ -54,21 +108,21 @@ std::uint64_t Stretching::cost() const {
   return mebibytes > endless / passes ? endless : mebibytes * passes;
 }
 
+bool Slot::takes_public_key() const {
+  return is_known() && spelling_of(*this).takes_public_key;
+}
+
+bool Slot::is_post_quantum() const {
+  return are_post_quantum(stanzas_of(age_file));
+}
+
 std::string Slot::kind_name() const {
-  if (kind == Kind::passphrase) return std::string(name_of(stretching.kdf));
-  if (kind == Kind::unknown) return unknown_text.substr(0, unknown_text.find(' '));
-  return kind == Kind::key_file ? "key-file" : "x25519";
+  if (!is_known()) return unknown_text.substr(0, unknown_text.find(' '));
+  return std::string(takes_passphrase() ? name_of(stretching.kdf) : spelling_of(*this).names[0]);
 }
 
 std::string Slot::label() const {
-  std::string text = kind_name();
-  if (kind == Kind::passphrase) {
-    text += fixed_fields(stretching.kdf);
-    text += " iterations=" + std::to_string(stretching.iterations);
-    if (stretching.uses_memory()) text += " memory=" + std::to_string(stretching.memory);
-  }
-  if (kind == Kind::x25519) text += " ephemeral=" + to_hex(ephemeral);
-  return text + " salt=" + to_hex(salt);
+  return kind_name() + spelling_of(*this).write(*this) + " salt=" + to_hex(salt);
 }
 
 Slot parse_slot(std::string_view line) {
@@ -78,19 +132,17 @@ Slot parse_slot(std::string_view line) {
   fields.expect(" ");
   const std::string_view text = fields.rest();
   const std::string_view kind = fields.word();
-  if (const auto kdf = find_named<Kdf>(kdf_names, kind)) {
-    slot.kind = Slot::Kind::passphrase;
-    slot.stretching = parse_stretching(*kdf, fields);
-  } else if (kind == "key-file") {
-    slot.kind = Slot::Kind::key_file;
-  } else if (kind == "x25519") {
-    slot.kind = Slot::Kind::x25519;
-    fields.hex(" ephemeral=", slot.ephemeral);
-  } else {
+  const auto spelling =
+      std::find_if(slot_spellings.begin(), slot_spellings.end(), [&](const SlotSpelling& one) {
+        return std::find(one.names.begin(), one.names.end(), kind) != one.names.end();
+      });
+  if (spelling == slot_spellings.end()) {
     if (!is_kind_name(kind)) fields.refuse();
     slot.unknown_text = text;
     return slot;
   }
+  slot.kind = spelling->kind;
+  spelling->read(kind, fields, slot);
   fields.hex(" salt=", slot.salt);
   fields.hex(" key=", slot.wrapped_key);
   fields.hex(" tag=", slot.tag);
@@ -100,7 +152,7 @@ Slot parse_slot(std::string_view line) {
 
 std::string encode_slot(const Slot& slot) {
   const std::string start = "slot: " + std::to_string(slot.number) + " ";
-  if (slot.kind == Slot::Kind::unknown) return start + slot.unknown_text;
+  if (!slot.is_known()) return start + slot.unknown_text;
   return start + slot.label() + " key=" + to_hex(slot.wrapped_key) + " tag=" + to_hex(slot.tag);
 }
 

@@ -24,7 +24,7 @@ struct Stretching {
 };
 
 struct Slot {
-  enum class Kind { passphrase, key_file, x25519, unknown };
+  enum class Kind { passphrase, key_file, x25519, age, unknown };
 
   unsigned number = 0;
   Kind kind = Kind::unknown;
@@ -34,7 +34,13 @@ struct Slot {
   ByteArray<32> wrapped_key{};
   ByteArray<32> tag{};
   std::string unknown_text;  ///< from the kind to the end of the line
+  ByteVector age_file{};
 
+  bool is_known() const { return kind != Kind::unknown; }
+  bool takes_passphrase() const { return kind == Kind::passphrase; }
+  bool takes_public_key() const;
+  /// Whether it takes a public key that is meant to resist quantum computers.
+  bool is_post_quantum() const;
   std::string kind_name() const;
   /// The part of the line that the slot's key derivation binds.
   std::string label() const;

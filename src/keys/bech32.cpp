@@ -33,6 +33,9 @@ class Bech32Checksum {
     return state_ ^ 1;
   }
 
+  /// Once the checksum's own symbols have been added too.
+  bool holds() const { return state_ == 1; }
+
  private:
   std::uint32_t state_ = 1;
 };
@@ -83,6 +86,24 @@ std::optional<Secret<32>> from_bech32(std::string_view prefix, std::string_view 
     if (std::equal(text.begin(), text.end(), expected.begin(), same)) return key;
   }
   return {};
+}
+
+std::optional<std::string_view> checked_bech32_prefix(std::string_view text) {
+  const std::size_t separator = text.rfind('1');
+  if (separator == std::string_view::npos || text.size() - separator <= Bech32Checksum::symbols) {
+    return {};
+  }
+  const auto is_all = [&](char (*to_case)(char)) {
+    return std::all_of(text.begin(), text.end(), [&](char c) { return c == to_case(c); });
+  };
+  Bech32Checksum checksum(text.substr(0, separator));
+  for (const char c : text.substr(separator + 1)) {
+    const std::size_t symbol = bech32_alphabet.find(ascii_lower(c));
+    if (symbol == std::string_view::npos) return {};
+    checksum.add(static_cast<std::uint32_t>(symbol));
+  }
+  if (!checksum.holds() || !(is_all(ascii_lower) || is_all(ascii_upper))) return {};
+  return text.substr(0, separator);
 }
 
 }  // namespace arc::detail

@@ -12,52 +12,57 @@ namespace {
 struct KeyLook {
   std::string_view prefix;  ///< without white space
   std::string_view name;
-  std::optional<Key::Kind> kind = {};  ///< unset for what arc lacks
-  std::string_view hint = "use an X25519 key, from Key::generate_identity() or age-keygen";
+  std::optional<Key::Kind> kind;  ///< unset for what arc lacks
+  std::string_view hint;
 };
 
-constexpr std::string_view unlock_identity_hint =
-    "have age decrypt it on the fly: -i <(age -d FILE)";
-constexpr KeyLook plugin_recipient_look{"age1", "a recipient for an age plugin"};
+constexpr std::string_view identity_hint =
+    "give its file with Key::read_identities(); Key::public_key() gives its public key";
+constexpr std::string_view recipient_hint =
+    "encrypt to it with Key::recipient() or Key::read_recipients(); to open an archive, give its "
+    "identity with Key::read_identities()";
+constexpr std::string_view other_key_hint =
+    "use an SSH key of type ed25519 or rsa, or a key from Key::generate_identity()";
+
+constexpr KeyLook identity_look(std::string_view prefix, std::string_view name) {
+  return {prefix, name, Key::Kind::identity, identity_hint};
+}
+
+constexpr KeyLook recipient_look(std::string_view prefix, std::string_view name) {
+  return {prefix, name, Key::Kind::recipient, recipient_hint};
+}
 
 // The first match counts.
 constexpr std::array key_looks = {
-    KeyLook{"AGE-SECRET-KEY-PQ-", "a post-quantum age identity"},
-    KeyLook{"AGE-PLUGIN-", "an identity for an age plugin"},
-    KeyLook{"age-encryption.org/", "a passphrase-protected age identity", {}, unlock_identity_hint},
-    KeyLook{"-----BEGINAGE", "a passphrase-protected age identity", {}, unlock_identity_hint},
-    KeyLook{"age1pq1", "a post-quantum age recipient"},
-    KeyLook{"ssh-", "an SSH key"},
-    KeyLook{"ecdsa-sha2-", "an SSH key"},
-    KeyLook{"sk-ssh-", "an SSH key"},
-    KeyLook{"sk-ecdsa-", "an SSH key"},
-    KeyLook{"-----BEGINOPENSSH", "an SSH key"},
-    KeyLook{"----BEGINSSH2", "an SSH key"},
-    KeyLook{"PuTTY-User-Key", "an SSH key"},
-    KeyLook{"-----BEGINPGP", "an OpenPGP key"},
-    KeyLook{"-----BEGIN", "a PEM key or certificate"},
-    KeyLook{"AGE-SECRET-KEY-", "a secret key (an identity)", Key::Kind::identity,
-            "give its file with Key::read_identities(); its public key is the one that begins with "
-            "age1"},
-    KeyLook{"age1", "a public key (a recipient)", Key::Kind::recipient,
-            "encrypt to it with Key::recipient() or Key::read_recipients(); to open an archive, "
-            "give its identity with Key::read_identities()"},
+    identity_look("AGE-SECRET-KEY-", "a secret key (an identity)"),
+    identity_look("AGE-PLUGIN-", "an identity for an age plugin"),
+    identity_look("age-encryption.org/", "a passphrase-protected age identity"),
+    identity_look("-----BEGINAGE", "a passphrase-protected age identity"),
+    identity_look("-----BEGINOPENSSH", "a secret SSH key"),
+    identity_look("-----BEGINRSAPRIVATE", "a secret SSH key"),
+    identity_look("-----BEGINPRIVATE", "a secret key in PEM"),
+    identity_look("-----BEGINENCRYPTEDPRIVATE", "a secret key in PEM"),
+    recipient_look("age1", "a public key (a recipient)"),
+    recipient_look("ssh-", "a public SSH key"),
+    recipient_look("ecdsa-sha2-", "a public SSH key"),
+    recipient_look("sk-ssh-", "a public SSH key"),
+    recipient_look("sk-ecdsa-", "a public SSH key"),
     KeyLook{"ARC-KEY-", "a symmetric key", Key::Kind::symmetric,
             "give its file with Key::read_symmetric()"},
+    KeyLook{"----BEGINSSH2",
+            "an SSH key in the form of RFC 4716",
+            {},
+            "convert it: ssh-keygen -i -f FILE"},
+    KeyLook{
+        "PuTTY-User-Key", "an SSH key in PuTTY's form", {}, "have puttygen export it for OpenSSH"},
+    KeyLook{"-----BEGINPGP", "an OpenPGP key", {}, other_key_hint},
+    KeyLook{"-----BEGIN", "a PEM key or certificate", {}, other_key_hint},
 };
 
 std::string_view name_of_wanted(Key::Kind kind) {
   static constexpr std::array<std::string_view, 4> names = {"a passphrase", "a symmetric key",
                                                             "a public key", "an identity"};
   return names.at(static_cast<std::size_t>(kind));
-}
-
-/// A plugin's are "age1NAME1...". At about X25519's length, a second 1 is more likely a mistyped l.
-bool is_plugin_recipient(std::string_view word) {
-  const std::size_t usual = recipient_prefix.size() + bech32_key_length;
-  const bool usual_length = word.size() + 1 >= usual && word.size() <= usual + 1;
-  const std::size_t separator = word.rfind('1');
-  return !usual_length && separator > recipient_prefix.size() && separator < 32;
 }
 
 }  // namespace
@@ -72,14 +77,29 @@ void refuse_other_kinds(std::string_view word, Key::Kind wanted, const std::stri
   const auto found = std::find_if(key_looks.begin(), key_looks.end(), [&](const KeyLook& look) {
     return starts_in_any_case(word, look.prefix);
   });
-  if (found == key_looks.end()) return;
-  const bool plugin = found->kind == Key::Kind::recipient && is_plugin_recipient(word);
-  const KeyLook& look = plugin ? plugin_recipient_look : *found;
-  if (look.kind == wanted) return;
+  if (found == key_looks.end() || found->kind == wanted) return;
+  const KeyLook& look = *found;
   const std::string verdict =
       look.kind ? ", not " + std::string(name_of_wanted(wanted)) : ", which is unsupported in arc";
   throw Error(Code::usage, where + " is " + std::string(look.name) + verdict,
               std::string(look.hint));
+}
+
+void refuse_nul(std::string_view text, const std::string& name) {
+  if (text.find('\0') == std::string_view::npos) return;
+  throw Error(Code::usage, name + " contains a NUL byte",
+              "it must be text: UTF-8, or UTF-16 with a byte order mark");
+}
+
+void refuse_other_files(std::string_view text, Key::Kind wanted, const std::string& name) {
+  const std::vector<std::string_view> lines = lines_of(text);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const SecretText word = significant_part(lines[i]);
+    if (word.empty()) continue;
+    refuse_other_kinds(view_of(word), wanted, line_of_file(i, name));
+    break;
+  }
+  refuse_nul(text, name);
 }
 
 }  // namespace arc::detail

@@ -12,6 +12,9 @@ namespace arc::detail {
 /// Throws if `word`, the significant part of a line, begins a key that is not of the kind `wanted`,
 /// or one that arc lacks. The error speaks of `where`, and never quotes the word.
 void refuse_other_kinds(std::string_view word, Key::Kind wanted, const std::string& where);
+/// Judges a file by its first line that is not blank or a comment, and refuses a NUL in it.
+void refuse_other_files(std::string_view text, Key::Kind wanted, const std::string& name);
+void refuse_nul(std::string_view text, const std::string& name);
 
 bool starts_in_any_case(std::string_view text, std::string_view prefix);
 

@@ -58,23 +58,25 @@ SecretText from_utf16(std::string_view text, const std::string& name) {
   return decoded;
 }
 
-// utf8proc_NFC() would leave copies of the secret in freed memory.
-void append_nfc(SecretText& to, std::string_view text, const std::string& what) {
-  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
-  const auto decompose = [&](utf8proc_int32_t* out, utf8proc_ssize_t room) {
-    return utf8proc_decompose(bytes_of(text).data(), static_cast<utf8proc_ssize_t>(text.size()),
-                              out, room, options);
-  };
-  const auto checked = [&](utf8proc_ssize_t length) {
-    if (length >= 0) return static_cast<std::size_t>(length);
-    throw Error(Code::usage, what + " is not valid UTF-8",
-                "save it as UTF-8; `iconv -f latin1 -t utf-8` converts older text");
-  };
-  const utf8proc_ssize_t count = decompose(nullptr, 0);
-  std::vector<utf8proc_int32_t, WipingAllocator<utf8proc_int32_t>> codes(checked(count) + 1);
-  const std::size_t length =
-      checked(utf8proc_reencode(codes.data(), decompose(codes.data(), count), options));
-  append(to, {reinterpret_cast<const char*>(codes.data()), length});
+/// How many bytes the first character has, or 0 if it is not UTF-8.
+std::size_t first_character(std::string_view text, utf8proc_int32_t& code) {
+  const utf8proc_ssize_t length =
+      utf8proc_iterate(bytes_of(text).data(), static_cast<utf8proc_ssize_t>(text.size()), &code);
+  return length > 0 ? static_cast<std::size_t>(length) : 0;
+}
+
+bool is_hyphen(utf8proc_int32_t code) {
+  constexpr utf8proc_int32_t minus_sign = 0x2212;
+  constexpr utf8proc_int32_t hyphen_bullet = 0x2043;
+  return utf8proc_category(code) == UTF8PROC_CATEGORY_PD || code == minus_sign ||
+         code == hyphen_bullet;
+}
+
+/// Soft hyphens, joiners, marks of direction and the like.
+bool is_invisible(utf8proc_int32_t code) {
+  const utf8proc_category_t category = utf8proc_category(code);
+  return category == UTF8PROC_CATEGORY_CF || category == UTF8PROC_CATEGORY_ZL ||
+         category == UTF8PROC_CATEGORY_ZP;
 }
 
 }  // namespace
@@ -99,12 +101,11 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 
 std::size_t leading_space(std::string_view text) {
   utf8proc_int32_t code = 0;
-  const utf8proc_ssize_t length =
-      utf8proc_iterate(bytes_of(text).data(), static_cast<utf8proc_ssize_t>(text.size()), &code);
-  if (length <= 0) return 0;
+  const std::size_t length = first_character(text, code);
+  if (length == 0) return 0;
   const bool space = (code >= '\t' && code <= '\r') || code == byte_order_mark ||
                      code == zero_width_space || utf8proc_category(code) == UTF8PROC_CATEGORY_ZS;
-  return space ? static_cast<std::size_t>(length) : 0;
+  return space ? length : 0;
 }
 
 bool is_blank(std::string_view text) {
@@ -112,28 +113,42 @@ bool is_blank(std::string_view text) {
   return text.empty();
 }
 
-SecretText significant_part(std::string_view line) {
-  SecretText kept;
-  for (line = line.substr(0, line.find('#')); !line.empty();) {
-    const std::size_t space = leading_space(line);
-    if (space == 0) kept.push_back(line.front());
-    line.remove_prefix(std::max<std::size_t>(space, 1));
+SecretText without_typography(std::string_view line) {
+  SecretText plain;
+  while (!line.empty()) {
+    utf8proc_int32_t code = 0;
+    const std::size_t length = std::max<std::size_t>(first_character(line, code), 1);
+    const bool is_ascii_or_invalid = length == 1;
+    if (!is_ascii_or_invalid && is_invisible(code)) {
+      // It leaves nothing.
+    } else if (leading_space(line) != 0) {
+      plain.push_back(' ');
+    } else {
+      append(plain, !is_ascii_or_invalid && is_hyphen(code) ? "-" : line.substr(0, length));
+    }
+    line.remove_prefix(length);
   }
+  return plain;
+}
+
+SecretText significant_part(std::string_view line) {
+  SecretText kept = without_typography(line.substr(0, line.find('#')));
+  std::erase(kept, ' ');
   return kept;
 }
 
-SecretText to_nfc(std::string_view text, const std::string& what) {
-  // utf8proc 2.8 drops U+11A7 after a Hangul syllable. It combines with nothing, so it can be kept
-  // out of utf8proc's sight, and the passphrase does not depend on the library's version.
-  constexpr std::string_view mishandled = "\xE1\x86\xA7";
-  SecretText normal;
-  for (;;) {
-    const std::size_t end = text.find(mishandled);
-    append_nfc(normal, text.substr(0, end), what);
-    if (end == std::string_view::npos) return normal;
-    append(normal, mishandled);
-    text.remove_prefix(end + mishandled.size());
-  }
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::string line_of_file(std::size_t index, const std::string& name) {
+  return "line " + std::to_string(index + 1) + " of " + name;
+}
+
+Error key_typo(const std::string& where, const std::string& detail) {
+  return {Code::usage, "there is a typo in " + where + ": " + detail,
+          "compare it with the original, character by character"};
 }
 
 }  // namespace arc::detail

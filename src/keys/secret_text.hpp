@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "arc/error.hpp"
 #include "arc/io.hpp"
 #include "base/secret.hpp"
 
@@ -29,9 +30,14 @@ struct WipingAllocator {
 
 /// Not a string, which would keep short text in itself, beyond the allocator's reach.
 using SecretText = std::vector<char, WipingAllocator<char>>;
+using SecretBytes = std::vector<std::uint8_t, WipingAllocator<std::uint8_t>>;
 
 inline std::string_view view_of(const SecretText& text) {
   return {text.data(), text.size()};
+}
+
+inline SecretBytes secret_bytes(Bytes bytes) {
+  return {bytes.begin(), bytes.end()};
 }
 
 inline void append(SecretText& to, std::string_view text) {
@@ -45,9 +51,16 @@ std::vector<std::string_view> lines_of(std::string_view text);
 /// The length of the white space character that begins `text`, or 0.
 std::size_t leading_space(std::string_view text);
 bool is_blank(std::string_view text);
-/// A line of a key file without its comment and its white space.
+/// Undoes a word processor's work: every dash becomes "-" and every white space " ", and what is
+/// invisible goes.
+SecretText without_typography(std::string_view line);
+/// The same, and with no comment and no spaces.
 SecretText significant_part(std::string_view line);
-/// The NFC form. Text that is not UTF-8 throws, and `what` is the error's subject.
-SecretText to_nfc(std::string_view text, const std::string& what);
+/// Without spaces and tabs at its ends.
+std::string_view trimmed(std::string_view text);
+
+/// "line 3 of NAME", for the index 2.
+std::string line_of_file(std::size_t index, const std::string& name);
+Error key_typo(const std::string& where, const std::string& detail);
 
 }  // namespace arc::detail

@@ -2,10 +2,9 @@
 
 #include <optional>
 
-#include "arc/context.hpp"
-#include "arc/keys.hpp"
 #include "crypto/guarded.hpp"
 #include "format/header.hpp"
+#include "keys/stretching.hpp"
 
 namespace arc::detail {
 
@@ -13,28 +12,22 @@ namespace arc::detail {
 using FileKey = GuardedBytes;
 FileKey new_file_key();
 
-/// Fills in what is unset: from `present` unless a KDF is named, and otherwise from the defaults.
-/// Values that the format does not allow are `Code::usage`.
-Stretching stretching_for(const KdfOptions& options, const std::optional<Stretching>& present = {});
-bool is_weak(const Stretching& stretching);
-void warn_if_weak(const Stretching& stretching, const Context& context);
-
 /// `stretching` counts only for a passphrase.
 Slot make_slot(const Key& key, const Stretching& stretching, const FileKey& file_key,
                const ArchiveId& id);
-/// Makes an X25519 identity's slot anew, so that it shows that the identity's holder drew the file
-/// key. Only the writer that drew it may do so, and only once the parameters are final.
+/// Makes an identity's slot anew, so that it shows that the identity's holder drew the file key.
+/// Only the writer that drew it may do so, and only once the parameters are final. An identity
+/// whose text is not itself the secret, such as a plugin's, makes no mark.
 void put_owners_mark(Slot& slot, const Key& identity, const FileKey& file_key,
                      const Parameters& parameters);
 bool bears_owners_mark(const Header& header, const Key& identity, const FileKey& file_key);
-/// Runs the slot's KDF whatever it costs: check the budget first.
+/// Runs the slot's KDF whatever it costs: check the budget first. It may run age, and throws
+/// `SlotRefused` if that fails for this slot alone.
 std::optional<FileKey> open_slot(const Slot& slot, const Key& key, const ArchiveId& id);
 /// Whether the slot holds this file key for this key. It also answers for a recipient.
 bool slot_is_for(const Slot& slot, const Key& key, const FileKey& file_key, const ArchiveId& id);
-
-std::uint64_t cost_of(const std::vector<Slot>& slots);
-/// For writers: an archive that its own maker could not open is `Code::usage`.
-void require_affordable(std::uint64_t cost, const Context& context);
+/// Such as "a passphrase", for messages.
+std::string key_needed_for(const Slot& slot);
 
 /// Sets the header's HMAC.
 void sign_header(Header& header, const FileKey& file_key);

@@ -1,5 +1,9 @@
 #include "keys/unlock.hpp"
 
+#include "format/age_file.hpp"
+#include "keys/age_program.hpp"
+#include "keys/new_keys.hpp"
+
 namespace arc::detail {
 namespace {
 
@@ -15,13 +19,6 @@ Error over_budget(const std::vector<Slot>& slots, std::uint64_t cost, std::uint6
           "the header asks for " + settings + "; its passphrase slots cost " +
               std::to_string(cost) + ", and the limit is " + std::to_string(budget),
           "if you trust the archive, allow that with Context::kdf_budget " + std::to_string(cost)};
-}
-
-std::string key_needed_for(const Slot& slot) {
-  if (slot.kind == Slot::Kind::passphrase) return "a passphrase";
-  if (slot.kind == Slot::Kind::key_file) return "a key file (Key::read_symmetric())";
-  if (slot.kind == Slot::Kind::x25519) return "an identity (Key::read_identities())";
-  return "a kind of key that needs a newer arc";
 }
 
 }  // namespace
@@ -47,9 +44,12 @@ std::optional<FileKey> Unlocker::unlock(const Header& header) {
   std::vector<Slot> costly;
   for (const Slot& slot : header.slots) {
     kinds_.insert(key_needed_for(slot));
-    if (slot.kind == Slot::Kind::unknown || !seen_.insert(encode_slot(slot)).second) continue;
-    (slot.kind == Slot::Kind::passphrase ? costly : cheap).push_back(slot);
+    if (!slot.is_known() || !seen_.insert(encode_slot(slot)).second) continue;
+    (slot.takes_passphrase() ? costly : cheap).push_back(slot);
   }
+  // What is built in comes first, so that age runs, and asks, only where it must.
+  std::stable_partition(cheap.begin(), cheap.end(),
+                        [](const Slot& slot) { return slot.age_file.empty(); });
   if (auto key = try_slots(header, cheap)) return key;
   if (costly.empty() || !has_passphrase()) return std::nullopt;
 
@@ -66,13 +66,31 @@ std::optional<FileKey> Unlocker::unlock(const Header& header) {
 
 std::optional<FileKey> Unlocker::try_slots(const Header& header, const std::vector<Slot>& slots) {
   for (const Slot& slot : slots) {
+    const auto suits_age = [&](const Key& key) { return age_may_open(slot.age_file, key); };
+    if (std::any_of(keys_.begin(), keys_.end(), suits_age) && ++age_slots_ > most_age_slots)
+      continue;
     for (const Key& key : keys_) {
-      auto file_key = open_slot(slot, key, header.parameters.id);
+      auto file_key = try_key(slot, key, header.parameters.id);
       if (!file_key) continue;
       opened_slot_ = slot.number;
       if (header_is_authentic(header, *file_key)) return file_key;
       if (candidates_.size() < most_header_versions) candidates_.push_back(std::move(*file_key));
     }
+  }
+  return std::nullopt;
+}
+
+// Another key may still open the archive, so what goes wrong with age is kept for the end.
+std::optional<FileKey> Unlocker::try_key(const Slot& slot, const Key& key, const ArchiveId& id) {
+  if (slot.age_file.empty()) return open_slot(slot, key, id);
+  if (std::find(unusable_.begin(), unusable_.end(), key) != unusable_.end()) return std::nullopt;
+  try {
+    return open_slot(slot, key, id);
+  } catch (const SlotRefused& refusal) {
+    if (!age_trouble_) age_trouble_ = refusal;
+  } catch (const Error& error) {
+    unusable_.push_back(key);
+    age_trouble_ = error;
   }
   return std::nullopt;
 }
@@ -89,6 +107,13 @@ Error Unlocker::failure(const std::string& name) const {
   }
   if (too_costly_)
     return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
+  if (age_trouble_) {
+    return {age_trouble_->code(), name + ": " + age_trouble_->what(), age_trouble_->hint()};
+  }
+  if (std::any_of(keys_.begin(), keys_.end(), is_key_file_as_passphrase)) {
+    return {Code::no_key, "the passphrase does not open " + name,
+            "it is a symmetric key: give its file with Key::read_symmetric()"};
+  }
   std::string kinds;
   for (const std::string& kind : kinds_) kinds += (kinds.empty() ? "" : " or ") + kind;
   if (keys_.size() == 1 && spent_ != 0) {

@@ -26,6 +26,7 @@ class Unlocker {
 
  private:
   std::optional<FileKey> try_slots(const Header& header, const std::vector<Slot>& slots);
+  std::optional<FileKey> try_key(const Slot& slot, const Key& key, const ArchiveId& id);
   bool has_passphrase() const;
 
   Keys keys_;
@@ -37,6 +38,9 @@ class Unlocker {
   std::deque<FileKey> candidates_;
   std::optional<unsigned> opened_slot_;
   std::optional<Error> too_costly_;
+  std::size_t age_slots_ = 0;  ///< that a key may fit
+  Keys unusable_;              ///< with age, which is missing, too old or was given no passphrase
+  std::optional<Error> age_trouble_;
 };
 
 }  // namespace arc::detail

@@ -86,4 +86,21 @@ RekeyReport rekey_to(Sink& header, const Archive& archive, const Keys& keys,
   return {slot_info(changed), changed.generation, 1};
 }
 
+std::map<unsigned, Key> slot_owners(const Archive& archive, const Keys& keys,
+                                    const Keys& recipients, const Context& context) {
+  const detail::ReadSession session(archive, &keys, context);
+  const detail::Header& header = session.copy().header;
+  std::map<unsigned, Key> owners;
+  for (const Key& recipient : recipients) {
+    if (recipient.kind() != Key::Kind::recipient) {
+      throw Error(Code::usage, "only a public key can be named as a slot's owner");
+    }
+    for (const detail::Slot& slot : header.slots) {
+      if (slot_is_for(slot, recipient, *session.key(), header.parameters.id))
+        owners.emplace(slot.number, recipient);
+    }
+  }
+  return owners;
+}
+
 }  // namespace arc

@@ -4,9 +4,14 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "keys/new_keys.hpp"
 
 namespace arc::detail {
 namespace {
+
+bool is_passphrase(const Key& key) {
+  return key.kind() == Key::Kind::passphrase;
+}
 
 bool are_alike(const Key& first, const Key& second) {
   const auto kind_of = [](const Key& key) {
@@ -36,6 +41,15 @@ class SlotEditor {
     warn(context_, absent + " in the newest header; a rekey that was stopped may have removed it");
   }
 
+  void remove(const Key& recipient) {
+    const auto is_theirs = [&](const Slot& slot) { return is_for(slot, recipient); };
+    std::erase_if(slots_, [&](const auto& entry) { return is_theirs(entry.second); });
+    for (const Header& header : generations_) {
+      if (std::any_of(header.slots.begin(), header.slots.end(), is_theirs)) return;
+    }
+    warn(context_, "there is no slot for " + recipient.owner());
+  }
+
   // A key file that only opened the archive must not lose its slot to a new passphrase.
   void replace(Keys old_keys, const Key& replacement) {
     std::erase_if(old_keys, [&](const Key& key) { return !are_alike(key, replacement); });
@@ -50,9 +64,10 @@ class SlotEditor {
                   "nothing to replace: no key given of the new one's kind opens a slot",
                   "give the old passphrase too, or use KeyChanges::add and KeyChanges::remove");
     }
+    check_key_for_locking(replacement, context_);
     const auto& [number, model] = *old.begin();
     const bool keeps_settings =
-        model.kind == Slot::Kind::passphrase && (requested_ || !is_weak(model.stretching));
+        model.takes_passphrase() && (requested_ || !is_weak(model.stretching));
     put(number, replacement,
         stretching_from(keeps_settings ? std::optional(model.stretching) : std::nullopt));
   }
@@ -62,7 +77,7 @@ class SlotEditor {
   void restretch(const Keys& keys) {
     bool found = false;
     for (const Key& key : keys) {
-      const auto number = key.kind() == Key::Kind::passphrase ? slot_for(key) : std::nullopt;
+      const auto number = is_passphrase(key) ? slot_for(key) : std::nullopt;
       if (number) add(key, number);
       found |= number.has_value();
     }
@@ -79,7 +94,7 @@ class SlotEditor {
 
  private:
   bool is_for(const Slot& slot, const Key& key) const {
-    if (key.kind() == Key::Kind::passphrase && slot.kind == Slot::Kind::passphrase) {
+    if (is_passphrase(key) && slot.takes_passphrase()) {
       require_affordable(cost_of(generations_.front().slots), context_);
       require_affordable(slot.stretching.cost(), context_);
     }
@@ -111,11 +126,11 @@ class SlotEditor {
 
   void add(const Key& key, std::optional<unsigned> present) {
     if (!present) {
-      const bool stretches = key.kind() == Key::Kind::passphrase;
-      return put(next_number_++, key, stretches ? stretching_from({}) : Stretching{});
+      check_key_for_locking(key, context_);
+      return put(next_number_++, key, is_passphrase(key) ? stretching_from({}) : Stretching{});
     }
     const Slot& slot = slots_.at(*present);
-    if (slot.kind != Slot::Kind::passphrase) return;
+    if (!slot.takes_passphrase()) return;
     const Stretching stretching = stretching_from(slot.stretching);
     if (stretching != slot.stretching) put(*present, key, stretching);
   }
@@ -130,7 +145,8 @@ class SlotEditor {
                   "remove the slot with the highest number first");
     }
     slots_.erase(number);
-    if (key.kind() == Key::Kind::passphrase) {
+    require_few_age_slots(slots(), {key});
+    if (is_passphrase(key)) {
       require_affordable(cost_of(slots()) + stretching.cost(), context_);
       warn_if_weak(stretching, context_);
     }
@@ -147,9 +163,66 @@ class SlotEditor {
 };
 
 bool brings_passphrase(const KeyChanges& changes) {
-  const auto is_passphrase = [](const Key& key) { return key.kind() == Key::Kind::passphrase; };
   return (changes.replacement && is_passphrase(*changes.replacement)) ||
          std::any_of(changes.add.begin(), changes.add.end(), is_passphrase);
+}
+
+void refuse_adding_the_removed(const KeyChanges& changes) {
+  for (const Key& removed : changes.remove_recipients) {
+    if (removed.kind() != Key::Kind::recipient) {
+      throw Error(Code::usage, "KeyChanges::remove_recipients takes only public keys");
+    }
+    const auto added = std::find(changes.add.begin(), changes.add.end(), removed);
+    if (added == changes.add.end()) continue;
+    throw Error(Code::usage, added->owner() + " is both to be added and to be removed",
+                "nothing was changed; leave it out of one of the two");
+  }
+}
+
+void require_room(const Header& header) {
+  const std::size_t needed = space_needed(header);
+  if (needed <= header.parameters.header_size) return;
+  throw Error(Code::unsupported,
+              "the header has no room for these slots: they need " + std::to_string(needed) +
+                  " of its " + std::to_string(header.parameters.header_size) + " bytes",
+              "nothing was changed; remove slots in the same run, or get a larger header by "
+              "decrypting and encrypting again with all the keys, which leaves room for as many "
+              "public keys again");
+}
+
+std::vector<Slot> slots_only_in(const std::vector<Slot>& these, const std::vector<Slot>& others) {
+  std::vector<Slot> only;
+  std::copy_if(these.begin(), these.end(), std::back_inserter(only), [&](const Slot& slot) {
+    return std::find(others.begin(), others.end(), slot) == others.end();
+  });
+  return only;
+}
+
+void warn_of_lost_keys(const Header& before, const Header& after, const FileKey& file_key,
+                       const Keys& keys, const Context& context) {
+  const std::vector<Slot> gone = slots_only_in(before.slots, after.slots);
+  for (const Key& key : keys) {
+    if (is_passphrase(key) && cost_of(before.slots) > context.kdf_budget) continue;
+    const auto opens = [&](const Slot& slot) {
+      try {
+        return slot_is_for(slot, key, file_key, before.parameters.id);
+      } catch (const Error&) {
+        return false;  // a key that cannot be tried is not the one in use
+      }
+    };
+    const auto lost = std::find_if(gone.begin(), gone.end(), opens);
+    if (lost == gone.end() || std::any_of(after.slots.begin(), after.slots.end(), opens)) continue;
+    warn(context, "the key given loses its slot " + std::to_string(lost->number) +
+                      ", and no longer opens this archive; make sure that another key does");
+  }
+}
+
+void warn_of_late_post_quantum(const Header& before, const Header& after, const Context& context) {
+  const std::vector<Slot> added = slots_only_in(after.slots, before.slots);
+  if (std::none_of(added.begin(), added.end(), std::mem_fn(&Slot::is_post_quantum))) return;
+  warn(context,
+       "earlier copies of the header stay as they were: a post-quantum slot does not "
+       "protect the archive from whoever has one and can break a slot in it");
 }
 
 }  // namespace
@@ -157,10 +230,12 @@ bool brings_passphrase(const KeyChanges& changes) {
 Header apply_key_changes(const std::vector<Header>& generations, bool unfinished,
                          const FileKey& file_key, const Keys& keys, const KeyChanges& changes,
                          const Context& context) {
+  refuse_adding_the_removed(changes);
   SlotEditor editor(generations, file_key, changes, context);
   for (const unsigned number : std::set(changes.remove.begin(), changes.remove.end())) {
     editor.remove(number, unfinished);
   }
+  for (const Key& recipient : changes.remove_recipients) editor.remove(recipient);
   if (changes.kdf && !brings_passphrase(changes)) editor.restretch(keys);
   if (changes.replacement) editor.replace(keys, *changes.replacement);
   for (const Key& key : changes.add) editor.add(key);
@@ -168,20 +243,25 @@ Header apply_key_changes(const std::vector<Header>& generations, bool unfinished
   Header header = generations.front();
   header.slots = editor.slots();
   if (header.slots == generations.front().slots) return header;
-  if (std::all_of(header.slots.begin(), header.slots.end(),
-                  [](const Slot& slot) { return slot.kind == Slot::Kind::unknown; })) {
+  if (std::none_of(header.slots.begin(), header.slots.end(), std::mem_fn(&Slot::is_known))) {
     throw Error(Code::usage, "that would remove the last slot that can open the archive",
                 "add another key first, or in the same command");
   }
   if (header.generation == INT64_MAX)
     throw Error(Code::unsupported, "the generation is at its limit");
   ++header.generation;
-  if (const std::size_t needed = space_needed(header); needed > header.parameters.header_size) {
-    throw Error(Code::unsupported,
-                "the header has no room for these slots: they need " + std::to_string(needed) +
-                    " of its " + std::to_string(header.parameters.header_size) + " bytes",
-                "nothing was changed; remove a slot, or encrypt again with all the keys");
+  require_room(header);
+
+  // A key that is replaced is meant to lose its slot.
+  Keys staying = keys;
+  std::erase_if(staying, [&](const Key& key) {
+    return changes.replacement && are_alike(key, *changes.replacement);
+  });
+  if (!changes.remove.empty() || !changes.remove_recipients.empty()) {
+    warn_of_lost_keys(generations.front(), header, file_key, staying, context);
   }
+  warn_of_late_post_quantum(generations.front(), header, context);
+  warn_of_undone_post_quantum(header.slots, context);
   sign_header(header, file_key);
   return header;
 }

@@ -4,6 +4,7 @@
 #include "crypto/random.hpp"
 #include "format/description.hpp"
 #include "format/public_label.hpp"
+#include "keys/new_keys.hpp"
 #include "sign/signing.hpp"
 
 namespace arc::detail {
@@ -80,10 +81,12 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
   std::uint64_t passphrases = 0;
   for (const Key& key : keys) {
     if (std::find(distinct.begin(), distinct.end(), key) != distinct.end()) continue;
+    check_key_for_locking(key, context);
     distinct.push_back(key);
     if (key.kind() == Key::Kind::passphrase) ++passphrases;
   }
   if (distinct.empty()) throw Error(Code::usage, "an archive needs at least one key");
+  require_few_age_slots({}, distinct);
   const Stretching stretching = stretching_for(options.kdf);
   require_affordable(passphrases * stretching.cost(), context);
   if (passphrases != 0) warn_if_weak(stretching, context);
@@ -94,16 +97,14 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
     header.slots.push_back(make_slot(key, stretching, file_key, parameters.id));
     header.slots.back().number = static_cast<unsigned>(header.slots.size() - 1);
   }
-  // Enough for a post-quantum slot, or nine of today's.
-  constexpr std::size_t spare_room = 2560;
+  warn_of_undone_post_quantum(header.slots, context);
   // The signature covers the header's size, so that must be chosen before its own is known.
   const std::size_t signature_room = parameters.is_signed() ? 4 * KiB : 0;
-  const std::uint64_t size =
-      divide_up(space_needed(header) + spare_room + signature_room, header_unit) * header_unit;
+  const std::uint64_t size = roomy_header_size(space_needed(header) + signature_room, header.slots);
   if (size > max_header_size) {
     throw Error(Code::unsupported,
                 "a header cannot hold " + std::to_string(distinct.size()) + " keys",
-                "use at most 200");
+                "use at most 200 X25519 keys, 40 RSA keys or 23 post-quantum ones");
   }
   header.parameters.header_size = std::max(parameters.header_size, static_cast<std::size_t>(size));
   for (std::size_t i = 0; i < distinct.size(); ++i) {

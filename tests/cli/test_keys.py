@@ -84,7 +84,7 @@ def test_an_unusable_passphrase_is_refused_with_its_cause(contents, cause):
         ("-r $(tail -n 1 id)", "secret key"),
         ('-r "$(cat id)"', "secret key"),
         ("-i $(tail -n 1 id)", "secret key"),
-        ("-r 'ssh-ed25519 AAAAC3Nz'", "SSH key, which is unsupported"),
+        ("-r 'ssh-ed25519 AAAAC3Nz'", "SSH key is cut short"),
     ],
 )
 def test_a_wrong_source_of_keys_gets_advice_and_shows_no_secret(keys, source, phrase):

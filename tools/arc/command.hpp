@@ -11,8 +11,9 @@
 namespace arc::cli {
 
 struct Option {
-  /// `--help` gives each option of the command's `own` a line, and only names the others.
-  enum class Group { own, key, shared };
+  /// `--help` gives each option of the command's `own` a line, and only names the others. One
+  /// that is `unlisted` is of no use, and is taken only so that the command can say why.
+  enum class Group { own, key, shared, unlisted };
 
   std::string_view name;          ///< "--output"
   std::string_view letter;        ///< "-o", or empty

@@ -9,6 +9,7 @@ namespace {
 
 Options completed_options(const Command& command) {
   Options options = command.options;
+  std::erase_if(options, [](const Option& one) { return one.group == Option::Group::unlisted; });
   options.push_back(help_option);
   return options;
 }

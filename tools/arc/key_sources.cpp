@@ -7,6 +7,7 @@
 
 #include "arc/error.hpp"
 #include "arc/files.hpp"
+#include "arc/rekey.hpp"
 #include "io/descriptors.hpp"
 #include "io/file_status.hpp"
 #include "io/terminal.hpp"
@@ -33,12 +34,16 @@ constexpr std::array key_options = {
                "a passphrase, from descriptor N"),
     key_option(KeyForm::key_file, "--key-file", "", "FILE", "a symmetric key, from arc keygen"),
     key_option(KeyForm::recipient, "--recipient", "-r", "KEY",
-               "a public key, age1..., which only locks"),
+               "a public key of age or SSH, which only locks"),
     key_option(KeyForm::recipients_file, "--recipients-file", "-R", "FILE",
-               "public keys, one on each line"),
+               "public keys, one on each line, or authorized_keys"),
     key_option(KeyForm::identity, "--identity", "-i", "FILE",
-               "secret keys, from arc keygen or age-keygen"),
+               "secret keys: from arc keygen, age, or SSH"),
 };
+
+bool is_public_form(KeyForm form) {
+  return form == KeyForm::recipient || form == KeyForm::recipients_file;
+}
 
 /// A variable's value, which leaves the environment so that no child and no `ps e` sees it.
 class TakenVariable final : public Source {
@@ -70,19 +75,50 @@ Keys read_keys(Source& file, const std::string& name, KeyForm form) {
 Error unreadable_key(std::string_view origin, const std::string& path, const Error& error) {
   if (error.code() != Code::io) return error;
   const auto holds = [&](std::string_view mark) { return path.find(mark) != std::string::npos; };
-  if (error.system_error() != EACCES && (holds("AGE-SECRET-KEY-") || holds("ARC-KEY-"))) {
+  if (error.system_error() != EACCES &&
+      (holds("AGE-SECRET-KEY-") || holds("ARC-KEY-") || holds("PRIVATE KEY-"))) {
     return {Code::usage, concat(origin, " takes the name of a file, and was given a secret key"),
             "put the key in a file: other users can see a command's arguments"};
   }
   return {Code::usage, concat(origin, ": ", error.what()),
-          path.starts_with("age1") ? "give a public key itself with -r"
-                                   : "check that it is there, and that this user may read it"};
+          path.starts_with("age1") || (path.starts_with("ssh-") && holds(" AAAA"))
+              ? "give a public key itself with -r"
+              : "check that it is there, and that this user may read it"};
 }
 
-Key ask_passphrase(std::string_view question) {
-  require_terminal();
-  TypedLine line(question, TypedLine::Echo::off);
+/// Tells its own failures from those of a program that is run on the key.
+class KeyFile final : public Source {
+ public:
+  KeyFile(std::string_view origin, const std::string& path) : origin_(origin), path_(path) {}
+
+  std::size_t read(MutableBytes out) override {
+    try {
+      if (!file_) file_.emplace(path_);
+      return file_->read(out);
+    } catch (const Error& error) {
+      throw unreadable_key(origin_, path_, error);
+    }
+  }
+
+ private:
+  std::string_view origin_;
+  const std::string& path_;
+  std::optional<InputFile> file_;
+};
+
+Key passphrase_in(TypedLine&& line) {
   return Key::read_passphrase(line, "the terminal");
+}
+
+/// The key remembers the stretching, so the work that follows does not repeat it. That work also
+/// reports whatever else is wrong.
+bool is_wrong_for(const Key& passphrase, const Archive& archive, std::uint64_t budget) {
+  try {
+    slot_owners(archive, {passphrase}, {}, {.kdf_budget = budget});
+    return false;
+  } catch (const Error& error) {
+    return error.code() == Code::no_key;
+  }
 }
 
 bool any_outer_spaces(const Keys& keys) {
@@ -96,8 +132,12 @@ Options with_shared_options(Options own) {
   return own;
 }
 
-Options with_key_options(Options own) {
-  for (const KeyOption& entry : key_options) own.push_back(entry.option);
+Options with_key_options(Options own, PublicKeys public_keys) {
+  for (const auto& [form, option] : key_options) {
+    own.push_back(option);
+    if (is_public_form(form) && public_keys == PublicKeys::useless)
+      own.back().group = Option::Group::unlisted;
+  }
   own = with_shared_options(std::move(own));
   own.push_back({"--kdf-budget", "", "N", "allowed KDF cost: 8192; a default slot costs 1024", "",
                  false, Option::Group::shared});
@@ -120,10 +160,14 @@ Keys KeySources::given() {
   return keys.empty() ? from_environment() : keys;
 }
 
-Keys KeySources::given_to_open() {
+Keys KeySources::given_to_open(PublicKeys public_keys) {
   Keys keys = given();
   const auto is_public = [](const Key& key) { return key.kind() == Key::Kind::recipient; };
-  if (std::erase_if(keys, is_public) > 0 && keys.empty()) {
+  std::copy_if(keys.begin(), keys.end(), std::back_inserter(recipients_), is_public);
+  std::erase_if(keys, is_public);
+  if (keys.empty() && !recipients_.empty() && public_keys == PublicKeys::useful)
+    keys = from_environment();
+  if (keys.empty() && !recipients_.empty()) {
     throw Error(Code::usage, "a public key cannot open an archive",
                 "give the file that holds its secret key, with -i");
   }
@@ -131,8 +175,9 @@ Keys KeySources::given_to_open() {
 }
 
 bool KeySources::names_a_key() const {
-  return std::any_of(key_options.begin(), key_options.end(),
-                     [&](const KeyOption& entry) { return arguments_.has(entry.option.name); });
+  return std::any_of(key_options.begin(), key_options.end(), [&](const KeyOption& entry) {
+    return !is_public_form(entry.form) && arguments_.has(entry.option.name);
+  });
 }
 
 Keys KeySources::from_option(std::string_view option, KeyForm form) {
@@ -177,12 +222,8 @@ Keys KeySources::from_file(std::string_view origin, const std::string& path, Key
                 "name the data's file, or give the key in a file or on another descriptor");
   }
   inputs_.push_back(path);
-  try {
-    InputFile file(path);
-    return read_keys(file, path == "-" ? "standard input" : path, form);
-  } catch (const Error& error) {
-    throw unreadable_key(origin, path, error);
-  }
+  KeyFile file(origin, path);
+  return read_keys(file, path == "-" ? "standard input" : path, form);
 }
 
 void require_terminal() {
@@ -193,12 +234,18 @@ void require_terminal() {
 }
 
 Key ask_new_passphrase(std::string_view question) {
-  Key passphrase = ask_passphrase(question);
-  if (ask_passphrase("The same again: ") == passphrase) return passphrase;
+  require_terminal();
+  const TerminalTurn turn;
+  turn.discard_type_ahead();
+  const auto ask = [&](std::string_view words) {
+    return passphrase_in(TypedLine(turn, concat("[locking] ", words), TypedLine::Echo::off));
+  };
+  Key passphrase = ask(question);
+  if (ask("The same again: ") == passphrase) return passphrase;
   throw Error(Code::usage, "the two passphrases differ", "nothing was written; try again");
 }
 
-void ask_unless_given(Keys& keys, const Archive& archive) {
+void ask_unless_given(Keys& keys, const Archive& archive, const Context& context) {
   if (!keys.empty()) return;
   const std::vector<SlotInfo> slots = archive.slots();
   if (std::none_of(slots.begin(), slots.end(), std::mem_fn(&SlotInfo::passphrase))) {
@@ -206,7 +253,15 @@ void ask_unless_given(Keys& keys, const Archive& archive) {
         Code::usage, "no key is given, and no passphrase opens this archive",
         "give --key-file FILE or -i FILE; 'arc info' lists the kinds of keys that it takes");
   }
-  keys.push_back(ask_passphrase("Passphrase: "));
+  require_terminal();
+  // In a pipe of two arcs, the user must see which one asks.
+  const std::string question = concat("[opening ", archive.files().front(), "] Passphrase: ");
+  keys = {passphrase_in(TypedLine(question, TypedLine::Echo::off))};
+  constexpr int most_tries = 3;
+  for (int tries = 1; tries < most_tries && is_wrong_for(keys.front(), archive, context.kdf_budget);
+       ++tries) {
+    keys = {passphrase_in(TypedLine(concat("That is wrong. ", question), TypedLine::Echo::off))};
+  }
 }
 
 void warn_of_outer_spaces(const Keys& keys) {

@@ -5,14 +5,17 @@
 #include <string>
 
 #include "arc/archive.hpp"
+#include "arc/context.hpp"
 #include "arc/keys.hpp"
 #include "command.hpp"
 #include "paths.hpp"
 
 namespace arc::cli {
 
+enum class PublicKeys { useless, useful };
+
 /// `own`, and then the KEY options and those that all commands on archives share.
-Options with_key_options(Options own);
+Options with_key_options(Options own, PublicKeys public_keys = PublicKeys::useful);
 Options with_shared_options(Options own);
 
 enum class KeyForm {
@@ -33,9 +36,12 @@ class KeySources {
 
   /// From the KEY options, or else from the environment. There may be none.
   Keys given();
-  /// The same, and if there are any, not all of them are public.
-  Keys given_to_open();
-  /// Whether there is any KEY option.
+  /// The same without the public keys, which must not be all. Where they are `useful`, the
+  /// environment may give the other.
+  Keys given_to_open(PublicKeys public_keys = PublicKeys::useless);
+  /// The public keys that `given_to_open()` left out.
+  const Keys& recipients() const { return recipients_; }
+  /// Whether there is any KEY option but -r and -R.
   bool names_a_key() const;
   /// From each use of one option.
   Keys from_option(std::string_view option, KeyForm form);
@@ -49,14 +55,16 @@ class KeySources {
 
   const Arguments& arguments_;
   Names inputs_;
+  Keys recipients_;
 };
 
 /// Throws unless a passphrase can be asked for.
 void require_terminal();
 /// Asks twice.
 Key ask_new_passphrase(std::string_view question);
-/// If `keys` is empty, asks for a passphrase, provided that one could open `archive`.
-void ask_unless_given(Keys& keys, const Archive& archive);
+/// If `keys` is empty, asks for a passphrase, provided that one could open `archive`, and again
+/// if it is wrong.
+void ask_unless_given(Keys& keys, const Archive& archive, const Context& context = {});
 
 /// For keys that are about to lock something.
 void warn_of_outer_spaces(const Keys& keys);

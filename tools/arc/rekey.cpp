@@ -27,6 +27,12 @@ KeyChanges key_changes_from(const Arguments& arguments, KeySources& sources) {
     const Keys more = sources.from_option(option, form);
     changes.add.insert(changes.add.end(), more.begin(), more.end());
   }
+  for (const auto& [option, form] :
+       {std::pair("--remove-recipient", KeyForm::recipient),
+        std::pair("--remove-recipients-file", KeyForm::recipients_file)}) {
+    const Keys more = sources.from_option(option, form);
+    changes.remove_recipients.insert(changes.remove_recipients.end(), more.begin(), more.end());
+  }
   for (const std::string& number : arguments.all("--remove-slot")) {
     changes.remove.push_back(static_cast<unsigned>(
         parse_number("--remove-slot", number, 0, std::numeric_limits<unsigned>::max())));
@@ -74,8 +80,9 @@ void run_rekey(const Arguments& arguments) {
   KeySources sources(arguments, names);
   Keys keys = sources.given_to_open();
   KeyChanges changes = key_changes_from(arguments, sources);
-  const bool ask_for_change =
-      !changes.replacement && changes.add.empty() && changes.remove.empty() && !changes.kdf;
+  const bool ask_for_change = !changes.replacement && changes.add.empty() &&
+                              changes.remove.empty() && changes.remove_recipients.empty() &&
+                              !changes.kdf;
   if (ask_for_change && !has_terminal()) {
     throw Error(Code::usage,
                 "no change is named, and there is no terminal to ask for a new passphrase",
@@ -133,8 +140,11 @@ Command rekey_command() {
           {"--new-passphrase-file", "", "FILE", "change the given passphrase to this one"},
           {"--add-passphrase-file", "", "FILE", "add a slot for a passphrase", "", true},
           {"--add-key-file", "", "FILE", "add a slot for a symmetric key", "", true},
-          {"--add-recipient", "", "KEY", "add a slot for a public key, age1...", "", true},
+          {"--add-recipient", "", "KEY", "add a slot for a public key of age or SSH", "", true},
           {"--add-recipients-file", "", "FILE", "add a slot for each public key in FILE", "", true},
+          {"--remove-recipient", "", "KEY", "remove the slot of a public key", "", true},
+          {"--remove-recipients-file", "", "FILE", "remove the slot of each public key in FILE", "",
+           true},
           {"--remove-slot", "", "N", "remove a slot, by its number in 'arc info'", "", true},
           kdf_option,
           iterations_option,

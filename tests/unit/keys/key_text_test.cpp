@@ -198,15 +198,10 @@ TEST_CASE("every wrong or lost character of an age key is called a typo") {
 
 TEST_CASE("keys that arc lacks are named as unsupported") {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 me@host\n", "SSH key"},
-      {"-----BEGIN OPENSSH PRIVATE KEY-----\nb3Blbg==\n", "SSH key"},
       {"-----BEGIN PGP PUBLIC KEY BLOCK-----\n", "OpenPGP"},
-      {"age1yubikey1" + std::string(59, 'q'), "plugin"},
-      {"# serial 1\nAGE-PLUGIN-YUBIKEY-1QQQQ\n", "plugin"},
-      {"age1pq1" + std::string(1952, 'q'), "post-quantum"},
-      {"AGE-SECRET-KEY-PQ-1QQQQ\n", "post-quantum"},
-      {"age-encryption.org/v1\n-> scrypt\n\0\xFF"s, "passphrase-protected"},
-      {"-----BEGIN AGE ENCRYPTED FILE-----\n", "passphrase-protected"},
+      {"---- BEGIN SSH2 PUBLIC KEY ----\n", "ssh-keygen -i"},
+      {"PuTTY-User-Key-File-3: ssh-ed25519\n", "puttygen"},
+      {"-----BEGIN EC PRIVATE KEY-----\n", "PEM"},
   };
   for (const auto& [text, name] : cases) {
     for (const auto read : {Key::read_recipients, Key::read_identities}) {

@@ -19,10 +19,6 @@ namespace {
 std::atomic<int> hushed_terminal = -1;
 termios modes_before_hush;
 
-int open_terminal() {
-  return open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
-}
-
 bool turn_echo_off() {
   termios modes = modes_before_hush;
   modes.c_lflag = (modes.c_lflag & ~tcflag_t{ECHO | ECHONL}) | ICANON;
@@ -51,26 +47,36 @@ bool hush(int terminal) {
 }  // namespace
 
 bool has_terminal() {
-  const int terminal = open_terminal();
+  const int terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
   if (terminal >= 0) close(terminal);
   return terminal >= 0;
 }
 
-TypedLine::TypedLine(std::string_view question, Echo echo) : descriptor_(open_terminal()) {
+TypedLine::TypedLine(std::string_view question, Echo echo) {
+  const TerminalTurn& turn = own_turn_.emplace();
+  descriptor_ = turn.descriptor();
+  turn.discard_type_ahead();
+  ask(question, echo);
+}
+
+TypedLine::TypedLine(const TerminalTurn& turn, std::string_view question, Echo echo)
+    : descriptor_(turn.descriptor()) {
+  ask(question, echo);
+}
+
+TypedLine::~TypedLine() {
+  restore_terminal();
+}
+
+void TypedLine::ask(std::string_view question, Echo echo) const {
   if (descriptor_ < 0) throw failed_call("open the terminal");
   show_status("");
   if ((echo == Echo::off && !hush(descriptor_)) || !write_text(descriptor_, harmless(question))) {
     const int cause = errno;
     restore_terminal();
-    close(descriptor_);
     errno = cause;
     throw failed_call("ask on the terminal");
   }
-}
-
-TypedLine::~TypedLine() {
-  restore_terminal();
-  close(descriptor_);
 }
 
 std::size_t TypedLine::read(MutableBytes out) {

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "arc/io.hpp"
+#include "arc/terminal.hpp"
 
 namespace arc::cli {
 
-/// Whether there is a controlling terminal to ask on, whatever the standard streams are.
+/// Whether there is a controlling terminal to ask on, whatever the standard streams are. Do not
+/// call it during a `TerminalTurn`.
 bool has_terminal();
 
 /// One line typed at the controlling terminal, in answer to `question`. One at a time.
@@ -14,7 +17,10 @@ class TypedLine final : public Source {
  public:
   enum class Echo { on, off };
 
+  /// Waits for a turn of its own, and discards what was typed before the question.
   TypedLine(std::string_view question, Echo echo);
+  /// A further question, in a turn that the caller holds.
+  TypedLine(const TerminalTurn& turn, std::string_view question, Echo echo);
   TypedLine(const TypedLine&) = delete;
   TypedLine& operator=(const TypedLine&) = delete;
   ~TypedLine() override;
@@ -23,7 +29,10 @@ class TypedLine final : public Source {
   std::size_t read(MutableBytes out) override;
 
  private:
-  int descriptor_;
+  void ask(std::string_view question, Echo echo) const;
+
+  std::optional<TerminalTurn> own_turn_;
+  int descriptor_ = -1;
   bool ended_ = false;
 };
 

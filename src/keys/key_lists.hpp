@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+#include "arc/keys.hpp"
+#include "keys/secret_text.hpp"
+
+// Recipients and identities as text. Errors speak of `name`, and quote no secret.
+namespace arc::detail {
+
+/// A file of them, one on each line. There is at least one.
+Keys parse_recipients(std::string_view text, const std::string& name);
+/// One that was given by itself.
+Key parse_recipient(std::string_view text);
+/// Whether all of `line` is a public key of any kind, as a .pub file or a comment holds it.
+bool is_public_key_line(std::string_view line);
+
+/// Gives the text in an age file that is protected by a passphrase.
+using IdentityUnlocker = std::function<SecretText(std::string_view file, const std::string& name)>;
+/// There is at least one. Without `unlock`, what is protected is refused.
+Keys parse_identities(std::string_view text, const std::string& name,
+                      const IdentityUnlocker& unlock);
+
+}  // namespace arc::detail
