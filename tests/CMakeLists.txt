@@ -25,6 +25,9 @@ foreach(module IN LISTS entries)
   endif()
 endforeach()
 
+add_test(NAME unit.pinned COMMAND test_pipeline)
+set_tests_properties(unit.pinned PROPERTIES ENVIRONMENT OMP_PROC_BIND=true)
+
 set_source_files_properties(unit/crypto/secrets.cpp PROPERTIES
   COMPILE_DEFINITIONS $<$<CONFIG:Release,RelWithDebInfo>:ARC_OPTIMISED>)
 

@@ -18,7 +18,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
-#include <future>
+#include <memory>
 
 #include "base/buffer.hpp"
 #include "base/bytes.hpp"
@@ -200,16 +200,15 @@ int sync_filesystem(int file) {
 void on_each_processor(const std::function<void()>& action) {
   cpu_set_t allowed;
   if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return action();
-  // A thread of its own leaves the caller's affinity as it was.
-  std::async(std::launch::async, [&] {
-    for (std::size_t processor = 0; processor < CPU_SETSIZE; ++processor) {
-      if (!CPU_ISSET(processor, &allowed)) continue;
-      cpu_set_t one;
-      CPU_ZERO(&one);
-      CPU_SET(processor, &one);
-      if (::sched_setaffinity(0, sizeof one, &one) == 0) action();
-    }
-  }).get();
+  const auto restore = [](cpu_set_t* set) { ::sched_setaffinity(0, sizeof *set, set); };
+  const std::unique_ptr<cpu_set_t, decltype(restore)> afterwards(&allowed, restore);
+  for (std::size_t processor = 0; processor < CPU_SETSIZE; ++processor) {
+    if (!CPU_ISSET(processor, &allowed)) continue;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(processor, &one);
+    if (::sched_setaffinity(0, sizeof one, &one) == 0) action();
+  }
 }
 
 bool visit_free_extents(int file, const ExtentVisitor& visit) {

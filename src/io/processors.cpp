@@ -9,6 +9,7 @@
 
 #include "base/sizes.hpp"
 #include "base/text.hpp"
+#include "io/affinity.hpp"
 #include "io/descriptor.hpp"
 #include "io/platform.hpp"
 
@@ -75,6 +76,7 @@ std::optional<unsigned> processor_quota(const std::string& root) {
 }
 
 unsigned usable_processors() {
+  const Unpinned unpinned;
   const unsigned allowed = platform::allowed_processors();
   if (allowed <= 1) return 1;
   return std::min(allowed, processor_quota("/").value_or(allowed));

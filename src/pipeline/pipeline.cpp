@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/processors.hpp"
+#include "pipeline/crew.hpp"
 
 namespace arc::detail {
 namespace {
@@ -139,10 +140,7 @@ unsigned team_size([[maybe_unused]] unsigned wanted) {
 
 void run_pipeline(Stages& stages, unsigned threads) {
   Team team(stages, slot_count(threads));
-#ifdef _OPENMP
-#pragma omp parallel num_threads(threads) if (threads > 1)
-#endif
-  team.serve();
+  run_with_crew(threads, [&team] { team.serve(); });
   team.rethrow_failure();
 }
 

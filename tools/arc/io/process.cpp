@@ -13,6 +13,7 @@
 #endif
 
 #include "arc/files.hpp"
+#include "io/affinity.hpp"
 #include "io/descriptors.hpp"
 #include "io/terminal.hpp"
 
@@ -72,6 +73,7 @@ void handle_unless_taken(int signal, void (*handler)(int)) {
 }  // namespace
 
 void prepare_process() {
+  undo_openmp_pin();
   forbid_core_dumps();
   plug_closed_descriptors();
   for (const int signal :
