@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,12 +36,19 @@ class ARC_API InputFile final : public Source {
   std::unique_ptr<detail::File> file_;
 };
 
+struct CommandOptions {
+  std::vector<int> accepted_statuses = {};  ///< count as success, with a warning
+  /// Also told if the command has exited, and what it left in the background holds its pipe.
+  std::function<void(const std::string& message)> on_warning = {};
+};
+
 /// What a command prints. It runs with no shell, and its output ends only once it has exited with
-/// 0: otherwise `read` throws `Code::command_failed`. The destructor ends a command that still
-/// runs.
+/// 0: otherwise `read` throws `Code::command_failed`. Before that end, the destructor stops the
+/// command and all that it started.
 class ARC_API CommandOutput final : public Source {
  public:
   explicit CommandOutput(const std::vector<std::string>& arguments);
+  CommandOutput(const std::vector<std::string>& arguments, const CommandOptions& options);
   ~CommandOutput() override;
 
   std::size_t read(MutableBytes out) override;
@@ -48,6 +56,26 @@ class ARC_API CommandOutput final : public Source {
 
  private:
   std::unique_ptr<detail::Process> process_;
+};
+
+/// What a command reads. It runs with no shell, and sees the end of its input only at `commit()`.
+/// Without that call it is killed, with all that it started, even if this program dies by SIGKILL.
+class ARC_API CommandInput final : public Sink {
+ public:
+  explicit CommandInput(const std::vector<std::string>& arguments,
+                        const CommandOptions& options = {});
+  ~CommandInput() override;
+
+  /// Throws `Code::command_failed` if the command has failed.
+  void write(Bytes bytes) override;
+  /// The command has left early, with success. What is written now is dropped.
+  bool stopped_reading() const noexcept;
+  /// Ends the input, waits for the command, and throws as `write` does.
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 struct OutputOptions {

@@ -6,18 +6,9 @@
 #include <vector>
 
 #include "io/descriptor.hpp"
+#include "io/launch.hpp"
 
 namespace arc::detail {
-
-/// What a command does not inherit from this process.
-struct ChildOptions {
-  std::optional<int> input;
-  std::optional<int> output;
-  std::optional<int> errors;
-  std::vector<int> passed;                    ///< descriptors that it gets under their own numbers
-  std::vector<std::string> hidden_variables;  ///< how their names start
-  std::vector<std::string> added_variables;   ///< "NAME=VALUE", in place of any that it inherits
-};
 
 /// A command that was started. The destructor stops it, if it still runs.
 class Child {
@@ -29,7 +20,9 @@ class Child {
 
   /// Does not wait.
   virtual bool has_ended() noexcept = 0;
-  void await_end(const Cancellation& cancellation);
+  virtual void await_end(const Cancellation& cancellation) = 0;
+  /// Its work is done, so whatever it left in the background may go on.
+  virtual void release() noexcept {}
 
   const std::string& name() const { return name_; }
   /// Nothing until it has ended, or if a signal ended it.
@@ -45,7 +38,7 @@ class Child {
   std::optional<int> wait_status_;
 };
 
-/// Throws `Code::command_failed` if the command cannot be run.
+/// For a program that stops its own children. Throws `Code::command_failed` if it cannot be run.
 std::unique_ptr<Child> start_child(const std::vector<std::string>& arguments,
                                    const ChildOptions& options);
 

@@ -1,22 +1,101 @@
 #include "io/platform_processes.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <memory>
+#include <optional>
 #include <string>
+
+#include "base/text.hpp"
+#include "io/descriptor.hpp"
+
+namespace arc::detail::platform {
+namespace {
+
+void close_one_by_one(int first) {
+  const long limit = std::clamp(::sysconf(_SC_OPEN_MAX), 1024L, 65536L);
+  for (int descriptor = first; descriptor < limit; ++descriptor) ::close(descriptor);
+}
+
+}  // namespace
+}  // namespace arc::detail::platform
 
 #if defined(__linux__) && !defined(ARC_POSIX_ONLY)
 
+#include <sys/prctl.h>
+
 namespace arc::detail::platform {
+namespace {
+
+/// From "ID (NAME) STATE PARENT GROUP SESSION ...", where NAME may hold anything.
+std::optional<ProcessStatus> status_in_proc(const std::string& name) {
+  const Descriptor file(::open(("/proc/" + name + "/stat").c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 256> text{};
+  const ssize_t count = file ? ::read(file.get(), text.data(), text.size()) : 0;
+  std::string_view rest(text.data(), std::max<ssize_t>(count, 0));
+  const std::size_t name_end = rest.rfind(") ");
+  if (name_end == std::string_view::npos) return std::nullopt;
+  std::string_view start = rest;
+  rest.remove_prefix(name_end + 2);
+  const auto number = [](std::string_view& fields) {
+    return whole_number<pid_t>(take_until(fields, ' ')).value_or(0);
+  };
+  ProcessStatus status{.id = number(start)};
+  status.runs = take_until(rest, ' ').find_first_of("TtZX") == std::string_view::npos;
+  status.parent = number(rest);
+  number(rest);
+  status.session = number(rest);
+  return status;
+}
+
+}  // namespace
 
 int open_memory_file() {
   const int file = ::memfd_create("arc", MFD_CLOEXEC);
-  if (file >= 0)
-    ::fchmod(file, S_IRUSR | S_IWUSR);  // ssh-keygen refuses a key that others can read
+  // ssh-keygen refuses a key that others can read.
+  if (file >= 0) ::fchmod(file, S_IRUSR | S_IWUSR);
   return file;
+}
+
+int open_socket_pair(std::array<int, 2>& ends) {
+  return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
+}
+
+void close_descriptors_from(int first) {
+  if (::close_range(first, ~0U, 0) != 0) close_one_by_one(first);
+}
+
+void adopt_orphans() {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+}
+
+void rename_process(const char* name) {
+  ::prctl(PR_SET_NAME, name, 0, 0, 0);
+}
+
+bool can_list_processes() {
+  // A /proc from another namespace has other numbers.
+  const auto self = status_in_proc("self");
+  return self && self->id == ::getpid();
+}
+
+std::vector<ProcessStatus> list_processes() {
+  std::vector<ProcessStatus> processes;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir("/proc"), ::closedir);
+  if (!folder || !can_list_processes()) return processes;
+  while (const dirent* entry = ::readdir(folder.get())) {
+    const std::string name = static_cast<const char*>(entry->d_name);
+    if (!whole_number<pid_t>(name)) continue;
+    if (const auto status = status_in_proc(name)) processes.push_back(*status);
+  }
+  return processes;
 }
 
 }  // namespace arc::detail::platform
@@ -31,6 +110,28 @@ int open_memory_file() {
   const int file = ::shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
   if (file >= 0) ::shm_unlink(name.c_str());
   return file;
+}
+
+int open_socket_pair(std::array<int, 2>& ends) {
+  if (::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) return -1;
+  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
+  return 0;
+}
+
+void close_descriptors_from(int first) {
+  close_one_by_one(first);
+}
+
+void adopt_orphans() {}
+
+void rename_process(const char* /*name*/) {}
+
+bool can_list_processes() {
+  return false;
+}
+
+std::vector<ProcessStatus> list_processes() {
+  return {};
 }
 
 }  // namespace arc::detail::platform

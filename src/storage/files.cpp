@@ -32,7 +32,11 @@ std::optional<std::uint64_t> InputFile::size() const {
 }
 
 CommandOutput::CommandOutput(const std::vector<std::string>& arguments)
-    : process_(std::make_unique<detail::Process>(arguments)) {}
+    : CommandOutput(arguments, {}) {}
+
+CommandOutput::CommandOutput(const std::vector<std::string>& arguments,
+                             const CommandOptions& options)
+    : process_(std::make_unique<detail::Process>(arguments, options)) {}
 
 CommandOutput::~CommandOutput() = default;
 

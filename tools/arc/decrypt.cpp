@@ -5,6 +5,7 @@
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
+#include "other_commands.hpp"
 #include "progress.hpp"
 #include "signatures.hpp"
 #include "text.hpp"
@@ -21,7 +22,9 @@ void list_holes(const std::vector<Range>& holes) {
   }
 }
 
-void run_decrypt(const Arguments& arguments) {
+void run_decrypt(const Arguments& given) {
+  Arguments arguments = given;
+  const std::vector<std::string> consumer = take_consumer(arguments);
   arguments.exclude("--chunk", {"--offset", "--length"});
   const auto chunk = arguments.number("--chunk");
   const auto given_range = range_from(arguments);
@@ -36,7 +39,9 @@ void run_decrypt(const Arguments& arguments) {
   const Archive archive =
       open_archive(arguments, names, salvaging ? Search::everywhere : Search::near_the_ends);
   refuse_output_over(output_name, archive.files());
-  OutputFile output(output_name, {.overwrite = arguments.has("--force"), .owner_only = true});
+  const OutputOptions output_options{.overwrite = arguments.has("--force"), .owner_only = true};
+  std::optional<OutputFile> output;
+  if (consumer.empty()) output.emplace(output_name, output_options);
   ask_unless_given(keys, archive);
 
   const Range range = chunk ? archive.chunk_range(*chunk) : given_range.value_or(Range{});
@@ -45,13 +50,16 @@ void run_decrypt(const Arguments& arguments) {
   SalvageReport report;
   blaming_outer_spaces(keys, [&] {
     if (salvaging) {
-      report = salvage(archive, keys, output, range, context);
-    } else {
-      report.bytes_written = Reader(archive, keys, range, context).read_to(output);
+      report = salvage(archive, keys, *output, range, context);
+      return;
     }
+    Reader reader(archive, keys, range, context);
+    report.bytes_written =
+        output ? reader.read_to(*output)
+               : feed_consumer(reader, consumer, arguments.has("--signers")).value_or(range.length);
   });
   list_holes(report.holes);
-  output.commit();
+  if (output) output->commit();
   if (const auto& failure = report.failure) {
     if (report.holes.empty()) throw Error(*failure);
     throw Error(failure->code(), failure->what(),
@@ -80,16 +88,21 @@ Command decrypt_command() {
       .synopsis = "[ARCHIVE...] [-o OUT] [KEY...] [OPTION...]",
       .examples = {"arc decrypt home.arc | tar x", "arc decrypt db.arc --key-file db.key -o db.sql",
                    "arc decrypt disk -i admin.key --offset 10G --length 1M -o part.img",
+                   "arc decrypt db.arc --to-command -- psql --single-transaction -f - db",
                    "arc decrypt damaged.arc --salvage -o what-is-left"},
       .details =
           {"Releases only authenticated bytes. After a failure, what went into a pipe is an "
            "exact prefix of what was asked for, and a file named by -o is as it was before. "
            "Damage that parity heals is a warning. A range past the archive's true end is short.",
+           "In a pipe, a consumer takes a failure for the end of its input. With --to-command arc "
+           "runs the consumer itself, and after any failure kills it, with all that it started, "
+           "before it sees an end. If it fails, arc exits with 7. It may stop reading early.",
            "--salvage goes on past damage. It writes zeros for what is lost, lists those holes, "
            "keeps its output, and exits with 4 or 5 if there are any."},
       .max_operands = Command::any_number,
       .options = with_key_options({
           {"--output", "-o", "FILE", "where to write (default: standard output)"},
+          {"--to-command", "", "", "feed what follows --; kill it on any failure"},
           {"--offset", "", "SIZE", "start at this byte of the plaintext"},
           {"--length", "", "SIZE", "stop after this many bytes"},
           {"--chunk", "", "K", "restore only chunk K, counting from 0"},

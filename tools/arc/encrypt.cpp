@@ -5,6 +5,7 @@
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
+#include "other_commands.hpp"
 #include "progress.hpp"
 #include "receipt.hpp"
 #include "text.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 void check_encrypt_options(const Arguments& arguments) {
   arguments.require("--resume", "--split");
+  arguments.require("--accept-status", "--from-command");
   arguments.require("--chunk", "--header");
   arguments.require("--header", "--chunk");
   arguments.exclude("--plan", {"--output", "--write-only", "--split", "--chunk", "--from-command"});
@@ -69,12 +71,13 @@ void run_writer(const Arguments& arguments, const Keys& keys,
 
 void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   const Arguments& arguments = job.arguments;
+  const CommandOptions producer_options = command_options_from(arguments);
   std::unique_ptr<Source> input;
   if (!arguments.has("--from-command")) input = std::make_unique<InputFile>(input_name);
   const Destination destination = checked_destination(arguments, job.inputs);
   const Keys keys = keys_to_lock_with(arguments, job.keys, job.options);
   if (!input) {
-    input = std::make_unique<CommandOutput>(arguments.operands);
+    input = std::make_unique<CommandOutput>(arguments.operands, producer_options);
   } else if (input_name == "-" && is_terminal(standard_input)) {
     say_note("encrypting what you type; end it with Ctrl-D");
   }
@@ -144,7 +147,8 @@ Command encrypt_command() {
       .details =
           {"Writes an archive with a slot for each key. A producer that dies in a pipe looks "
            "like the end of the input, and leaves a valid short archive. With --from-command "
-           "arc runs the producer itself, and seals the archive only if it exits with 0.",
+           "arc runs the producer itself, and seals the archive only if it exits with 0, or "
+           "with a status that --accept-status lists. GNU tar exits with 1 if a file changed.",
            "--resume keeps the chunk files that match the input, with their settings, and "
            "writes the rest. To share one input among many writers, run --plan once, and then "
            "--header with --chunk for each number from 0 to one less than it printed. Both "
@@ -176,6 +180,8 @@ Command encrypt_command() {
           {"--chunk", "", "K", "write only chunk K of INPUT, counting from 0"},
           {"--write-only", "", "", "only upload: never list, move or delete", "", false,
            Option::Group::shared},
+          {"--accept-status", "", "N,...", "with --from-command: these statuses succeed too", "",
+           true, Option::Group::shared},
           {"--expect", "", "FINGERPRINT", "with --resume or --chunk: only this archive", "", false,
            Option::Group::shared},
           {"--json", "", "", "print a receipt, with the fingerprint", "", false,

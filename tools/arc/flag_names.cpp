@@ -18,6 +18,7 @@ constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"arc::sanitize()", "'arc fill --sanitize'"},
     {"arc::verify()", "'arc verify'"},
     {"Archive::chunk_range()", "--chunk K"},
+    {"CommandOptions::accepted_statuses", "--accept-status"},
     {"Context::kdf_budget", "--kdf-budget"},
     {"Destination::expect", "--expect"},
     {"Destination::name", "-o"},

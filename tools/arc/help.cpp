@@ -26,6 +26,8 @@ constexpr std::array overview = {
     "No input, or -, is standard input. No -o is standard output. An ARCHIVE is a file, the OUT of "
     "chunk files OUT.000000, OUT.000001 and so on, or a list of such files. Write "
     "rclone:REMOTE:PATH for storage that rclone(1) reaches. Chunks count from 0.",
+    "With no terminal on standard input or output, arc alone is arc encrypt, and arc -d is arc "
+    "decrypt, as tar -I arc needs. The key comes from the environment or the prompt.",
     "Sizes read as in dd(1): 64M, 64m and 64MiB are binary, and 4GB is decimal."};
 
 constexpr std::string_view key_overview =
@@ -49,7 +51,7 @@ constexpr std::array<Term, 8> status_terms = {{
     {"4", "damaged or tampered with"},
     {"5", "cut short, or a chunk is missing"},
     {"6", "not an arc archive, needs a newer arc, or past a stated limit"},
-    {"7", "the command given to --from-command failed"},
+    {"7", "the command given to --from-command or --to-command failed"},
 }};
 
 std::string with_value(std::string_view name, const Option& option) {
@@ -148,8 +150,9 @@ std::string roff_key_options(const std::vector<Command>& commands) {
 }  // namespace
 
 std::string general_help() {
-  std::string text = concat(examples_block(general_examples), "\nUsage: arc COMMAND [OPTION...]\n",
-                            "Make ", tagline, ".\n\n");
+  std::string text =
+      concat(examples_block(general_examples), "\nUsage: arc COMMAND [OPTION...]\n",
+             "       arc [-d]    as a filter, for tar -I arc\n", "Make ", tagline, ".\n\n");
   for (const Command& command : all_commands()) {
     text += concat(padded(concat("  ", command.name), 12), command.summary, "\n");
   }
@@ -175,8 +178,9 @@ std::string man_page() {
   for (const Command& command : commands) {
     text += concat("\\fBarc ", command.name, "\\fR ", roff(command.synopsis), "\n");
   }
-  text += concat(".fi\n.SH DESCRIPTION\n", roff_paragraphs(overview), ".SH KEYS\n",
-                 roff(key_overview), "\n", roff_key_options(commands), ".SH COMMANDS\n");
+  text +=
+      concat("\\fBarc\\fR [\\-d]\n.fi\n.SH DESCRIPTION\n", roff_paragraphs(overview), ".SH KEYS\n",
+             roff(key_overview), "\n", roff_key_options(commands), ".SH COMMANDS\n");
   for (const Command& command : commands) text += roff_command(command);
   text += ".SH ENVIRONMENT\n";
   for (const auto& [name, meaning] : environment_terms) text += roff_term(name, meaning);

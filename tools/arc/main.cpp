@@ -6,6 +6,7 @@
 #include "command.hpp"
 #include "completions.hpp"
 #include "help.hpp"
+#include "io/descriptors.hpp"
 #include "io/process.hpp"
 #include "json.hpp"
 #include "messages.hpp"
@@ -43,7 +44,16 @@ void run_command(const Command& command, const Words& words) {
   command.run(arguments);
 }
 
+/// As `tar -I` runs a compressor: with no argument to pack, and with -d to unpack.
+bool is_run_as_filter(const Words& words) {
+  return (words.empty() || words == Words{"-d"}) && !is_terminal(standard_input) &&
+         !is_terminal(standard_output);
+}
+
 void dispatch(const Words& words) {
+  if (is_run_as_filter(words)) {
+    return run_command(command_named(words.empty() ? "encrypt" : "decrypt"), {});
+  }
   if (words.empty()) throw Error(Code::usage, "no command is given", "see 'arc --help'");
   const std::string& first = words.front();
   const Words rest(words.begin() + 1, words.end());
