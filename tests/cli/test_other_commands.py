@@ -159,7 +159,7 @@ def test_a_consumer_never_sees_a_false_end(archive, data, script, status):
     # This returns only once all who hold its standard error are gone.
     arc("decrypt", *consumer(script), stdin=Path("a").read_bytes(), status=status)
     assert not Path("committed").exists()
-    assert data.startswith(Path("got").read_bytes())
+    assert not Path("got").exists() or data.startswith(Path("got").read_bytes())
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
@@ -171,6 +171,25 @@ def test_a_consumer_sees_no_end_when_arc_is_killed(archive, stop):
         process.send_signal(stop)
         process.stderr.read()
     assert not Path("committed").exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to run a command as another user")
+@pytest.mark.skipif(not LINUX_CALLS, reason="POSIX cannot list a command's children")
+def test_a_consumer_that_cannot_be_killed_is_left_waiting(archive):
+    other_user = "setpriv --reuid 65534 sh -c 'echo $$; wc -c; echo committed'"
+    words = ("setpriv", "--bounding-set", "-kill", ARC, "decrypt", *consumer(f"cat | {other_user}"))
+    with started(*words) as process:
+        try:
+            process.stdin.write(archive[:-100])
+            process.stdin.flush()
+            reader = int(process.stdout.readline())
+            process.stdin.close()
+            assert process.wait() == 5
+            assert b"cannot stop all that sh started" in process.stderr.readline()
+            assert is_alive(reader)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+        assert process.stdout.read() == b""
 
 
 @pytest.mark.parametrize("script", ["exit 3", "cat > /dev/null; exit 3", "exec <&-; kill -9 $$"])

@@ -74,17 +74,47 @@ def test_tar(recipe, documents):
     run("diff", "-r", "documents", "restored/documents")
 
 
+@following("As GNU tar's filter")
+def test_tar_filter(recipe, documents):
+    sh(SET_UP + recipe)
+    run("diff", "-r", "documents", "restored/documents")
+    arc("verify", "documents.tar.arc", *KEY)
+
+
+def query(database, statement):
+    return run("psql", "-XAt", "-d", database, "-c", statement).text
+
+
+def test_psql_commits_nothing_of_a_cut_archive(key, postgresql):
+    psql = re.search(r"`(psql .*) shop_restored`", PAGE)[1]
+
+    def rows_in(database):
+        if query(database, "select to_regclass('orders')") == "\n":
+            return None
+        return int(query(database, "select count(*) from orders"))
+
+    sh("for name in shop whole cut piped refused; do createdb $name; done")
+    query("shop", "create table orders as select generate_series(1, 500000) n")
+    sh("arc encrypt -o a --from-command -- pg_dump shop; head -c 2M a > short")
+    sh(f"arc decrypt a --to-command -- {psql} whole")
+    assert rows_in("whole") == 500000
+    sh(f"arc decrypt < <(cat short) | {psql} piped", status=5)
+    assert 0 < rows_in("piped") < 500000
+    sh(f"arc decrypt < <(cat short) --to-command -- {psql} cut", status=5)
+    assert rows_in("cut") is None
+    query("refused", "create table orders ()")
+    sh(f"arc decrypt a --to-command -- {psql} refused", status=7).says("already exists")
+
+
 @following("A database")
 def test_database(recipe, postgresql):
-    def query(database, statement):
-        return run("psql", "-XAt", "-d", database, "-c", statement).text
-
     run("createdb", "shop")
     query("shop", "create table orders as select n, md5(n::text) from generate_series(1, 50000) n")
     sh(SET_UP + recipe)
     restored = query("shop_restored", "select * from orders order by n")
     assert restored.count("\n") == 50000
     assert restored == query("shop", "select * from orders order by n")
+    arc("decrypt", "shop.arc", *KEY, "--to-command", "--", "pg_restore", "--list").prints("orders")
 
 
 @following("S3 and other object storage")

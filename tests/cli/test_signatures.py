@@ -108,6 +108,18 @@ def test_a_second_recipient_alters_a_frame(signed, frame, offset):
     assert arc("verify", "forged", *CHECK, "--json", status=4).json["signature"]["state"] == "begun"
 
 
+def test_a_consumer_waits_for_the_closing_signature_and_cannot_skip_it():
+    sh("head -c 6M /dev/zero | arc encrypt --sign alice -o signed")
+    Forgery("signed", "key").flip_in_frame(20, 4).save("forged")
+    commits = ("--to-command", "--", "sh", "-c", "cat > /dev/null; echo committed")
+    stops = ("--to-command", "--", "head", "-c", 1)
+    assert arc("decrypt", "signed", *CHECK, *commits).says("signed by").text == "committed\n"
+    assert arc("decrypt", "signed", *CHECK, *stops).says("signed by").out == b"\0"
+    assert arc("decrypt", "forged", *commits).text == "committed\n"
+    assert arc("decrypt", "forged", *CHECK, *commits, status=4).text == ""
+    arc("decrypt", "forged", *CHECK, *stops, status=4)
+
+
 def test_a_second_recipient_alters_the_header(signed):
     ssh_key("mallory")
     arc("encrypt", "small", *SIGN, "--label", "payroll", "-o", "other")
