@@ -5,15 +5,18 @@
 
 It takes one archive, or the files of a split one in order, and exits with the statuses of section
 9. It is a simple reader: it needs the first header copy, and mends nothing. It needs the modules
-cryptography, argon2-cffi, zstandard and lz4.
+cryptography, argon2-cffi, zstandard and lz4, and for a slot of the kind `age` the program age.
 """
 
 import argparse
+import base64
 import hashlib
 import hmac
 import re
 import struct
+import subprocess
 import sys
+import tempfile
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -168,6 +171,9 @@ class Header:
 
 COST = f"iterations=(?P<iterations>{NUMBER}) "
 MEMORY = f"memory=(?P<memory>{NUMBER}) "
+SEXTET = "[A-Za-z0-9+/]"
+BASE64 = f"(?:{SEXTET}{{4}})*{SEXTET}(?:[AQgw]==|{SEXTET}[AEIMQUYcgkosw048]=|{SEXTET}{{3}})"
+AGE_START = b"age-encryption.org/v1\n"
 SLOT_FIELDS = {
     "argon2id": "version=19 lanes=1 " + COST + MEMORY,
     "scrypt": "r=8 " + COST + MEMORY,
@@ -175,6 +181,7 @@ SLOT_FIELDS = {
     "pbkdf2-sha512": COST,
     "key-file": "",
     "x25519": f"ephemeral=(?P<ephemeral>{HEX32}) ",
+    "age": f"secret-S-in-base64-age-file=(?P<age_file>{BASE64}) ",
 }
 
 
@@ -187,6 +194,7 @@ class Slot:
         self.salt, self.key, self.tag, self.ephemeral = (
             bytes.fromhex(fields.get(name, "")) for name in ("salt", "key", "tag", "ephemeral")
         )
+        self.age_file = base64.b64decode(fields.get("age_file", ""))
         self.takes_passphrase = "iterations" in fields
         self.iterations = within("iterations", fields.get("iterations", "1"), 1)
         self.memory = within("memory", fields.get("memory", "0"), 0)
@@ -194,6 +202,12 @@ class Slot:
             require(self.memory >= 8192 and self.memory % 1024 == 0, UNSUPPORTED, "bad memory")
         if kind == "scrypt":
             require(self.memory >= 2048 and self.memory.bit_count() == 1, UNSUPPORTED, "bad memory")
+
+    def is_for_age(self) -> bool:
+        """Whether it holds an age file that is within the limits for trying."""
+        types = re.findall(rb"^-> (\S*)", self.age_file.partition(b"\n---")[0], re.MULTILINE)
+        is_small = len(self.age_file) <= 4096 and 1 <= len(types) <= 4
+        return self.age_file.startswith(AGE_START) and is_small and b"scrypt" not in types
 
     def cost(self) -> int:
         mib = divide_up(self.memory, 2**20)
@@ -222,6 +236,17 @@ class Keys:
     passphrase: bytes = b""
     key: bytes = b""
     identities: list[bytes] = field(default_factory=list)
+    for_age: str = ""  # Identities of any kind, as age reads them.
+
+
+def run_age(*arguments: str, given: bytes) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(["age", *arguments], input=given, capture_output=True, check=False)
+
+
+def parse_protected_keys(age_file: bytes) -> Keys:
+    result = run_age("-d", given=age_file)  # It asks for the passphrase on the terminal.
+    require(result.returncode == 0, BAD_KEY_FILE, result.stderr.decode(errors="replace"))
+    return parse_keys(result.stdout)
 
 
 def parse_identity(line: str) -> bytes:
@@ -240,6 +265,8 @@ def parse_identity(line: str) -> bytes:
 
 def parse_keys(raw: bytes) -> Keys:
     """Takes a file for a passphrase unless it starts like a key file or an identity."""
+    if raw.startswith(AGE_START):
+        return parse_protected_keys(raw)
     try:
         text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeError:
@@ -247,8 +274,13 @@ def parse_keys(raw: bytes) -> Keys:
     lines = re.split("\r\n|\r|\n", text)
     words = " ".join(line.partition("#")[0] for line in lines).split()
     squeezed = "".join(words).replace("-", "").lower()
-    if squeezed.startswith("agesecretkey1"):
-        return Keys(identities=[parse_identity(word) for word in words])
+    if squeezed.startswith("beginageencryptedfile"):
+        return parse_protected_keys("\n".join(lines).encode())
+    if re.match("begin[a-z]*privatekey", squeezed):
+        return Keys(for_age="\n".join(lines))
+    if squeezed.startswith(("agesecretkey1", "agesecretkeypq1", "ageplugin")):
+        x25519 = (w for w in words if not w.startswith(("AGE-SECRET-KEY-PQ-", "AGE-PLUGIN-")))
+        return Keys(identities=list(map(parse_identity, x25519)), for_age="\n".join(words))
     if squeezed.startswith("arckey1"):
         require(re.fullmatch("arckey1[0-9a-f]{72}", squeezed), BAD_KEY_FILE, "bad key file")
         key, check = bytes.fromhex(squeezed[7:71]), bytes.fromhex(squeezed[71:])
@@ -286,6 +318,14 @@ def secrets(slot: Slot, keys: Keys) -> Iterator[bytes]:
                 continue
             base_point = X25519PublicKey.from_public_bytes((9).to_bytes(32, "little"))
             yield shared + slot.ephemeral + identity.exchange(base_point)
+    if slot.kind == "age" and keys.for_age:
+        with tempfile.NamedTemporaryFile(buffering=0) as file:
+            file.write(slot.age_file)
+            result = run_age("-d", "-i", "-", file.name, given=keys.for_age.encode())
+        if result.returncode == 0 and len(result.stdout) == 32:
+            yield result.stdout
+        elif not re.search(b"no identity matched|did not match any", result.stderr):
+            sys.stderr.write(result.stderr.decode(errors="replace"))
 
 
 def unlock(header: Header, keys: Keys, budget: int) -> bytes:
@@ -293,7 +333,8 @@ def unlock(header: Header, keys: Keys, budget: int) -> bytes:
     if keys.passphrase:
         cost = sum(slot.cost() for slot in header.slots)
         require(cost <= budget, UNSUPPORTED, f"the slots cost {cost}, which is over the budget")
-    for slot in header.slots:
+    built_in = [slot for slot in header.slots if slot.kind != "age"]
+    for slot in built_in + [slot for slot in header.slots if slot.is_for_age()][:64]:
         for secret in secrets(slot, keys):
             w = hkdf(secret, header.id, b"arc 1 slot " + slot.label, 64)
             if hmac.compare_digest(slot.tag, mac(w[32:], slot.key)):

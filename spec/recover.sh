@@ -3,11 +3,12 @@
 #
 #     sh recover.sh ARCHIVE PASSPHRASE_OR_KEY_FILE > plaintext
 #
-# The second file holds a passphrase, a key (ARC-KEY-1 ...) or identities (AGE-SECRET-KEY-1...).
+# The second file holds a passphrase, a key (ARC-KEY-1 ...), or identities of age or SSH.
 # For an archive that is split into NAME.000000, NAME.000001 and so on, give NAME.
 #
 # It needs POSIX tools and OpenSSL 3 (3.2 for Argon2id; set OPENSSL to choose one), and zstd or lz4
-# if the archive is compressed. The section numbers below are those of format.md.
+# if the archive is compressed. Any identity but a plain AGE-SECRET-KEY-1... needs the program age.
+# The section numbers below are those of format.md.
 #
 # No plaintext leaves before its tag has passed, but it is whole only if the exit status is 0.
 # Otherwise: 1 a tool failed, 2 wrong usage, 3 wrong key, 4 damaged, 5 cut short, 6 not supported.
@@ -168,6 +169,14 @@ check_header() {
 
 # ---- Section 3: keys ----------------------------------------------------------------------------
 
+need_age() { have age || fail 1 "this key needs the age program"; }
+
+# Has age ask for the passphrase of the identities on standard input, and prints them.
+unprotect() {
+  need_age
+  age -d || fail 2 "age cannot unlock the file of keys"
+}
+
 # Prints a file of keys as UTF-8, with no byte order mark, and with LF to end its lines.
 key_text() {
   raw=$(hex -N 65536 <"$1")
@@ -176,6 +185,7 @@ key_text() {
       have iconv || fail 2 "$1 is UTF-16, and there is no iconv: save it as UTF-8"
       unhex "$raw" | iconv -f UTF-16 -t UTF-8
       ;;
+    "$(text_to_hex age-encryption.org/v1)"0a*) unhex "$raw" | unprotect ;;
     *) unhex "${raw#efbbbf}" ;;
   esac | tr '\r' '\n'
 }
@@ -193,10 +203,13 @@ unbech32() {
   done
 }
 
-# Sets one of $key, $identities and $passphrase.
+# Sets $key, or $passphrase, or $for_age and the X25519 $identities among those.
 read_keys() {
-  key='' identities='' passphrase=''
+  key='' identities='' for_age='' passphrase=''
   text=$(key_text "$1")
+  if matches "$text" '[-]----BEGIN AGE ENCRYPTED FILE-----'; then
+    text=$(printf '%s\n' "$text" | sed '/^$/d' | unprotect)
+  fi
   words=$(printf '%s\n' "$text" | sed 's/#.*//')
   squeezed=$(printf %s "$words" | tr -d '[:space:]-' | tr '[:upper:]' '[:lower:]')
   case $squeezed in
@@ -206,8 +219,11 @@ read_keys() {
       digest=$(unhex "$key" | "$OPENSSL" dgst -sha256 -binary | result 32)
       [ "$squeezed" = "arckey1$key$(slice "$digest" 0 4)" ] || fail 2 "the key in $1 is mistyped"
       ;;
-    agesecretkey1*)
+    begin*privatekey*) for_age=$text ;;
+    agesecretkey1* | agesecretkeypq1* | ageplugin*)
+      for_age=$(for word in $words; do printf '%s\n' "$word"; done)
       for word in $words; do
+        ! matches "$word" 'AGE-(SECRET-KEY-PQ|PLUGIN)-.*' || continue
         matches "$word" 'AGE-SECRET-KEY-1[02-9AC-HJ-NP-Z]{58}' || fail 2 "$1 has a bad identity"
         identities="$identities $(unbech32 "$word")"
       done
@@ -265,11 +281,27 @@ try_slot() {
   fi
 }
 
+try_age_slot() {
+  age_file='secret-S-in-base64-age-file'
+  matches "$1" "age $age_file=[A-Za-z0-9+/=]+ salt=$HEX16 key=$HEX32 tag=$HEX32" || return 0
+  need_age
+  setting "$age_file" "$1" | "$OPENSSL" base64 -d -A >"$work/slot.age"
+  secret=$(printf '%s\n' "$for_age" | age -d -i - "$work/slot.age" 2>"$work/log" | hex)
+  grep -Ev 'no identity matched|did not match any|^age: report' "$work/log" >&2 || :
+  [ ${#secret} -ne 64 ] || try_secret "$1" "$secret"
+}
+
+# try_each FUNCTION: gives it one slot after another, until one opens.
+try_each() {
+  while [ -z "$file_key" ] && IFS= read -r slot <&4; do
+    "$1" "$slot"
+  done 4<"$work/slots"
+}
+
 unlock() {
   file_key='' lacks_argon2=''
-  while [ -z "$file_key" ] && IFS= read -r slot <&4; do
-    try_slot "$slot"
-  done 4<"$work/slots"
+  try_each try_slot
+  [ -z "$for_age" ] || try_each try_age_slot
   [ -z "$file_key" ] || return 0
   [ -z "$lacks_argon2" ] || fail 6 "Argon2id needs OpenSSL 3.2 or later: set OPENSSL to its path"
   if matches "$passphrase" '(..)*[89a-f].*'; then

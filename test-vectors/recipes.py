@@ -1,5 +1,6 @@
 """One recipe for each test vector. What a vector must release is stated, never computed."""
 
+import base64
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from typing import Any
 
 import lz4.frame
 import zstandard
-from writer import Archive, Edit, gmac, hmac_tag, noise, text
+from writer import Archive, Edit, cut_up, gmac, hmac_tag, noise, stanza, text
 
 Parts = Callable[[list[bytes]], list[bytes]]
 
@@ -353,6 +354,49 @@ refused("header-hmac-cipher", "altered", 4, after_hmac=swap_text(b"256-ctr", b"1
 refused("header-hmac-generation", "altered", 4, after_hmac=swap_text(b"tion: 1", b"tion: 2"))
 UNKNOWN: dict[str, Any] = {"slots": ["key-file", "q a=1"], "after_hmac": swap_text(b"a=1", b"a=2")}
 refused("header-hmac-unknown-slot", "altered", 4, **UNKNOWN)
+
+# The age slot, good and broken.
+
+
+def armour(file: bytes) -> bytes:
+    lines = b"\n".join(cut_up(base64.b64encode(file), 64))
+    return b"-----BEGIN AGE ENCRYPTED FILE-----\n%b\n-----END AGE ENCRYPTED FILE-----\n" % lines
+
+
+def age_file_of(size: int) -> dict[str, Any]:
+    """With its own stanza alone, the file has 232 bytes."""
+    return {"age_stanzas": stanza(b"x" * (size - 237)), "header_size": 8192, **AGE_SLOT}
+
+
+def last_of(count: int) -> dict[str, Any]:
+    slots = ["other age"] * (count - 1) + ["age"]
+    return {"slots": slots, "header_size": 36864, "plaintext": text(40), **AGE}
+
+
+AGE_SLOT: dict[str, Any] = {"slots": ["age"], **AGE}
+good("key-age", "an age slot, for an X25519 key", **AGE_SLOT)
+good("key-age-not-needed", "a key file opens it, without age", slots=["age", "key-file"])
+good("key-age-4-stanzas", "three are of no known type", age_stanzas=stanza(b"x") * 3, **AGE_SLOT)
+good("key-age-largest", "an age file of 4096 bytes", **age_file_of(4096))
+good("key-age-64th", "the last that is tried", **last_of(64))
+good("key-age-after-refused", "age refuses slot 0", slots=["age"] * 2, age_edit=spoil(-8), **AGE)
+refused("wrong-key-age", "another identity", 3, key="other.identity", slots=["age"])
+refused("slot-age-5-stanzas", "past the limit", 3, age_stanzas=stanza(b"x") * 4, **AGE_SLOT)
+refused("slot-age-large", "an age file of 4097 bytes", 3, **age_file_of(4097))
+refused("slot-age-65th", "past the limit", 3, **last_of(65))
+refused("slot-age-short-secret", "31 bytes", 3, age_secret_size=31, **AGE_SLOT)
+refused("slot-age-long-secret", "33 bytes", 3, age_secret_size=33, **AGE_SLOT)
+refused("slot-age-altered", "the age file's last tag", 3, age_edit=spoil(-8), **AGE_SLOT)
+refused("slot-age-armour", "age would read it", 3, age_edit=armour, **AGE_SLOT)
+SCRYPT_STANZA = stanza(b"scrypt " + b"A" * 22 + b" 30", bytes(32))
+refused("slot-age-scrypt", "it has that stanza too", 3, age_stanzas=SCRYPT_STANZA, **AGE_SLOT)
+for name, pattern, replacement in [
+    ("unpadded", "== salt", " salt"),
+    ("spare-bits", ".== salt", "B== salt"),
+    ("empty", r"file=\S*", "file="),
+]:
+    note = "the base64 of a slot that is not needed"
+    misspelled(f"spelling-age-{name}", note, pattern, replacement, slots=["age", "key-file"])
 
 # Broken: frames and chunks.
 

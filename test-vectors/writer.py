@@ -3,6 +3,7 @@
 Every value that ought to be random follows from a seed, so it must never encrypt anything real.
 """
 
+import base64
 import functools
 import hashlib
 import hmac
@@ -18,6 +19,7 @@ import lz4.frame
 import zstandard
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 T = TypeVar("T")
 Edit = Callable[[bytes], bytes]
@@ -151,6 +153,24 @@ def stretch(slot: str, passphrase: bytes, salt: bytes) -> bytes:
     return noise(32, slot)
 
 
+def stanza(arguments: bytes, body: bytes = b"") -> bytes:
+    """The body fits one line."""
+    return b"-> " + arguments + b"\n" + base64.b64encode(body).rstrip(b"=") + b"\n"
+
+
+def age_file(secret: bytes, recipient: bytes, more_stanzas: bytes, seed: bytes) -> bytes:
+    """As age-encryption.org/v1 has it, for an X25519 recipient."""
+    file_key, scalar, nonce = noise(16, seed, "key"), noise(32, seed), noise(16, seed, "nonce")
+    share, shared = x25519(scalar, BASE_POINT), x25519(scalar, recipient)
+    wrapping = hkdf(shared, share + recipient, b"age-encryption.org/v1/X25519", 32)
+    wrapped = ChaCha20Poly1305(wrapping).encrypt(bytes(12), file_key, None)
+    own_stanza = stanza(b"X25519 " + base64.b64encode(share).rstrip(b"="), wrapped)
+    header = b"age-encryption.org/v1\n" + own_stanza + more_stanzas + b"---"
+    header += b" " + base64.b64encode(mac(hkdf(file_key, b"", b"header", 32), header)).rstrip(b"=")
+    payload = ChaCha20Poly1305(hkdf(file_key, nonce, b"payload", 32))
+    return header + b"\n" + nonce + payload.encrypt(bytes(11) + b"\1", secret, None)
+
+
 @dataclass
 class Archive:
     """A recipe. As it stands it gives one good chunk of three frames, under keys/main.key."""
@@ -177,6 +197,9 @@ class Archive:
 
     # The faults. Whatever follows from a changed value is computed after the change.
     header_edit: tuple[str, str] = ("^", "")  # A pattern and its replacement, before the HMAC.
+    age_secret_size: int = 32
+    age_stanzas: bytes = b""  # After the recipient's own.
+    age_edit: Edit = same  # Of the age file in slot 0.
     after_hmac: Edit = same
     after_checksum: Edit = same
     chunk_sizes: Sequence[int] = ()  # Of the first chunks.
@@ -217,6 +240,12 @@ class Archive:
                 ephemeral, shared = bytes.fromhex(label[-64:]), bytes(32)
             label, secret = f"x25519 ephemeral={ephemeral.hex()}", shared + ephemeral + recipient
             salt = hkdf(self.file_key, ephemeral, b"arc 1 recipient" + recipient, 16)
+        elif label == "age":
+            secret = self.random(self.age_secret_size, "secret", number)
+            recipient = x25519(IDENTITY if recipe == label else noise(32), BASE_POINT)
+            file = age_file(secret, recipient, self.age_stanzas, salt)
+            file = file if number else self.age_edit(file)
+            label = f"age secret-S-in-base64-age-file={base64.b64encode(file).decode()}"
         elif "iterations=" in label:
             secret = stretch(label, self.passphrase.encode(), salt)
         else:
@@ -300,7 +329,11 @@ class Archive:
         link = bytes(16) if chunk == 0 or self.planned else self.nonce(chunk - 1)
         prefix = {"id": self.id, "nonce": self.nonce(chunk), "link": link, "chunk": chunk}
         prefix |= {"frame": number, "length": len(piece), "kind": 0, "ending": ending}
-        prefix |= {"parity_number": 0, "reserved": self.byte_63(chunk), **(self.prefix if chosen else {})}
+        prefix |= {
+            "parity_number": 0,
+            "reserved": self.byte_63(chunk),
+            **(self.prefix if chosen else {}),
+        }
         keys = self.chunk_keys(chunk)
         payload = xor(piece, keystream(self.cipher, keys[:32], number, len(piece)))
         frame = struct.pack(">16s16s16sIIIBBBB", *prefix.values()) + payload

@@ -128,6 +128,9 @@ need_test_programs() {
   if prefix=$(conda_prefix openssl 'openssl>=3.2'); then
     export ARC_NEW_OPENSSL=$prefix/bin/openssl
   fi
+  if prefix=$(conda_prefix age 'age>=1.3'); then
+    export ARC_NEW_AGE=$prefix/bin/age
+  fi
 }
 
 # configure FOLDER CMAKE_OPTION...: a folder that exists keeps its generator.

@@ -4,11 +4,13 @@ A decoder written from nothing but the prose in archives' headers, to show that 
 It skips what the prose lets it skip: checksums, later headers and parity frames.
 """
 
+import base64
 import hashlib
 import hmac
 import io
 import re
 import struct
+import subprocess
 import sys
 import unicodedata
 from collections.abc import Iterator
@@ -54,8 +56,13 @@ def field(header: bytes, name: str) -> str:
     return header.decode().split(f"\n{name}: ", 1)[1].split("\n", 1)[0]
 
 
-def slot_secret(kind: str, slot: dict[str, str], text: str) -> bytes | None:
+def slot_secret(kind: str, slot: dict[str, str], key_file: str) -> bytes | None:
     """Step 1: S, or None if the key file holds nothing for this kind of slot."""
+    if kind == "age":
+        age_file = base64.b64decode(next(iter(slot.values())))
+        age = ["age", "-d", "-i", key_file]
+        return subprocess.run(age, input=age_file, capture_output=True, check=False).stdout or None
+    text = Path(key_file).read_text("utf-8-sig")
     phrase = unicodedata.normalize("NFC", text.rstrip("\r\n")).encode()
     salt = bytes.fromhex(slot["salt"])
     passes, kib = int(slot.get("iterations", 0)), int(slot.get("memory", 0)) // 1024
@@ -76,12 +83,12 @@ def slot_secret(kind: str, slot: dict[str, str], text: str) -> bytes | None:
     return None
 
 
-def file_key(header: bytes, archive_id: bytes, key_text: str) -> bytes:
+def file_key(header: bytes, archive_id: bytes, key_file: str) -> bytes:
     """Step 1: F, from the first slot that opens."""
     for line in re.findall(r"^slot: \d+ (.*)$", header.decode(), re.M):
         kind, *fields = line.split()
-        slot = dict(item.split("=") for item in fields)
-        if (secret := slot_secret(kind, slot, key_text)) is None:
+        slot = dict(item.split("=", 1) for item in fields)
+        if (secret := slot_secret(kind, slot, key_file)) is None:
             continue
         label = "".join(line.partition(" salt=" + slot["salt"])[:2])
         w = hkdf(secret, archive_id, b"arc 1 slot " + label.encode(), 64)
@@ -106,10 +113,10 @@ def decrypt(cipher: str, k: bytes, frame: int, ciphertext: bytes) -> bytes:
     return Cipher(algorithms.AES(k[: int(bits) // 8]), chaining).decryptor().update(ciphertext)
 
 
-def results(file: BinaryIO, header: bytes, key_text: str) -> Iterator[bytes]:
+def results(file: BinaryIO, header: bytes, key_file: str) -> Iterator[bytes]:
     """Steps 2 and 3: each data frame, checked and decrypted. The file is past the first header."""
     archive_id = bytes.fromhex(field(header, "archive-id"))
-    f = file_key(header, archive_id, key_text)
+    f = file_key(header, archive_id, key_file)
     p = hashlib.sha256(header[: header.index(b"generation:")]).digest()
     frame_size = int(field(header, "frame-size"))
     data, parity = map(int, re.findall(r"=(\d+)", field(header, "parity")) or (0, 0))
@@ -164,7 +171,7 @@ def main(archive: str, key_file: str) -> None:
         size = int(field(read(file, 64), "header-size"))
         file.seek(0)
         header = read(file, size)
-        stream = b"".join(results(file, header, Path(key_file).read_text("utf-8-sig")))
+        stream = b"".join(results(file, header, key_file))
     plaintext = decompress(field(header, "compression").split()[0], stream)
     sys.stdout.buffer.write(plaintext)
 

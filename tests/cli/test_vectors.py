@@ -20,6 +20,7 @@ FROZEN = [
     (341, "dfa5d8036252f581719ef95b16b37095bc98b602ecd58c325213cb8da4e51511"),
     (367, "988c5828968e5c13dc01f5665884ad22b87da18fb019dec912d4c984d0a1fa2d"),
     (431, "77effb10edee43283643f58aefe7a0be8d0937126913114b95e39ab190484cbb"),
+    (449, "c7e460391f09d7a6824bee372d906e69089104edb8c33e19ea724ab12ea96214"),
 ]
 
 GOOD = [vector for vector in VECTORS if vector.status == 0]
@@ -127,8 +128,8 @@ def test_the_second_decoder(vector):
 
 # The script may take a padded cut for damage, and lets zstd release part of a block.
 INEXACT = named("cut-padded-[bi]*", "cut-in-block", "frame-ciphertext-zstd")
-# It cannot normalise a passphrase (test_recover.py follows its advice), and 258 frames take long.
-NOT_FOR_THE_SCRIPT = named("passphrase-nfd", "*-258-frames")
+# It cannot normalise a passphrase (test_recover.py follows its advice), and the others take long.
+NOT_FOR_THE_SCRIPT = named("passphrase-nfd", "*-258-frames", "key-age-64th")
 FAULTS = named(
     *(
         "not-arc",
@@ -137,6 +138,8 @@ FAULTS = named(
         "header-unknown-field",
         "wrong-key",
         "slot-x25519-zero",
+        "wrong-key-age",
+        "slot-age-*-secret",
     ),
     *("header-hmac-cipher", "frame-tag*", "frame-ciphertext*", "frames-swapped", "nonce-*"),
     *("link-other-attempt", "chunk-repeated", "chunk-missing", "chunk-short", "length-short"),
