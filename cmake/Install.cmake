@@ -1,4 +1,4 @@
-# Two components: "runtime" is what a user of the command needs, "development" is the rest.
+# Two components: "runtime" is the command and the C interface, "development" is the C++ library.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -8,7 +8,9 @@ install(TARGETS arc EXPORT arc
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   ARCHIVE COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/arc TYPE INCLUDE COMPONENT development)
+install(TARGETS arc_c EXPORT arc LIBRARY COMPONENT runtime
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/arc TYPE INCLUDE COMPONENT development PATTERN arc.h EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/arc)
 install(EXPORT arc FILE arcTargets.cmake NAMESPACE arc:: DESTINATION ${package_folder}
@@ -26,8 +28,13 @@ if(NOT BUILD_SHARED_LIBS)
   set(pc_flags "-pthread ${OpenMP_CXX_FLAGS} ${ARC_ATOMIC_FLAGS}")
 endif()
 configure_file(cmake/arc.pc.in ${generated}/arc.pc @ONLY)
+configure_file(cmake/arc-c.pc.in ${generated}/arc-c.pc @ONLY)
 install(FILES ${generated}/arc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
   COMPONENT development)
+
+# The C interface outlasts a release, so the package that holds its library holds all of it.
+install(FILES include/arc/arc.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/arc COMPONENT runtime)
+install(FILES ${generated}/arc-c.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT runtime)
 
 # Not doc/arc, which on Debian belongs to an unrelated program.
 set(ARC_PACKAGE_NAME arcstream)

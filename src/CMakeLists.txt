@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/capi/[^/]*$")
 
 # The tests link these objects, to reach what the library does not export.
 add_library(arc_objects OBJECT ${sources})
@@ -21,3 +22,5 @@ set_target_properties(arc PROPERTIES
 if(BUILD_SHARED_LIBS AND NOT APPLE)
   target_link_options(arc PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endif()
+
+add_subdirectory(capi)

@@ -20,7 +20,11 @@ foreach(module IN LISTS entries)
   file(GLOB sources CONFIGURE_DEPENDS unit/${module}/*.cpp)
   if(sources)
     add_executable(test_${module} ${sources})
-    target_link_libraries(test_${module} PRIVATE arc_objects arc_test_support)
+    set(tested arc_objects)
+    if(module STREQUAL capi)
+      set(tested arc_c ${ARC_DEPENDENCIES})
+    endif()
+    target_link_libraries(test_${module} PRIVATE ${tested} arc_test_support)
     add_test(NAME unit.${module} COMMAND test_${module})
   endif()
 endforeach()
@@ -62,6 +66,11 @@ if(NOT CMAKE_CROSSCOMPILING)
     arc_add_scenarios(package.${name} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_${name}.py
       ARC_BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
   endforeach()
+endif()
+
+# The interpreter can load neither another processor's library nor a sanitizer's runtime.
+if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  arc_add_scenarios(package.python ${CMAKE_CURRENT_SOURCE_DIR}/python ARC_BUILD=${PROJECT_BINARY_DIR})
 endif()
 
 # The longest start first, so that none is left to run alone at the end.

@@ -29,14 +29,18 @@ install_peers() {
 }
 
 prepare() {
-  local folder=$ARC_ROOT/build-bench peers
+  local folder=$ARC_ROOT/build-bench peers pyrage
   need_build_packages
-  need_packages python3-venv time openssl zstd lz4
+  need_packages python3-{venv,cffi} time openssl zstd lz4
   peers=$(install_peers)
   configure "$folder" -DCMAKE_BUILD_TYPE=Release
-  build "$folder" arc_command arc_probe
+  build "$folder" arc_command arc_probe arc_c
+  quietly cmake --install "$folder" --component python --prefix "$folder/site"
+  pyrage=$(pip_folder pyrage pyrage==1.4.0)
+  modules+=:$folder/site:$(echo "$pyrage"/lib/python3*/site-packages)
   PATH=$folder:$peers:$PATH
 }
 
+modules=$ARC_ROOT/tools
 [[ " $* " =~ \ (-h|--help|--load)[\ =] ]] || prepare
-PYTHONPATH=$ARC_ROOT/tools exec /usr/bin/python3 -B -m bench "$@"
+PYTHONPATH=$modules exec /usr/bin/python3 -B -m bench "$@"

@@ -110,10 +110,24 @@ conda_prefix() {
   echo "$prefix"
 }
 
+# pip_folder NAME REQUIREMENT...: prints a virtual environment that holds these packages.
+pip_folder() {
+  local venv=$ARC_CACHE/pip/$1
+  shift
+  if [[ $(cat "$venv/.wanted" 2>/dev/null) != "$*" ]]; then
+    need_packages python3-venv
+    say "Installing $*"
+    quietly /usr/bin/python3 -m venv --clear "$venv" || return
+    quietly "$venv/bin/pip" install "$@" || return
+    echo "$*" >"$venv/.wanted"
+  fi
+  echo "$venv"
+}
+
 # Installs what the tests drive, and tells them where it is. Tests of what only conda-forge has are
 # skipped on a machine without micromamba.
 need_test_programs() {
-  need_packages catch2 git file man-db python3-{pytest,cryptography,argon2,zstandard,lz4} age gnupg \
+  need_packages catch2 git file man-db python3-{pytest,cffi,cryptography,argon2,zstandard,lz4} age gnupg \
     openssl zstd lz4 parallel postgresql e2fsprogs xfsprogs btrfs-progs zsh fish \
     exfat-fuse exfatprogs ntfs-3g busybox icu-devtools groff-base valgrind openssh-client
   # Older releases have it in util-linux, and lack this package.
@@ -130,6 +144,10 @@ need_test_programs() {
   fi
   if prefix=$(conda_prefix age 'age>=1.3'); then
     export ARC_NEW_AGE=$prefix/bin/age
+  fi
+  if prefix=$(pip_folder pyarrow pyarrow==27.0.0); then
+    ARC_PYARROW=$(echo "$prefix"/lib/python3*/site-packages)
+    export ARC_PYARROW
   fi
 }
 

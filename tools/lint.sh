@@ -78,11 +78,11 @@ fi
 cd "$ARC_ROOT"
 install_linters
 
-check '\.[ch]pp$' clang-format --dry-run -Werror
-check '^(src|include|tools/arc)/.*\.[ch]pp$' check_includes
+check '\.[ch](pp)?$' clang-format --dry-run -Werror
+check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
-check '\.py$' "$venv/bin/ruff" check --quiet
-check '\.py$' "$venv/bin/ruff" format --diff --quiet
+check '\.pyi?$' "$venv/bin/ruff" check --quiet
+check '\.pyi?$' "$venv/bin/ruff" format --diff --quiet
 check '^(?!tests/).*\.py$' "$venv/bin/mypy" --no-error-summary
 [[ $quick ]] || check '\.cpp$' check_with_clang_tidy
 

@@ -73,6 +73,18 @@ bool starts_in_any_case(std::string_view text, std::string_view prefix) {
          std::equal(prefix.begin(), prefix.end(), text.begin(), same);
 }
 
+std::optional<Key::Kind> kind_of_file(std::string_view text) {
+  for (const std::string_view line : lines_of(text)) {
+    const SecretText word = significant_part(line);
+    if (word.empty()) continue;
+    for (const KeyLook& look : key_looks) {
+      if (starts_in_any_case(view_of(word), look.prefix)) return look.kind;
+    }
+    break;
+  }
+  return std::nullopt;
+}
+
 void refuse_other_kinds(std::string_view word, Key::Kind wanted, const std::string& where) {
   const auto found = std::find_if(key_looks.begin(), key_looks.end(), [&](const KeyLook& look) {
     return starts_in_any_case(word, look.prefix);

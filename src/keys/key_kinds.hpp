@@ -16,6 +16,9 @@ void refuse_other_kinds(std::string_view word, Key::Kind wanted, const std::stri
 void refuse_other_files(std::string_view text, Key::Kind wanted, const std::string& name);
 void refuse_nul(std::string_view text, const std::string& name);
 
+/// By its first line that is not blank or a comment. A passphrase has no looks.
+std::optional<Key::Kind> kind_of_file(std::string_view text);
+
 bool starts_in_any_case(std::string_view text, std::string_view prefix);
 
 }  // namespace arc::detail

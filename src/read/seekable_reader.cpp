@@ -2,6 +2,7 @@
 #include "base/access.hpp"
 #include "base/memory_io.hpp"
 #include "base/recent_cache.hpp"
+#include "read/annex_check.hpp"
 #include "read/counting_sink.hpp"
 #include "read/index_source.hpp"
 #include "read/range_read.hpp"
@@ -41,8 +42,11 @@ struct SeekableReader::State {
   void read(Range range, Sink& sink) {
     detail::Gate gate(session.unlocked(), range);
     gate.deliver_to(&sink);
+    std::optional<detail::AnnexCheck> annex;
+    if (range == Range{} && session.authorship() != nullptr) annex.emplace(session, gate);
     detail::RangeRead(session, index, gate, false).run();
     gate.require_success();
+    if (annex) session.report_signature(annex->require_closing_signature());
     // A read that ends just at the end has not asked whether that end is in doubt.
     if (gate.rest().length != 0) size = gate.size().value();
   }

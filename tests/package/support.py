@@ -9,6 +9,7 @@ from pathlib import Path
 SOURCE = Path(__file__).parents[2]
 BUILD = Path(os.environ["ARC_BUILD"])
 MANUAL = SOURCE / "docs/library.md"
+C_MANUAL = SOURCE / "docs/c.md"
 
 
 def run(*command, **options):
@@ -54,6 +55,21 @@ def check_examples(prefix, folder, page=MANUAL):
     assert run(folder / "b/peek", cwd=folder) == "milk\n"
     assert run(folder / "b/verify", "notes.arc", cwd=folder) == "consistent\n"
     assert run(folder / "b/seal") == "first line\nsecond line\n"
+
+
+def check_c_example(prefix, folder):
+    """Builds it as the page says, but strictly, against what is installed under `prefix`."""
+    (folder / "note.c").write_text(documented("c", C_MANUAL)[0])
+    (description,) = prefix.rglob("arc-c.pc")
+    environment = os.environ | {
+        "PKG_CONFIG_PATH": str(description.parent),
+        "LD_LIBRARY_PATH": str(description.parents[1]),
+    }
+    command = documented("sh", C_MANUAL)[0].strip() + " -pedantic -Wall -Wextra -Werror"
+    run("sh", "-c", command, cwd=folder, env=environment)
+    assert run("./note", cwd=folder, env=environment) == "milk\n"
+    again = subprocess.run("./note", cwd=folder, env=environment, capture_output=True)
+    assert (again.returncode, again.stderr) == (2, b"note.key already exists\n")
 
 
 def check_main_job(arc, folder):

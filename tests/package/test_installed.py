@@ -1,11 +1,14 @@
 """What `cmake --install` puts in place, used from outside the checkout."""
 
 import os
+import re
 
 import pytest
 from support import (
     BUILD,
+    C_MANUAL,
     check_backup_example,
+    check_c_example,
     check_examples,
     check_main_job,
     documented,
@@ -61,6 +64,31 @@ def test_documented_pkg_config_command(prefix, tmp_path):
     command = documented("sh")[0].replace("c++ ", "$CXX $CXXFLAGS ", 1)
     run("sh", "-c", command, cwd=tmp_path, env=environment)
     check_backup_example(tmp_path / "backup", tmp_path, env=environment)
+
+
+def test_documented_c_example(prefix, tmp_path):
+    check_c_example(prefix, tmp_path)
+
+
+def test_c_example_with_find_package(prefix, tmp_path):
+    (tmp_path / "note.c").write_text(documented("c", C_MANUAL)[0])
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(note C)\nfind_package(arc 1 REQUIRED)\n"
+        "add_executable(note note.c)\ntarget_link_libraries(note arc::c)\n"
+    )
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "b", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path / "b")
+    assert run(tmp_path / "b/note", cwd=tmp_path) == "milk\n"
+
+
+def test_c_library_exports_just_what_its_header_declares(prefix):
+    (library,) = prefix.rglob("libarc-c.so")
+    assert "[libarc-c.so.1]" in run("readelf", "--dynamic", library)
+    header = (prefix / "include/arc/arc.h").read_text()
+    declared = set(re.findall(r"^\w[\w *]* (arc_\w+)\(", header, re.MULTILINE))
+    symbols = run("nm", "--dynamic", "--defined-only", "-j", library).split()
+    assert {name.split("@@")[0] for name in symbols if not name.startswith("ARC_")} == declared
+    assert sum(name.endswith("@@ARC_1.1") and name.startswith("arc_") for name in symbols) == 27
 
 
 def test_each_header_stands_alone(prefix):

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support import BUILD, check_main_job, run
+from support import BUILD, check_c_example, check_main_job, run
 
 
 @pytest.fixture
@@ -39,6 +39,11 @@ def test_deb_backs_up_and_restores(deb, tmp_path):
         "doc/arcstream/spec/format.md",
     ):
         assert (tmp_path / "root/usr/share" / path).is_file()
+
+
+def test_deb_holds_the_c_interface(deb, tmp_path):
+    run("dpkg-deb", "--extract", deb, tmp_path / "root")
+    check_c_example(tmp_path / "root/usr", tmp_path)
 
 
 def test_tarball_needs_nothing_else(tmp_path):

@@ -17,6 +17,7 @@ NAMES = (
     "parity",
     "fill",
     "memory",
+    "python",
     "scale",
     "kernels",
     "limit",

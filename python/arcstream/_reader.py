@@ -1,0 +1,138 @@
+"""Reading."""
+
+from __future__ import annotations
+
+import errno
+import io
+import operator
+import os
+from typing import TYPE_CHECKING
+
+from ._errors import UsageError
+from ._ffi import ffi
+from ._library import lib
+from ._options import Keys, ReadOptions, refuse_others
+from ._session import Session, Source
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+    from typing_extensions import Unpack
+
+# Small, so that a small read seldom drags in the next frame.
+_BUFFER_SIZE = 32 * 1024
+_PIECE_SIZE = 1024 * 1024
+_LAST_OFFSET = 2**63 - 1
+
+
+class RawReader(io.RawIOBase):
+    mode = "rb"
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._handle = session.open("reader")
+        with self._handle as reader:
+            self._can_seek = bool(lib.arc_reader_seekable(reader))
+        if session.name is not None:
+            self.name = session.name
+        self._position = 0
+        self._is_in_place = True
+        """Whether the library's position is this one. An exception can part them."""
+        self._failure: BaseException | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._can_seek
+
+    def tell(self) -> int:
+        with self._handle:
+            return self._position
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._require_seeking()
+        if whence not in (os.SEEK_SET, os.SEEK_CUR, os.SEEK_END):
+            raise ValueError(f"invalid whence: {whence}")
+        origin = self.size() if whence == os.SEEK_END else self.tell() if whence else 0
+        position = origin + operator.index(offset)
+        if not 0 <= position <= _LAST_OFFSET:
+            # As a real file does: zipfile relies on it for short archives.
+            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+        self._position, self._is_in_place = position, False
+        return position
+
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        count = ffi.new("size_t*")
+        with self._handle as reader, ffi.from_buffer(buffer, require_writable=True) as memory:
+            if not self._is_in_place:
+                if not self._can_seek:
+                    raise self._failure or UsageError("an earlier read was interrupted")
+                self._session.call(lib.arc_reader_seek, reader, self._position)
+            self._is_in_place = False
+            try:
+                self._session.call(lib.arc_reader_read, reader, memory, len(memory), count)
+            except BaseException as failure:
+                self._failure = failure
+                if not self._session.is_own(failure):
+                    raise
+                # The library fails again until a seek, so what came before can go out first.
+                if not count[0]:
+                    self._is_in_place = True
+                    raise
+        self._position += count[0]
+        self._is_in_place = True
+        return int(count[0])
+
+    def readall(self) -> bytes:
+        whole, piece = io.BytesIO(), memoryview(bytearray(_PIECE_SIZE))
+        while count := self.readinto(piece):
+            whole.write(piece[:count])
+        return whole.getvalue()
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        self._require_seeking()
+        if operator.index(offset) < 0 or operator.index(size) < 0:
+            raise UsageError("the offset and the size must not be negative")
+        offset = min(offset, _LAST_OFFSET)
+        if size > 64 * _PIECE_SIZE:  # Perhaps it only means "the rest".
+            size = min(size, max(self.size() - offset, 0))
+        count, memory = ffi.new("size_t*"), ffi.new("char[]", size)
+        with self._handle as reader:
+            self._session.call(lib.arc_reader_read_at, reader, offset, memory, size, count)
+        return bytes(ffi.buffer(memory, count[0]))
+
+    def size(self) -> int:
+        self._require_seeking()
+        size = ffi.new("uint64_t*")
+        with self._handle as reader:
+            self._session.call(lib.arc_reader_size, reader, size)
+        return int(size[0])
+
+    def close(self) -> None:
+        super().close()
+        if hasattr(self, "_handle"):
+            self._handle.close()
+            self._session.settle()
+
+    def _require_seeking(self) -> None:
+        if not self._can_seek:
+            raise io.UnsupportedOperation("this archive can be read only in order")
+
+
+class Reader(io.BufferedReader):
+    """An archive's plaintext, of which only authenticated bytes come out. See `open`."""
+
+    def __init__(self, file: Source, *, keys: Keys, **options: Unpack[ReadOptions]) -> None:
+        refuse_others(options, ReadOptions, "reading")
+        self._archive = RawReader(Session(file, keys, options, writing=False))
+        super().__init__(self._archive, _BUFFER_SIZE)
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        """Returns less only at the end. It leaves the position alone, and is safe from any number
+        of threads at once."""
+        return self._archive.read_at(offset, size)
+
+    @property
+    def size(self) -> int:
+        """The plaintext's size, authenticated."""
+        return self._archive.size()

@@ -1,0 +1,92 @@
+"""The reports. Their fields are those of the command's --json, and later releases may add more."""
+
+from typing import Literal, TypedDict
+
+
+class Receipt(TypedDict):
+    archive_id: str
+    fingerprint: str
+    plaintext_size: int
+    stored_size: int
+    chunks: int
+    kept_chunks: int
+
+
+class Slot(TypedDict):
+    number: int
+    kind: str
+    known: bool
+    passphrase: bool
+    salt: str | None
+    iterations: int | None
+    memory: int | None
+
+
+class Parity(TypedDict):
+    data_frames: int
+    parity_frames: int
+
+
+class ChunkRun(TypedDict):
+    first: int
+    count: int | None
+
+
+class Signature(TypedDict):
+    state: Literal["unchecked", "begun", "whole"]
+    signer: str | None
+    key: str | None
+    time: str | None
+
+
+class Info(TypedDict):
+    format: int
+    archive_id: str
+    fingerprint: str | None
+    label: str | None
+    cipher: str
+    mac: str
+    header_size: int
+    chunk_size: int
+    frame_size: int
+    compression: str
+    compression_level: int | None
+    block_size: int | None
+    parity: Parity | None
+    annex: list[str]
+    signature: Signature | None
+    linked: bool
+    generation: int
+    slots: list[Slot]
+    opened_slot: int | None
+    files: list[str]
+    stored_size: int | None
+    chunks: int | None
+    plaintext_size: int | None
+    missing_chunks: list[ChunkRun]
+    authenticated: bool
+
+
+class Range(TypedDict):
+    offset: int
+    length: int | None
+
+
+class Damage(TypedDict):
+    kind: str
+    file: str
+    chunk: int
+    stored: Range
+    plaintext: Range | None
+    repairable: bool
+    description: str
+
+
+class Report(TypedDict):
+    stored_size: int
+    chunks: int
+    frames: int
+    authenticated: bool
+    linked: bool
+    signature: Signature | None
+    damage: list[Damage]

@@ -1,0 +1,200 @@
+"""Writing. An archive is sealed only by a close() that was meant."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from ._errors import UnsealedWarning, UsageError, warn
+from ._ffi import ffi
+from ._library import lib, take_text
+from ._options import Keys, WriteOptions, refuse_others
+from ._reports import Receipt
+from ._session import Session, Target
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+    from typing_extensions import Self, Unpack
+
+_BUFFER_SIZE = 128 * 1024
+
+
+class RawWriter(io.RawIOBase):
+    """Closing it discards the archive, unless `seal` came first."""
+
+    mode = "wb"
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._handle = session.open("writer")
+        if session.name is not None:
+            self.name = session.name
+        self._position = 0
+        self._is_whole = True
+        """False once a write has raised, since nobody knows how much of it was taken."""
+        self._failure: BaseException | None = None
+        self.claims_to_seek = False
+
+    def writable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self.claims_to_seek
+
+    def tell(self) -> int:
+        with self._handle:
+            return self._position
+
+    def write(self, data: ReadableBuffer) -> int:
+        with self._handle as writer, ffi.from_buffer(data) as memory:
+            self._require_whole()
+            size, self._is_whole = len(memory), False
+            try:
+                self._session.call(lib.arc_writer_write, writer, memory, size)
+            except BaseException as failure:
+                self._failure = failure
+                raise
+        self._position += size
+        self._is_whole = True
+        return size
+
+    def seal(self) -> Receipt:
+        out = ffi.new("char**")
+        with self._handle as writer:
+            self._require_whole()
+            try:
+                self._session.call(lib.arc_writer_finish, writer, out)
+            finally:
+                text = take_text(out)
+        if self._session.file:
+            self._session.file.flush()
+        receipt: Receipt = json.loads(text)
+        return receipt
+
+    def close(self) -> None:
+        super().close()
+        if hasattr(self, "_handle"):
+            self._handle.close()
+            self._session.settle()
+
+    def _require_whole(self) -> None:
+        if not self._is_whole:
+            raise self._failure or UsageError("an earlier write was interrupted")
+
+
+class Writer(io.BufferedWriter):
+    """A new archive: see `open`. `close` seals it, as does a `with` that raises nothing."""
+
+    receipt: Receipt | None = None
+    """Once it is sealed: its fingerprint and its sizes."""
+    _is_open = False  # Unlike `closed`, it stays if the collector closes the raw file first.
+
+    def __init__(
+        self, file: Target, *, keys: Keys, overwrite: bool = True, **options: Unpack[WriteOptions]
+    ) -> None:
+        refuse_others(options, WriteOptions, "writing")
+        if "expect" in options and not options.get("resume"):
+            raise UsageError("a new archive has a new fingerprint: expect= needs resume=True")
+        # Those two have their own rules for what is there.
+        overwrite &= not (options.get("resume") or options.get("write_only"))
+        session = Session(file, keys, {**options, "overwrite": overwrite}, writing=True)
+        self._archive = RawWriter(session)
+        self._process = os.getpid()
+        self._is_in_block = False
+        super().__init__(self._archive, _BUFFER_SIZE)
+        self._is_open = True
+
+    def close(self) -> None:
+        """Seals the archive, and gives a file its name. If it raises, do not count on either."""
+        if self.closed:
+            return
+        try:
+            self.flush()
+            self.receipt = self._archive.seal()
+        finally:
+            self.discard()
+
+    def discard(self) -> None:
+        """Closes without sealing. It leaves no file, and what went elsewhere reads as cut short."""
+        self._is_open = False
+        self._archive.close()
+
+    def __enter__(self) -> Self:
+        self._is_in_block = True
+        return super().__enter__()
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        exception: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if kind is None:
+            self.close()
+        else:
+            self.discard()
+
+    def __del__(self) -> None:
+        if not self._is_open:
+            return
+        self.discard()
+        if self._process == os.getpid():
+            name = repr(self.name) if hasattr(self, "name") else "an archive"
+            warn(f"{name} was never closed, so it is not sealed and was discarded", UnsealedWarning)
+
+    def _dealloc_warn(self, _: object) -> None:
+        """An io.TextIOWrapper calls this, and then `close`, when it is dropped unclosed."""
+        if not self._is_in_block:
+            self.__del__()
+
+
+class TextWriter(io.TextIOWrapper):
+    """A `Writer` for text, with the same rules for sealing."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+    ) -> None:
+        # Otherwise UTF-16 gets no byte order mark, and tell() is refused.
+        writer._archive.claims_to_seek = True
+        super().__init__(writer, encoding, errors, newline)
+        self._writer = writer
+
+    @property
+    def receipt(self) -> Receipt | None:
+        """As for `Writer`."""
+        return self._writer.receipt
+
+    def close(self) -> None:
+        # The base class would seal even if the last of the text could not be written.
+        if self.closed:
+            return
+        try:
+            self.flush()
+            self._writer.close()
+        finally:
+            self.discard()
+
+    def discard(self) -> None:
+        """As for `Writer`."""
+        self._writer.discard()
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        exception: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if kind is None:
+            self.close()
+        else:
+            self.discard()
+
+    def __del__(self) -> None:
+        """Leaves it to the `Writer`, where the base class would close it."""

@@ -1,0 +1,175 @@
+#include "capi/desk.hpp"
+
+#include <cerrno>
+#include <thread>
+#include <vector>
+
+#include "capi/boundary.hpp"
+#include "capi/task.hpp"
+#include "io/threads.hpp"
+
+namespace arc::capi {
+namespace {
+
+constexpr std::chrono::milliseconds between_stop_questions{50};
+
+/// Runs the caller's code with the lock released.
+template <class Callback>
+auto unlocked(std::unique_lock<std::mutex>& lock, Callback&& callback) {
+  struct Relock {
+    std::unique_lock<std::mutex>& lock;
+    ~Relock() { lock.lock(); }
+  };
+  lock.unlock();
+  const Relock relock{lock};
+  return callback();
+}
+
+}  // namespace
+
+/// Desks that closed before their tasks had ended. At exit those get a last second, before the
+/// libraries that they use are torn down.
+class Stragglers {
+ public:
+  static void add(const std::shared_ptr<Desk>& desk) {
+    static Stragglers all;
+    const std::lock_guard lock(all.mutex_);
+    std::erase_if(all.desks_, [](const auto& other) { return other.expired(); });
+    all.desks_.push_back(desk);
+  }
+
+  ~Stragglers() {
+    const auto deadline = Desk::Clock::now() + std::chrono::seconds(1);
+    for (const auto& straggler : desks_) {
+      const auto desk = straggler.lock();
+      if (!desk) continue;
+      desk->enter();
+      Desk::Lock lock(desk->room_.mutex);
+      desk->room_.callers.wait_until(lock, deadline, [&] { return desk->room_.running == 0; });
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<Desk>> desks_;
+};
+
+Desk::Desk(const Callbacks& callbacks)
+    : callbacks_(callbacks), process_(detail::process_number()) {}
+
+void Desk::enter() {
+  const long self = detail::process_number();
+  for (long owner = process_; owner != self; owner = process_) {
+    if (owner != -self && process_.compare_exchange_strong(owner, -self)) {
+      // The old one may be locked or half changed, so it cannot even be destroyed.
+      std::construct_at(&room_);
+      process_ = self;
+    }
+    std::this_thread::yield();
+  }
+}
+
+std::shared_ptr<Task> Desk::start(std::function<void(Task&)> body) {
+  auto task = std::make_shared<Task>(shared_from_this());
+  const Lock lock(room_.mutex);
+  std::thread([task, body = std::move(body)]() mutable { task->run(body); }).detach();
+  ++room_.running;
+  return task;
+}
+
+void Desk::deliver_warnings() {
+  Lock lock(room_.mutex);
+  deliver_warnings(lock);
+}
+
+void Desk::close(std::chrono::milliseconds patience) noexcept {
+  enter();
+  const auto deadline = Clock::now() + patience;
+  try {
+    Lock lock(room_.mutex);
+    is_closed_ = true;
+    room_.requests.clear();
+    room_.workers.notify_all();
+    wait(lock, [&] { return room_.running == 0 || Clock::now() >= deadline; });
+    if (room_.running == 0) return;
+  } catch (...) {
+    was_stopped_ = true;
+  }
+  guarded(nullptr, [&] { Stragglers::add(shared_from_this()); });
+}
+
+int Desk::ask(const std::function<int()>& callback, const std::atomic<bool>& withdrawn) {
+  Request request{callback};
+  Lock lock(room_.mutex);
+  if (is_closed_) throw Cancelled();
+  room_.requests.push_back(&request);
+  room_.callers.notify_all();
+  // Once it is taken, the callback is using this thread's memory.
+  room_.workers.wait(
+      lock, [&] { return request.is_taken ? request.is_answered : is_closed_ || withdrawn; });
+  std::erase(room_.requests, &request);
+  if (!request.is_answered || request.answer == ECANCELED) throw Cancelled();
+  return request.answer;
+}
+
+void Desk::withdraw(std::atomic<bool>& withdrawn) noexcept {
+  const Lock lock(room_.mutex);
+  withdrawn = true;
+  room_.workers.notify_all();
+}
+
+Context Desk::attach(Context base) {
+  base.on_warning = [this](const std::string& message) {
+    const Lock lock(room_.mutex);
+    room_.warnings.push_back(with_c_names(message));
+    room_.callers.notify_all();
+  };
+  base.on_progress = [this](std::uint64_t /*done*/, std::optional<std::uint64_t> /*total*/) {
+    if (is_closed_) throw Cancelled();
+  };
+  return base;
+}
+
+void Desk::wait(Lock& lock, const std::function<bool()>& is_done) {
+  auto next_question = Clock::now() + between_stop_questions;
+  for (deliver_warnings(lock); !is_done(); deliver_warnings(lock)) {
+    if (Clock::now() >= next_question) {
+      ask_whether_to_stop(lock);
+      next_question = Clock::now() + between_stop_questions;
+    } else if (!room_.requests.empty()) {
+      answer_request(lock);
+    } else {
+      room_.callers.wait_until(lock, next_question);
+    }
+  }
+}
+
+void Desk::deliver_warnings(Lock& lock) {
+  while (!room_.warnings.empty()) {
+    const std::string message = std::move(room_.warnings.front());
+    room_.warnings.pop_front();
+    if (callbacks_.on_warning == nullptr) continue;
+    unlocked(lock, [&] { callbacks_.on_warning(callbacks_.user, message.c_str()); });
+  }
+}
+
+void Desk::answer_request(Lock& lock) {
+  Request& request = *room_.requests.front();
+  room_.requests.pop_front();
+  request.is_taken = true;
+  request.answer = ECANCELED;
+  guarded(nullptr, [&] { request.answer = unlocked(lock, request.callback); });
+  request.is_answered = true;
+  room_.workers.notify_all();
+  // It may have been for reading ahead, whose failure would show late or never.
+  if (request.answer == ECANCELED) throw Cancelled();
+}
+
+void Desk::ask_whether_to_stop(Lock& lock) {
+  if (callbacks_.should_stop == nullptr) return;
+  if (unlocked(lock, [&] { return callbacks_.should_stop(callbacks_.user); }) == 0) return;
+  was_stopped_ = true;
+  throw Cancelled();
+}
+
+}  // namespace arc::capi
