@@ -31,6 +31,9 @@ endforeach()
 
 add_test(NAME unit.pinned COMMAND test_pipeline)
 set_tests_properties(unit.pinned PROPERTIES ENVIRONMENT OMP_PROC_BIND=true)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set_property(TEST unit.pipeline unit.pinned APPEND PROPERTY ENVIRONMENT ARC_EMULATED=1)
+endif()
 
 set_source_files_properties(unit/crypto/secrets.cpp PROPERTIES
   COMPILE_DEFINITIONS $<$<CONFIG:Release,RelWithDebInfo>:ARC_OPTIMISED>)

@@ -4,10 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdlib>
 #include <mutex>
 #include <vector>
 
@@ -48,7 +48,11 @@ TEST_CASE("a task that starts another does that one alone") {
   CHECK(inner_runs == team_size(3));
 }
 
-TEST_CASE("a forked child has threads of its own", "[fork]") {
+TEST_CASE("a forked child has threads of its own") {
+  if (std::getenv("ARC_EMULATED") != nullptr) {
+    WARN("skipped: qemu-user fails when a forked child starts a thread");
+    return;
+  }
   const unsigned threads = team_size(3);
   REQUIRE(meeting_size(threads) == threads);
   const pid_t child = ::fork();
@@ -65,7 +69,7 @@ TEST_CASE("a forked child has threads of its own", "[fork]") {
 #if defined(__linux__) && !defined(ARC_POSIX_ONLY)
 
 // CTest runs this under OMP_PROC_BIND too, which pins this process and not its parent.
-TEST_CASE("workers and commands may use every processor", "[pinned]") {
+TEST_CASE("workers and commands may use every processor") {
   const auto processors_of = [](pid_t process) {
     cpu_set_t set;
     return ::sched_getaffinity(process, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 0;
