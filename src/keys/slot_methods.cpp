@@ -148,6 +148,10 @@ constexpr const char* identity_needed = "an identity (Key::read_identities())";
 
 }  // namespace
 
+bool hides_its_owner(const Slot& slot, const FileKey& file_key) {
+  return slot.salt == recipient_salt(sha256(slot.age_file), {}, file_key);
+}
+
 const SlotMethod passphrase_method{"a passphrase", lock_with_passphrase, passphrase_secrets};
 const SlotMethod key_file_method{"a key file (Key::read_symmetric())", lock_with_key_file,
                                  key_file_secrets};

@@ -26,6 +26,8 @@ bool bears_owners_mark(const Header& header, const Key& identity, const FileKey&
 std::optional<FileKey> open_slot(const Slot& slot, const Key& key, const ArchiveId& id);
 /// Whether the slot holds this file key for this key. It also answers for a recipient.
 bool slot_is_for(const Slot& slot, const Key& key, const FileKey& file_key, const ArchiveId& id);
+/// Whether it was made with a plugin's identity that did not show its recipient.
+bool hides_its_owner(const Slot& slot, const FileKey& file_key);
 /// Such as "a passphrase", for messages.
 std::string key_needed_for(const Slot& slot);
 

@@ -48,6 +48,11 @@ class SlotEditor {
       if (std::any_of(header.slots.begin(), header.slots.end(), is_theirs)) return;
     }
     warn(context_, "there is no slot for " + recipient.owner());
+    for (const auto& [number, slot] : slots_) {
+      if (!hides_its_owner(slot, file_key_)) continue;
+      warn(context_, "slot " + std::to_string(number) + " was made with a plugin's identity, and " +
+                         "does not show whose it is; KeyChanges::remove takes it by its number");
+    }
   }
 
   // A key file that only opened the archive must not lose its slot to a new passphrase.

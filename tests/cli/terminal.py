@@ -57,6 +57,11 @@ class Terminal:
         self.expect(question)
         self.type(line + "\n")
 
+    def answer_silently(self, line):
+        """For programs that ask first, and only then turn the echo off."""
+        wait_until(lambda: not self.echoes)
+        self.type(line + "\n")
+
     def wait(self):
         """The program's status, once it has ended."""
         wait_until(lambda: self.text is not None and self.process.poll() is not None)

@@ -2,10 +2,16 @@
 
 import os
 import re
+import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
 from conftest import CHEAP_KDF, MIB, arc, files_here, need, overwrite, sh
+from decoders import FOLDER
+
+sys.path.append(str(FOLDER))
+from writer import Archive  # noqa: E402
 
 ENCRYPT = f"echo text | arc encrypt {CHEAP_KDF} -o a"
 
@@ -55,7 +61,7 @@ def test_a_passphrase_from_windows_means_the_same_in_every_command(keys):
 
 @pytest.mark.parametrize(
     ("contents", "cause"),
-    [(b"\n", "empty"), (b"a\nb\n", "second line"), (b"a\0", "NUL"), (b"\xe9", "not valid UTF-8")],
+    [(b"\n", "empty"), (b"a\nb\n", "second line"), (b"a\0", "NUL"), (b"\xe9", "iconv -f CP1252")],
 )
 def test_an_unusable_passphrase_is_refused_with_its_cause(contents, cause):
     Path("pw").write_bytes(contents)
@@ -91,6 +97,60 @@ def test_a_wrong_source_of_keys_gets_advice_and_shows_no_secret(keys, source, ph
     result = sh(f"arc encrypt -o a {source}", stdin=b"data", status=2).says(phrase)
     assert Path("id").read_text()[-30:-1] not in result.err
     assert "a" not in files_here()
+
+
+SSH_PUBLIC = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f me"
+
+
+@pytest.mark.parametrize("text", [SSH_PUBLIC, f"no-pty {SSH_PUBLIC}", " {} ", "# public key: {}"])
+def test_a_public_key_is_no_new_passphrase_but_opens_what_it_locked(keys, text):
+    text = text.format(Path("pub").read_text().strip())
+    Path("public").write_text(text)
+    sh(ENCRYPT + " --passphrase-file public", status=2).says("public key", "-r or -R")
+    sh(ENCRYPT + " --passphrase-file pw")
+    for option in ("--new-passphrase-file", "--add-passphrase-file"):
+        sh(f"arc rekey a --passphrase-file pw {option} public", status=2).says("public key")
+
+    old = Archive(b"text\n", passphrase=text, slots=["pbkdf2-sha256 iterations=1"])
+    Path("a").write_bytes(b"".join(old.all_parts()))
+    opens("--passphrase-file public")
+    sh(f"arc rekey a --passphrase-file public --new-passphrase-file pw {CHEAP_KDF}")
+    opens("--passphrase-file pw")
+
+
+def test_a_key_file_as_a_passphrase_gets_a_warning(keys):
+    sh("grep -v '^#' key | tr -d '\\n' > line")
+    sh(ENCRYPT + " --passphrase-file line").says("warning", "--key-file will not")
+    opens("--passphrase-file line")
+    sh("arc encrypt --key-file line -o a --force")
+    opens("--passphrase-file line", status=3).says("--key-file")
+
+
+def test_a_passphrase_opens_what_an_older_unicode_made_of_it():
+    """U+1DFA came in Unicode 14, which sorts it ahead of the accent below."""
+    typed = "x\u0323\u1dfa"
+    assert unicodedata.normalize("NFC", typed) == "x\u1dfa\u0323"
+    old = Archive(b"text\n", passphrase=typed, slots=["pbkdf2-sha256 iterations=1"])
+    Path("a").write_bytes(b"".join(old.all_parts()))
+    Path("pw").write_text(typed)
+    opens("--passphrase-file pw")
+    assert "Unicode" not in sh(ENCRYPT + " --passphrase-file pw --force").err
+    Path("pw").write_text("unassigned \U000dfff0")
+    sh(ENCRYPT + " --passphrase-file pw --force").says("warning", "Unicode does not know")
+    assert "Unicode" not in opens("--passphrase-file pw").err
+
+
+def test_keygen_prints_the_public_keys_of_identities(keys):
+    both = Path("pub").read_text() + Path("pub2").read_text()
+    assert sh("cat id id2 | grep -v '^#' | arc keygen --public -").text == both
+    sh("arc keygen --public key", status=2).says("not an identity")
+    sh("arc keygen --public id -o id --force", status=2)
+    assert sh("arc keygen --public id").text == Path("pub").read_text()
+
+
+def test_help_offers_public_keys_only_where_they_serve():
+    commands = ("encrypt", "decrypt", "info", "verify", "rekey")
+    assert [c for c in commands if "-R, " in arc(c, "--help").text] == ["encrypt", "info"]
 
 
 def test_spaces_at_the_ends_count_and_are_pointed_out(keys):

@@ -41,6 +41,48 @@ def test_a_bad_answer_writes_nothing(data, typed, phrase):
     assert files_here() == ["data"]
 
 
+def lock_with(passphrase):
+    sh(f"echo text | ARC_PASSPHRASE={passphrase} arc encrypt {CHEAP_KDF} -o a")
+
+
+@pytest.mark.parametrize(("third", "status"), [("right", 0), ("wrong", 3)])
+@pytest.mark.parametrize("line", ["arc decrypt a", "cat a | arc decrypt"])
+def test_a_wrong_passphrase_gets_two_more_tries(line, third, status):
+    lock_with("right")
+    with Terminal("sh", "-c", f"{line} -o b") as terminal:
+        terminal.answer("Passphrase: ", "rihgt")
+        terminal.expect("wrong")
+        terminal.answer("Passphrase: ", "Right")
+        terminal.answer("Passphrase: ", third)
+        assert terminal.wait() == status
+    assert files_here() == (["a"] if status else ["a", "b"])
+
+
+def test_what_was_typed_ahead_is_no_passphrase():
+    script = f"read -r _; arc encrypt {CHEAP_KDF} -o a </dev/null"
+    with Terminal("sh", "-c", script) as terminal:
+        terminal.type("go\nls\nls\nhalf a li")
+        terminal.answer("Passphrase: ", "meant")
+        terminal.answer("again: ", "meant")
+        assert terminal.wait() == 0
+    arc("decrypt", "a", env={"ARC_PASSPHRASE": "meant"})
+
+
+def test_two_arcs_in_a_pipe_ask_in_turn_and_echo_nothing():
+    lock_with("old-secret")
+    with Terminal("sh", "-c", f"arc decrypt a | arc encrypt {CHEAP_KDF} -o b") as terminal:
+        for count in (1, 2, 3):
+            wait_until(lambda count=count: terminal.text.count("] ") >= count)
+            time.sleep(0.05)  # A second question now would be out of turn.
+            *earlier, asker = re.findall(r"\[(opening a|locking)\] ", terminal.text)
+            assert len(earlier) == count - 1
+            terminal.type("new-secret\n" if asker == "locking" else "old-secret\n")
+        assert terminal.wait() == 0
+        assert "secret" not in terminal.text
+        assert terminal.echoes
+    assert arc("decrypt", "b", env={"ARC_PASSPHRASE": "new-secret"}).text == "text\n"
+
+
 def test_ctrl_c_at_the_prompt_restores_the_terminal(data):
     with Terminal(*ENCRYPT, "data", "-o", "a") as terminal:
         terminal.expect("Passphrase: ")

@@ -42,7 +42,7 @@ void run_decrypt(const Arguments& given) {
   const OutputOptions output_options{.overwrite = arguments.has("--force"), .owner_only = true};
   std::optional<OutputFile> output;
   if (consumer.empty()) output.emplace(output_name, output_options);
-  ask_unless_given(keys, archive);
+  ask_unless_given(keys, archive, context_from(arguments));
 
   const Range range = chunk ? archive.chunk_range(*chunk) : given_range.value_or(Range{});
   Progress progress(arguments, salvaging ? "salvaging" : "decrypting");

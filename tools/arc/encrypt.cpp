@@ -108,7 +108,7 @@ void encrypt_one_chunk(const EncryptJob& job, const std::string& input_name, std
   const Archive header(job.arguments.all("--header"));
   const Destination destination = checked_destination(job.arguments, job.inputs);
   Keys keys = job.keys;
-  ask_unless_given(keys, header);
+  ask_unless_given(keys, header, context_from(job.arguments));
   run_writer(job.arguments, keys, [&](const Context& context) {
     encrypt_chunk(input, header, chunk, destination, keys, context);
   });
@@ -157,7 +157,7 @@ Command encrypt_command() {
            "begun "
            "with, they also need --expect, with the fingerprint that was told at the beginning."},
       .max_operands = Command::any_number,
-      .options = with_key_options({
+      .options = with_key_and_recipient_options({
           {"--output", "-o", "FILE", "where to write (default: standard output)"},
           {"--from-command", "", "", "run what follows --; seal only if it succeeds"},
           {"--compress", "", "METHOD", "zstd, zstd:LEVEL (1-22), lz4 or none (default)",

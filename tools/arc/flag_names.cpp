@@ -39,6 +39,7 @@ constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"KdfOptions::memory", "--kdf-memory"},
     {"Key::generate_identity()", "'arc keygen --identity'"},
     {"Key::generate_symmetric()", "'arc keygen'"},
+    {"Key::public_key()", "'arc keygen --public'"},
     {"Key::read_identities()", "-i"},
     {"Key::read_passphrase()", "--passphrase-file"},
     {"Key::read_recipients()", "-R"},

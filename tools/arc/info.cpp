@@ -9,23 +9,40 @@
 #include "progress.hpp"
 #include "several.hpp"
 #include "signatures.hpp"
+#include "slot_roll.hpp"
 
 namespace arc::cli {
 namespace {
 
 using ChunkFiles = std::optional<std::vector<ChunkFile>>;
 
-Json json_of_slot(const SlotInfo& slot) {
+Json json_of_slot(const SlotInfo& slot, const SlotRoll& roll) {
+  const Key* const owner = roll.owner_of(slot);
   return Json::object({{"number", slot.number},
                        {"kind", slot.kind},
                        {"known", slot.known},
                        {"passphrase", slot.passphrase},
                        {"salt", slot.salt.empty() ? Json() : Json(slot.salt)},
                        {"iterations", slot.iterations},
-                       {"memory", slot.memory}});
+                       {"memory", slot.memory},
+                       {"public_key", slot.public_key},
+                       {"age_type", slot.age_type.empty() ? Json() : Json(slot.age_type)},
+                       {"post_quantum", slot.post_quantum},
+                       {"owner", owner != nullptr ? Json(owner->owner()) : Json()},
+                       {"recipient", owner != nullptr ? Json(owner->public_key()) : Json()}});
 }
 
-Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles& holding) {
+Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles& holding,
+                         const SlotRoll& roll) {
+  const auto of_slot = [&](const SlotInfo& slot) { return json_of_slot(slot, roll); };
+  const auto if_listed = [&](const auto& items) {
+    return roll.has_list() ? Json::array(items, [](const auto& item) { return Json(item); })
+                           : Json();
+  };
+  std::vector<unsigned> unlisted;
+  for (const SlotInfo& slot : about.slots) {
+    if (roll.is_unlisted(slot)) unlisted.push_back(slot.number);
+  }
   const auto of_run = [](ChunkRun run) {
     return Json::object({{"first", run.first}, {"count", run.count}});
   };
@@ -52,8 +69,10 @@ Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles
       {"signature", signature_json(about.signature)},
       {"linked", about.linked},
       {"generation", about.generation},
-      {"slots", Json::array(about.slots, json_of_slot)},
+      {"slots", Json::array(about.slots, of_slot)},
       {"opened_slot", about.opened_slot},
+      {"unlisted_slots", if_listed(unlisted)},
+      {"without_slot", if_listed(roll.without_slot())},
       {"files", Json::array(files, [](const std::string& name) { return Json(name); })},
       {"stored_size", about.stored_size},
       {"chunks", about.chunks},
@@ -93,11 +112,18 @@ std::string settings_rows(const Info& about) {
   for (const std::string& word : about.annex) annex += (annex.empty() ? "" : ", ") + word;
   if (!annex.empty()) text += info_row("annex", annex);
   if (about.signature) text += info_row("signature", signature_text(*about.signature));
+  return text;
+}
+
+std::string slot_rows(const Info& about, const SlotRoll& roll) {
+  std::string text;
   for (const SlotInfo& slot : about.slots) {
     const std::string salt = slot.salt.empty() ? "" : ", salt " + slot.salt;
     const char* const mine = slot.number == about.opened_slot ? " (the key given)" : "";
-    text += info_row(concat("slot ", slot.number), concat(slot_text(slot), mine, salt));
+    text += info_row(concat("slot ", slot.number),
+                     concat(slot_text(slot), roll.whose(slot), mine, salt));
   }
+  for (const std::string& owner : roll.without_slot()) text += info_row("no slot for", owner);
   return text;
 }
 
@@ -168,16 +194,18 @@ ArchiveOutcome info_on_one(const Arguments& arguments, const Names& files, const
 
   const bool key_is_meant =
       sources.names_a_key() || arguments.has("--expect") || arguments.has("--signers");
+  // It needs only the header, and so leaves a pipe for what follows.
+  const SlotRoll roll(archive, keys, sources.recipients(), context_from(arguments));
   const Info about = describe_archive(archive, keys, key_is_meant, context_from(arguments));
   const ChunkFiles holding = range ? ChunkFiles(chunks_holding(archive, *range)) : std::nullopt;
   if (header) {
     header->write(about.header);
     header->commit();
   }
-  if (arguments.has("--json")) return {info_fields(about, archive.files(), holding), {}};
+  if (arguments.has("--json")) return {info_fields(about, archive.files(), holding, roll), {}};
   if (header_name && is_standard_output(*header_name)) return {};
-  const std::string rows =
-      settings_rows(about) + extent_rows(about) + (holding ? range_rows(*holding) : "");
+  const std::string rows = settings_rows(about) + slot_rows(about, roll) + extent_rows(about) +
+                           (holding ? range_rows(*holding) : "");
   print(name.empty() ? rows : concat(info_row("name", name), rows, "\n"));
   return {};
 }
@@ -190,7 +218,7 @@ void run_info(const Arguments& arguments) {
   }
   const Names names = archive_names(arguments);
   KeySources sources(arguments, names);
-  const Keys keys = sources.given_to_open();
+  const Keys keys = sources.given_to_open(PublicKeys::useful);
   for (const std::string& output : {header_name.value_or("-"), std::string("-")}) {
     refuse_output_over(output, sources.inputs());
   }
@@ -214,6 +242,7 @@ Command info_command() {
       .summary = "show an archive's settings, key slots and size",
       .synopsis = "[ARCHIVE...] [KEY...] [OPTION...]",
       .examples = {"arc info home.arc", "arc info db.arc --key-file db.key --json",
+                   "arc info db.arc -i admin.key -R staff.txt   # whose is each slot?",
                    "arc info disk.000000 --offset 10G --length 1M",
                    "arc info home.arc --save-header home.header"},
       .details =
@@ -223,7 +252,7 @@ Command info_command() {
            "fingerprint, which --expect takes.",
            "Several archives are described one by one, as verify checks them."},
       .max_operands = Command::any_number,
-      .options = with_key_options({
+      .options = with_key_and_recipient_options({
           json_option,
           {"--offset", "", "SIZE", "list the chunks that hold plaintext from here"},
           {"--length", "", "SIZE", "and for this many bytes"},

@@ -132,16 +132,22 @@ Options with_shared_options(Options own) {
   return own;
 }
 
-Options with_key_options(Options own, PublicKeys public_keys) {
-  for (const auto& [form, option] : key_options) {
-    own.push_back(option);
-    if (is_public_form(form) && public_keys == PublicKeys::useless)
-      own.back().group = Option::Group::unlisted;
-  }
+Options with_key_and_recipient_options(Options own) {
+  for (const KeyOption& entry : key_options) own.push_back(entry.option);
   own = with_shared_options(std::move(own));
   own.push_back({"--kdf-budget", "", "N", "allowed KDF cost: 8192; a default slot costs 1024", "",
                  false, Option::Group::shared});
   return own;
+}
+
+// They are still taken, so that arc can say why they open nothing.
+Options with_key_options(Options own) {
+  Options all = with_key_and_recipient_options(std::move(own));
+  for (const auto& [form, option] : key_options) {
+    if (!is_public_form(form)) continue;
+    std::ranges::find(all, option.name, &Option::name)->group = Option::Group::unlisted;
+  }
+  return all;
 }
 
 KeySources::KeySources(const Arguments& arguments, Names data)
@@ -169,7 +175,9 @@ Keys KeySources::given_to_open(PublicKeys public_keys) {
     keys = from_environment();
   if (keys.empty() && !recipients_.empty()) {
     throw Error(Code::usage, "a public key cannot open an archive",
-                "give the file that holds its secret key, with -i");
+                public_keys == PublicKeys::useful
+                    ? "to see whose its slots are, also give a key that opens it, as with -i"
+                    : "give the file that holds its secret key, with -i");
   }
   return keys;
 }
@@ -204,8 +212,10 @@ Keys KeySources::from_environment() {
 
 Keys KeySources::from_value(std::string_view origin, const std::string& value, KeyForm form) {
   if (form == KeyForm::recipient && !value.starts_with("age1") && status_of_path(value)) {
-    throw Error(Code::usage, concat(value, " is a file, and -r takes the public key itself"),
-                concat("use -R ", value));
+    const bool is_r = origin == "--recipient";
+    throw Error(Code::usage,
+                concat(value, " is a file, and ", is_r ? "-r" : origin, " takes the key itself"),
+                concat("use ", is_r ? "-R" : concat(origin, "s-file"), " ", value));
   }
   if (form == KeyForm::recipient) return {Key::recipient(value)};
   if (form != KeyForm::passphrase_fd) return from_file(origin, value, form);

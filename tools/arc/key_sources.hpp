@@ -12,10 +12,13 @@
 
 namespace arc::cli {
 
+/// Whether a command has a use for -r and -R.
 enum class PublicKeys { useless, useful };
 
 /// `own`, and then the KEY options and those that all commands on archives share.
-Options with_key_options(Options own, PublicKeys public_keys = PublicKeys::useful);
+Options with_key_options(Options own);
+/// The same, for a command whose help is to offer -r and -R.
+Options with_key_and_recipient_options(Options own);
 Options with_shared_options(Options own);
 
 enum class KeyForm {

@@ -41,6 +41,8 @@ std::string range_text(Range range) {
 
 std::string slot_text(const SlotInfo& slot) {
   std::string text = concat(slot.passphrase ? "passphrase, " : "", slot.kind);
+  if (!slot.age_type.empty()) text += ", " + slot.age_type;
+  if (slot.post_quantum) text += " (post-quantum)";
   if (!slot.known) text += " (a kind that this arc cannot use)";
   if (slot.iterations) text += concat(", ", counted(*slot.iterations, "iteration"));
   if (slot.memory) text += concat(", ", short_size(static_cast<double>(*slot.memory)));

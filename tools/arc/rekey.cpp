@@ -9,6 +9,7 @@
 #include "messages.hpp"
 #include "opening.hpp"
 #include "progress.hpp"
+#include "several.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -37,6 +38,9 @@ KeyChanges key_changes_from(const Arguments& arguments, KeySources& sources) {
     changes.remove.push_back(static_cast<unsigned>(
         parse_number("--remove-slot", number, 0, std::numeric_limits<unsigned>::max())));
   }
+  Keys new_keys = changes.add;
+  if (changes.replacement) new_keys.push_back(*changes.replacement);
+  warn_of_outer_spaces(new_keys);
   return changes;
 }
 
@@ -44,22 +48,12 @@ bool is_passphrase(const Key& key) {
   return key.kind() == Key::Kind::passphrase;
 }
 
-/// Only a passphrase gives way to a new one, whatever other key opens the archive.
-void ask_for_old_passphrase(Keys& keys, const Archive& archive) {
-  if (std::any_of(keys.begin(), keys.end(), is_passphrase)) return;
-  const std::vector<SlotInfo> slots = archive.slots();
-  if (std::none_of(slots.begin(), slots.end(), std::mem_fn(&SlotInfo::passphrase))) {
-    throw Error(Code::usage, "this archive has no passphrase to change",
-                "give it one with --add-passphrase-file FILE");
-  }
-  if (!has_terminal()) return;
-  Keys typed;
-  ask_unless_given(typed, archive);
-  keys.push_back(typed.front());
+bool takes_passphrase(const Archive& archive) {
+  return std::ranges::any_of(archive.slots(), std::mem_fn(&SlotInfo::passphrase));
 }
 
-void tell_of_rekey(const RekeyReport& report, const std::optional<std::string>& header_name) {
-  if (header_name) {
+void tell_of_rekey(const RekeyReport& report, bool wrote_header_apart) {
+  if (wrote_header_apart) {
     say_note("the archive is unchanged; to use the new header, give it with --header");
   } else if (report.copies_written == 0) {
     say_note("nothing had to change");
@@ -68,8 +62,153 @@ void tell_of_rekey(const RekeyReport& report, const std::optional<std::string>& 
   }
   for (const SlotInfo& slot : report.slots)
     say_note(concat("slot ", slot.number, ": ", slot_text(slot)));
-  say_note("old copies of the archive or of its header still open with the old keys");
 }
+
+/// Such as "removed slot 1, added slot 3".
+std::string outcome_text(const std::vector<SlotInfo>& before, const RekeyReport& report) {
+  if (report.copies_written == 0) return "nothing had to change";
+  std::string text;
+  const auto add = [&](std::string_view deed, const SlotInfo& slot) {
+    text += concat(text.empty() ? "" : ", ", deed, " slot ", slot.number);
+  };
+  for (const SlotInfo& slot : before) {
+    const auto now = std::ranges::find(report.slots, slot.number, &SlotInfo::number);
+    if (now == report.slots.end()) {
+      add("removed", slot);
+    } else if (now->salt != slot.salt) {
+      add("changed", slot);
+    }
+  }
+  for (const SlotInfo& slot : report.slots) {
+    if (std::ranges::count(before, slot.number, &SlotInfo::number) == 0) add("added", slot);
+  }
+  return text.empty() ? "brought the header's copies into line" : text;
+}
+
+/// One run's keys and changes, which are read and asked for once, however many archives there are.
+class Rekeying {
+ public:
+  Rekeying(const Arguments& arguments, const Names& names)
+      : arguments_(arguments),
+        sources_(arguments, names),
+        keys_(sources_.given_to_open()),
+        changes_(key_changes_from(arguments, sources_)),
+        asks_for_change_(!changes_.replacement && changes_.add.empty() && changes_.remove.empty() &&
+                         changes_.remove_recipients.empty() && !changes_.kdf) {
+    if (asks_for_change_ && !has_terminal()) {
+      throw Error(Code::usage,
+                  "no change is named, and there is no terminal to ask for a new passphrase",
+                  "give --new-passphrase-file FILE, or see 'arc rekey --help'");
+    }
+    if (keys_.empty() && is_stream(names.front())) require_terminal();
+  }
+
+  void change_one(const Names& files) {
+    const Archive archive = open(files);
+    std::optional<OutputFile> header;
+    if (const auto name = arguments_.text("--output")) {
+      refuse_output_over(*name, sources_.inputs());
+      refuse_output_over(*name, archive.files());
+      header.emplace(*name, OutputOptions{.overwrite = arguments_.has("--force")});
+    }
+    ask_for_passphrases(archive);
+    const Context context = context_from(arguments_);
+    RekeyReport report;
+    blaming_outer_spaces(keys_, [&] {
+      report = header ? rekey_to(*header, archive, keys_, changes_, context)
+                      : rekey(archive, keys_, changes_, context);
+    });
+    if (header) header->commit();
+    tell_of_rekey(report, header.has_value());
+  }
+
+  void change_several(const std::vector<Names>& archives) {
+    for (const auto& [option, hint] :
+         {std::pair("--output", "run it for each of them"),
+          std::pair("--remove-slot",
+                    "a number may be another key's in each: use "
+                    "--remove-recipient, or run it for each of them")}) {
+      if (!arguments_.has(option)) continue;
+      throw Error(Code::usage,
+                  concat(option, " is for one archive, and ", archives.size(), " are named"), hint);
+    }
+    refuse_output_over("-", sources_.inputs());
+    if (lacks_a_passphrase()) ask_for_passphrases(first_with_passphrase(archives));
+    for_each_archive(arguments_, archives, [&](const Names& files, const std::string& name) {
+      ArchiveOutcome outcome;
+      std::string text = "FAILED";
+      try {
+        text = change_among_several(files, name);
+      } catch (const Error& error) {
+        outcome.failure = error;
+      }
+      if (outcome.failure || !arguments_.has("--quiet"))
+        print(concat(harmless(name), ": ", text, "\n"));
+      return outcome;
+    });
+  }
+
+ private:
+  Archive open(const Names& files) const {
+    return open_archive(arguments_, files, Search::near_the_ends);
+  }
+
+  /// Only a passphrase gives way to a new one, whatever other key opens the archive.
+  bool lacks_old_passphrase() const {
+    return (asks_for_change_ || changes_.replacement) && std::ranges::none_of(keys_, is_passphrase);
+  }
+
+  bool lacks_a_passphrase() const {
+    return keys_.empty() || asks_for_change_ || lacks_old_passphrase();
+  }
+
+  /// Failing that, the first of all, which explains what is wrong.
+  Archive first_with_passphrase(const std::vector<Names>& archives) const {
+    for (const Names& files : archives) {
+      try {
+        Archive archive = open(files);
+        if (takes_passphrase(archive)) return archive;
+      } catch (const Error&) {
+        continue;  // it is reported in its turn
+      }
+    }
+    return open(archives.front());
+  }
+
+  void ask_for_passphrases(const Archive& archive) {
+    const Context context = context_from(arguments_);
+    if (lacks_old_passphrase() && !takes_passphrase(archive)) {
+      throw Error(Code::usage, "this archive has no passphrase to change",
+                  "give it one with --add-passphrase-file FILE");
+    }
+    if (lacks_old_passphrase() && has_terminal()) {
+      Keys typed;
+      ask_unless_given(typed, archive, context);
+      keys_.push_back(typed.front());
+    }
+    ask_unless_given(keys_, archive, context);
+    if (!asks_for_change_) return;
+    changes_.replacement = ask_new_passphrase("New passphrase: ");
+    warn_of_outer_spaces({*changes_.replacement});
+  }
+
+  std::string change_among_several(const Names& files, const std::string& name) const {
+    const Archive archive = open(files);
+    refuse_output_over("-", archive.files());
+    Context context = context_from(arguments_);
+    context.on_warning = [&](const std::string& warning) { say_warning(name + ": " + warning); };
+    const std::vector<SlotInfo> before = archive.slots();
+    RekeyReport report;
+    blaming_outer_spaces(keys_, [&] { report = rekey(archive, keys_, changes_, context); });
+    return outcome_text(before, report);
+  }
+
+  const Arguments& arguments_;
+  KeySources sources_;
+  Keys keys_;
+  KeyChanges changes_;
+  bool asks_for_change_;
+};
 
 void run_rekey(const Arguments& arguments) {
   if (arguments.has("--recipient") || arguments.has("--recipients-file")) {
@@ -77,42 +216,14 @@ void run_rekey(const Arguments& arguments) {
                 "use --add-recipient or --add-recipients-file");
   }
   const Names names = archive_names(arguments);
-  KeySources sources(arguments, names);
-  Keys keys = sources.given_to_open();
-  KeyChanges changes = key_changes_from(arguments, sources);
-  const bool ask_for_change = !changes.replacement && changes.add.empty() &&
-                              changes.remove.empty() && changes.remove_recipients.empty() &&
-                              !changes.kdf;
-  if (ask_for_change && !has_terminal()) {
-    throw Error(Code::usage,
-                "no change is named, and there is no terminal to ask for a new passphrase",
-                "give --new-passphrase-file FILE, or see 'arc rekey --help'");
+  Rekeying rekeying(arguments, names);
+  const std::vector<Names> archives = archives_named(arguments, names);
+  if (archives.size() == 1) {
+    rekeying.change_one(archives.front());
+  } else {
+    rekeying.change_several(archives);
   }
-  if (keys.empty() && is_stream(names.front())) require_terminal();
-
-  const Archive archive = open_archive(arguments, names, Search::near_the_ends);
-  const auto header_name = arguments.text("--output");
-  std::optional<OutputFile> header;
-  if (header_name) {
-    refuse_output_over(*header_name, sources.inputs());
-    refuse_output_over(*header_name, archive.files());
-    header.emplace(*header_name, OutputOptions{.overwrite = arguments.has("--force")});
-  }
-  if (ask_for_change || changes.replacement) ask_for_old_passphrase(keys, archive);
-  ask_unless_given(keys, archive);
-  if (ask_for_change) changes.replacement = ask_new_passphrase("New passphrase: ");
-  Keys new_keys = changes.add;
-  if (changes.replacement) new_keys.push_back(*changes.replacement);
-  warn_of_outer_spaces(new_keys);
-
-  const Context context = context_from(arguments);
-  RekeyReport report;
-  blaming_outer_spaces(keys, [&] {
-    report = header ? rekey_to(*header, archive, keys, changes, context)
-                    : rekey(archive, keys, changes, context);
-  });
-  if (header) header->commit();
-  tell_of_rekey(report, header_name);
+  say_note("old copies of the archive or of its header still open with the old keys");
 }
 
 }  // namespace
@@ -124,12 +235,14 @@ Command rekey_command() {
       .synopsis = "ARCHIVE... [KEY...] [CHANGE...]",
       .examples = {"arc rekey home.arc          # asks for the old and the new passphrase",
                    "arc rekey db.arc --key-file db.key --add-recipients-file admins.txt",
-                   "arc rekey db.arc -i admin.key --remove-slot 0",
+                   "arc rekey *.arc -i admin.key --remove-recipients-file bob.pub",
                    "arc rekey /cdrom/home.arc --kdf-memory 1G -o home.header"},
       .details =
           {"Rewrites every header copy, and nothing else. KEY must open the archive as it is. "
            "With no change named, rekey asks for a new passphrase. If it is stopped, run the same "
-           "command again to finish the job.",
+           "command again to finish the job. Several archives are changed one by one, past any "
+           "that "
+           "fails.",
            "The KDF options apply to new passphrases or, if there are none, to the slots that the "
            "given passphrases open. Without --kdf, a cost that is not named stays as it is.",
            "This is not revocation: old copies of the archive or of its header still open with "

@@ -18,9 +18,7 @@ std::string authorship_note(const Arguments& arguments, const Archive& archive,
   if (report.signature) return harmless(signature_text(*report.signature));
   if (!report.authenticated) return "";
   if (arguments.has("--expect")) return "it has the fingerprint that was expected";
-  const auto takes_secret = [](const SlotInfo& slot) {
-    return slot.passphrase || slot.kind == "key-file";
-  };
+  const auto takes_secret = [](const SlotInfo& slot) { return slot.known && !slot.public_key; };
   if (std::ranges::all_of(archive.slots(), takes_secret)) return "";
   return "with the public key, anyone could have written it: --expect or --signers rules that out";
 }
