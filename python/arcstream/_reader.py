@@ -36,8 +36,9 @@ class RawReader(io.RawIOBase):
             self.name = session.name
         self._position = 0
         self._is_in_place = True
-        """Whether the library's position is this one. An exception can part them."""
-        self._failure: BaseException | None = None
+        """False after a read has raised. The buffer above drops what it had gathered, so going on
+        without a seek would skip bytes."""
+        self._failure: Exception | None = None
 
     def readable(self) -> bool:
         return True
@@ -58,26 +59,24 @@ class RawReader(io.RawIOBase):
         if not 0 <= position <= _LAST_OFFSET:
             # As a real file does: zipfile relies on it for short archives.
             raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
-        self._position, self._is_in_place = position, False
+        with self._handle as reader:
+            self._is_in_place, self._failure = False, None
+            self._session.call(lib.arc_reader_seek, reader, position)
+            self._position, self._is_in_place = position, True
         return position
 
     def readinto(self, buffer: WriteableBuffer) -> int:
         count = ffi.new("size_t*")
         with self._handle as reader, ffi.from_buffer(buffer, require_writable=True) as memory:
             if not self._is_in_place:
-                if not self._can_seek:
-                    raise self._failure or UsageError("an earlier read was interrupted")
-                self._session.call(lib.arc_reader_seek, reader, self._position)
+                raise self._failure or UsageError("a read was interrupted; seek to go on")
             self._is_in_place = False
             try:
                 self._session.call(lib.arc_reader_read, reader, memory, len(memory), count)
-            except BaseException as failure:
-                self._failure = failure
-                if not self._session.is_own(failure):
-                    raise
-                # The library fails again until a seek, so what came before can go out first.
-                if not count[0]:
-                    self._is_in_place = True
+            except Exception as failure:
+                # What came before the damage goes out first. The library will fail again.
+                if not (count[0] and self._session.is_own(failure)):
+                    self._failure = failure
                     raise
         self._position += count[0]
         self._is_in_place = True

@@ -134,6 +134,8 @@ class Session:
         return self._keep(ffi.new("char[]", c_text(os.fsencode(name), "the path")))
 
     def _describe(self, place: Source | Target, writing: bool) -> None:
+        if isinstance(place, bytes) and b"\0" in place:
+            raise TypeError("bytes stand for a path; put an archive's own in an io.BytesIO")
         if isinstance(place, str | bytes | os.PathLike):
             self.name = os.fspath(place)
             self.storage.name = self._c_name(place)
@@ -145,7 +147,7 @@ class Session:
             self.storage.user = self._keep(ffi.new_handle(self.file))
             if writing:
                 self.storage.write = _WRITE
-            elif (size := self.file.measure()) is None:
+            elif not (size := self.file.measure()):  # A tape claims to seek, and to be empty.
                 self.storage.read = _READ
             else:
                 self.storage.read_at, self.storage.size = _READ_AT, size

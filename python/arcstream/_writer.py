@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import sys
 from types import TracebackType
 from typing import TYPE_CHECKING
 
@@ -104,12 +105,16 @@ class Writer(io.BufferedWriter):
         self._archive = RawWriter(session)
         self._process = os.getpid()
         self._is_in_block = False
+        self._exception_before_block: BaseException | None = None
         super().__init__(self._archive, _BUFFER_SIZE)
         self._is_open = True
 
     def close(self) -> None:
         """Seals the archive, and gives a file its name. If it raises, do not count on either."""
         if self.closed:
+            return
+        # A wrapper's own `with` closes this file even after an exception. Ours then decides.
+        if self._is_in_block and sys.exc_info()[1] not in (None, self._exception_before_block):
             return
         try:
             self.flush()
@@ -123,7 +128,7 @@ class Writer(io.BufferedWriter):
         self._archive.close()
 
     def __enter__(self) -> Self:
-        self._is_in_block = True
+        self._is_in_block, self._exception_before_block = True, sys.exc_info()[1]
         return super().__enter__()
 
     def __exit__(
@@ -132,6 +137,7 @@ class Writer(io.BufferedWriter):
         exception: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
+        self._is_in_block, self._exception_before_block = False, None
         if kind is None:
             self.close()
         else:

@@ -35,6 +35,25 @@ def test_an_exception_inside_with_leaves_things_as_they_were(key, mode, piece, o
     assert arc("decrypt", "a") == b"old"
 
 
+def test_a_wrapper_cannot_seal_past_an_exception(key):
+    with (
+        pytest.raises(KeyError),
+        arcstream.open("a.arc", "wb", keys=key) as out,
+        io.TextIOWrapper(out) as text,
+    ):
+        text.write("half")
+        raise KeyError
+    assert os.listdir() == []
+
+    with arcstream.open("a.arc", "wb", keys=key) as out:
+        try:
+            out.write(b"whole")
+            raise StopIteration
+        except StopIteration:
+            out.close()
+    assert arc("decrypt", "a.arc") == b"whole"
+
+
 def test_resume_keeps_its_chunks_and_goes_on(key, data):
     options = {"keys": key, "split": True, "resume": True, "chunk_size": MIB, "threads": 1}
     with pytest.raises(KeyError), arcstream.open("a", "wb", **options) as out:
@@ -121,6 +140,8 @@ def test_a_file_objects_exception_comes_through_as_it_is(key, data, problem):
         with pytest.raises(type(problem)) as caught:
             archive.read()
         assert caught.value is problem
+        with pytest.raises((type(problem), arcstream.UsageError)):
+            archive.read(1)
         archive.seek(0)
         assert archive.read() == data
     file.seek(0)
