@@ -12,5 +12,7 @@ set(ENV{PKG_CONFIG_ALLOW_SYSTEM_CFLAGS} 1)
 set(ENV{PKG_CONFIG_ALLOW_SYSTEM_LIBS} 1)
 # OpenSSL keeps a header here.
 set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES ${ARC_SYSROOT}/usr/include/${triplet})
+# The sysroot's static archives cannot go into a shared library.
+set(ARC_C_LIBRARY_TYPE STATIC)
 # Notes about changes of ABI in compilers long gone.
 set(CMAKE_CXX_FLAGS_INIT -Wno-psabi)

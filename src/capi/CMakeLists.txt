@@ -1,6 +1,9 @@
 # The C interface. It holds its own copy of the library, so its name need never change.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(arc_c SHARED ${sources})
+if(NOT ARC_C_LIBRARY_TYPE)
+  set(ARC_C_LIBRARY_TYPE SHARED)
+endif()
+add_library(arc_c ${ARC_C_LIBRARY_TYPE} ${sources})
 add_library(arc::c ALIAS arc_c)
 target_include_directories(arc_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(arc_c PRIVATE $<BUILD_INTERFACE:arc_objects>
