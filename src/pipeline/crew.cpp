@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <string_view>
 #include <system_error>
 #include <thread>
@@ -31,12 +32,15 @@ std::size_t openmp_stack_size() {
 }
 
 /// OpenMP ends the process if it cannot start a thread, so it is asked only for what can be had.
-/// Near a limit, half of the room is left for commands and for data.
-unsigned affordable_members(unsigned wanted) {
+/// Near a limit, half of the room is left for commands and for data. The leader, who counts as a
+/// member, must be the one to ask: its first allocation can take the address space of many stacks.
+unsigned affordable_members(unsigned wanted) noexcept try {
   constexpr unsigned spare = 4;
-  if (wanted == 1) return 1;  // the leader alone, which is no thread of OpenMP's
-  const unsigned room = room_for_threads(wanted + spare, openmp_stack_size());
+  if (wanted == 1) return 1;
+  const unsigned room = 1 + room_for_threads(wanted - 1 + spare, openmp_stack_size());
   return room == wanted + spare ? wanted : std::min(wanted, room / 2);
+} catch (const std::bad_alloc&) {
+  return 0;
 }
 
 bool& is_serving_in_crew() {
@@ -51,13 +55,8 @@ class Crew {
   explicit Crew(unsigned wanted) : wanted_(wanted) {
     const Unpinned unpinned;
     affinity_ = Affinity::of_this_thread();
-    const unsigned members = affordable_members(wanted);
-    if (members == 0) return;
     try {
-      leader_ = std::thread([this, members] {
-#pragma omp parallel num_threads(members)
-        serve();
-      });
+      leader_ = std::thread([this] { lead(); });
     } catch (const std::system_error&) {
       return;
     }
@@ -77,12 +76,8 @@ class Crew {
     if (leader_.joinable()) leader_.join();
   }
 
-  unsigned wanted() const {
-    return wanted_;
-  }
-  bool was_left_behind_by_fork() const {
-    return process_ != process_number();
-  }
+  unsigned wanted() const { return wanted_; }
+  bool was_left_behind_by_fork() const { return process_ != process_number(); }
 
   void run(unsigned members, const std::function<void()>& task) {
     std::unique_lock lock(mutex_);
@@ -99,6 +94,16 @@ class Crew {
   }
 
  private:
+  void lead() noexcept {
+    if (const unsigned members = affordable_members(wanted_); members > 0) {
+#pragma omp parallel num_threads(members)
+      serve();
+    }
+    const std::lock_guard lock(mutex_);
+    assembled_ = true;
+    left_.notify_one();
+  }
+
   void serve() noexcept {
     affinity_.give_to_this_thread();
     is_serving_in_crew() = true;

@@ -33,6 +33,18 @@ def test_work_goes_on_with_the_threads_that_can_be_had(key, limit):
         assert limited("verify", "--json", stdin=archive).json["authenticated"]
 
 
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer needs terabytes of space")
+def test_a_limit_on_memory_never_makes_openmp_end_the_process(key, data):
+    need("prlimit")
+    finished = 0
+    for megabytes in range(100, 400, 20):
+        words = ("encrypt", "data", "--threads", 16, "-f", "-o", "a", "--json")
+        error = run("prlimit", f"--as={megabytes * MIB}", ARC, *words, status=None).json["error"]
+        assert error is None or "memory" in error["message"]
+        finished += error is None
+    assert finished > 0
+
+
 @pytest.mark.skipif(not LINUX_CALLS, reason="POSIX has no affinity")
 @pytest.mark.parametrize("pin", PINS, ids=str)
 def test_openmp_settings_pin_no_command(key, pin):

@@ -83,6 +83,7 @@ def test_version():
         ("encrypt --accept-status 1", "--accept-status needs --from-command"),
         ("encrypt --accept-status 1,,2 --from-command -- touch ran", "from 0 to 255"),
         ("encrypt --accept-status 256 --from-command -- touch ran", "from 0 to 255"),
+        ("decrypt --key-file key -d", "just -I arc"),
         ("decrypt a --to-command psql", "after --"),
         ("decrypt a -o b --to-command -- cat", "cannot be used together"),
         ("decrypt a --salvage --to-command -- cat", "cannot be used together"),

@@ -95,6 +95,8 @@ Error unknown_option(const Command& command, std::string_view word) {
   if (word == "--passphrase" || word == "--password" || word == "-p") {
     hint =
         "no option takes a literal secret: use --passphrase-file FILE, or give no key to be asked";
+  } else if (word == "-d") {
+    hint = "for tar, write just -I arc, and name the key in ARC_KEY_FILE or ARC_PASSPHRASE_FILE";
   } else if (meant) {
     hint = concat("did you mean ", *meant, "?");
   }
