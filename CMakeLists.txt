@@ -16,6 +16,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(ARC_DEFINITIONS _FILE_OFFSET_BITS=64 $<$<BOOL:${ARC_POSIX_ONLY}>:ARC_POSIX_ONLY>)
 
 include(cmake/Dependencies.cmake)
+include(cmake/TarOptions.cmake)
 include(cmake/CompileOptions.cmake)
 
 add_subdirectory(src)

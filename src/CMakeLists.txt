@@ -1,5 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/capi/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(tar/[^/]*|io/tar_files[.]cpp)$")
+if(ARC_TAR)
+  add_subdirectory(tar)
+endif()
 
 # The tests link these objects, to reach what the library does not export.
 add_library(arc_objects OBJECT ${sources})

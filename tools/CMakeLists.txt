@@ -1,5 +1,12 @@
 find_package(CLI11 2 REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/io/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/io/*.cpp arc/members/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/static_names[.]cpp$")
+if(NOT ARC_TAR)
+  list(FILTER sources EXCLUDE REGEX "/arc/members/[^/]*$")
+endif()
+if(NOT ARC_MOUNT)
+  list(FILTER sources EXCLUDE REGEX "/(mount|fuse_mount|background)[.]cpp$")
+endif()
 
 # Linked twice: as the command, and as the self-contained one in cmake/Packages.cmake.
 add_library(arc_command_objects OBJECT ${sources})
@@ -8,8 +15,13 @@ target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11 nlohmann
 target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})
 arc_set_compile_options(arc_command_objects)
 
+set(tar_libraries $<$<BOOL:${ARC_TAR}>:arc_tar> $<$<BOOL:${ARC_MOUNT}>:PkgConfig::ARC_FUSE>)
+target_link_libraries(arc_command_objects PRIVATE ${tar_libraries})
+target_compile_definitions(arc_command_objects PRIVATE
+  $<$<BOOL:${ARC_TAR}>:ARC_TAR> $<$<BOOL:${ARC_MOUNT}>:ARC_MOUNT>)
+
 add_executable(arc_command $<TARGET_OBJECTS:arc_command_objects>)
-target_link_libraries(arc_command PRIVATE arc::arc)
+target_link_libraries(arc_command PRIVATE ${tar_libraries} arc::arc)
 set_target_properties(arc_command PROPERTIES
   OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -67,7 +67,8 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ cmake ninja-build pkg-config libssl-dev libsodium-dev libzstd-dev liblz4-dev \
-    libisal-dev libutf8proc-dev libcli11-dev nlohmann-json3-dev lowdown
+    libisal-dev libutf8proc-dev libcli11-dev nlohmann-json3-dev lowdown \
+    libarchive-dev libacl1-dev libfuse3-dev fuse3
 }
 
 # private_apt deb|deb-src ARCHITECTURE APT_GET_ARGUMENT...: runs apt-get in the current folder, with
@@ -129,7 +130,8 @@ pip_folder() {
 need_test_programs() {
   need_packages catch2 git file man-db python3-{pytest,cffi,cryptography,argon2,zstandard,lz4} age gnupg \
     openssl zstd lz4 parallel postgresql e2fsprogs xfsprogs btrfs-progs zsh fish \
-    exfat-fuse exfatprogs ntfs-3g busybox icu-devtools groff-base valgrind openssh-client
+    exfat-fuse exfatprogs ntfs-3g busybox icu-devtools groff-base valgrind openssh-client \
+    libarchive-tools
   # Older releases have it in util-linux, and lack this package.
   have fincore || need_packages util-linux-extra
   local prefix

@@ -26,7 +26,7 @@ check_includes() {
   local file allowed module status=0
   for file; do
     allowed=arc
-    [[ $file != tools/arc/* ]] || allowed+="|io" # The command's own.
+    [[ $file != tools/arc/* ]] || allowed+="|io|tar" # The command's own.
     if [[ $file == src/* ]]; then
       for module in "${modules[@]}" unlisted; do
         allowed+="|$module"

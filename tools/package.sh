@@ -25,7 +25,7 @@ need_packages dpkg-dev file python3-pytest
 objcopy --redefine-sym gf_mul=openssl_gf_mul "$(pkg-config --variable=libdir libcrypto)/libcrypto.a" \
   "$isal/libcrypto.a"
 
-configure "$folder" "-DARC_STATIC_ISAL=$isal"
+configure "$folder" -DARC_TAR=ON -DARC_MOUNT=ON "-DARC_STATIC_ISAL=$isal"
 rm -rf "$folder/packages"
 quietly build "$folder" package
 rm -r "$folder/packages/_CPack_Packages"

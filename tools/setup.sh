@@ -5,6 +5,6 @@
 . "$(dirname "$0")/common.sh"
 
 need_build_packages
-configure "$ARC_ROOT/build"
+configure "$ARC_ROOT/build" -DARC_TAR=ON -DARC_MOUNT=ON
 build "$ARC_ROOT/build" arc_command
 say "Built $ARC_ROOT/build/arc"

@@ -8,6 +8,6 @@
 
 need_build_packages
 need_test_programs
-configure "$ARC_ROOT/build" -DARC_BUILD_TESTS=ON
+configure "$ARC_ROOT/build" -DARC_BUILD_TESTS=ON -DARC_TAR=ON -DARC_MOUNT=ON
 build "$ARC_ROOT/build"
 run_ctest "$ARC_ROOT/build" "$@"

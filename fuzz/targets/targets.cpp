@@ -31,15 +31,11 @@ Context single_threaded() {
 
 void run_target(std::string_view name, Bytes input) {
   static const std::map<std::string_view, void (*)(Script&)> targets = {
-      {"annex", fuzz_annex},
-      {"signatures", fuzz_signatures},
-      {"header", fuzz_header},
-      {"reader", fuzz_reader},
-      {"seeking", fuzz_seeking},
-      {"recovery", fuzz_recovery},
-      {"body", fuzz_body},
-      {"keys", fuzz_keys},
-      {"round_trip", fuzz_round_trip},
+      {"annex", fuzz_annex},     {"signatures", fuzz_signatures},
+      {"header", fuzz_header},   {"reader", fuzz_reader},
+      {"seeking", fuzz_seeking}, {"recovery", fuzz_recovery},
+      {"body", fuzz_body},       {"index", fuzz_index},
+      {"keys", fuzz_keys},       {"round_trip", fuzz_round_trip},
   };
   require(targets.contains(name), "the target is one that fuzz/README.md lists");
   restart_randomness();

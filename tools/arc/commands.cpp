@@ -1,10 +1,12 @@
 #include "command.hpp"
+#include "tar_commands.hpp"
 
 namespace arc::cli {
 
 std::vector<Command> all_commands() {
-  return {encrypt_command(), decrypt_command(), info_command(), verify_command(), repair_command(),
-          rekey_command(),   keygen_command(),  fill_command(), raw_command()};
+  return {encrypt_command(), decrypt_command(), list_command(),   extract_command(),
+          mount_command(),   info_command(),    verify_command(), repair_command(),
+          rekey_command(),   keygen_command(),  fill_command(),   raw_command()};
 }
 
 }  // namespace arc::cli

@@ -8,6 +8,7 @@
 #include "other_commands.hpp"
 #include "progress.hpp"
 #include "receipt.hpp"
+#include "tar_commands.hpp"
 #include "text.hpp"
 #include "write_settings.hpp"
 
@@ -20,6 +21,7 @@ void check_encrypt_options(const Arguments& arguments) {
   arguments.require("--chunk", "--header");
   arguments.require("--header", "--chunk");
   arguments.exclude("--plan", {"--output", "--write-only", "--split", "--chunk", "--from-command"});
+  arguments.exclude("--index", {"--plan", "--chunk"});
   // The header fixes all the settings.
   arguments.exclude(
       "--chunk", {"--resume", "--from-command", "--cipher", "--mac", "--kdf", "--iterations",
@@ -81,9 +83,10 @@ void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   } else if (input_name == "-" && is_terminal(standard_input)) {
     say_note("encrypting what you type; end it with Ctrl-D");
   }
-  run_writer(arguments, keys, [&](const Context& context) {
-    encrypt(*input, destination, keys, job.options, context);
-  });
+  WriteOptions options = job.options;
+  if (arguments.has("--index")) input = with_index(std::move(input), options);
+  run_writer(arguments, keys,
+             [&](const Context& context) { encrypt(*input, destination, keys, options, context); });
 }
 
 void write_plan(const EncryptJob& job, const std::string& input_name, const std::string& name) {
@@ -141,7 +144,7 @@ Command encrypt_command() {
       .name = "encrypt",
       .summary = "turn a file, a pipe or a command's output into an archive",
       .synopsis = "[INPUT] [-o OUT] [KEY...] [OPTION...]",
-      .examples = {"tar c /home | arc encrypt --compress zstd --parity 5 -o home.arc",
+      .examples = {"tar c /home | arc encrypt --compress zstd --parity 5 --index -o home.arc",
                    "arc encrypt --key-file db.key -o db.arc --from-command -- pg_dump db",
                    "arc encrypt disk.img -R admins.txt --split -o rclone:s3:backups/disk"},
       .details =
@@ -163,6 +166,7 @@ Command encrypt_command() {
           {"--compress", "", "METHOD", "zstd, zstd:LEVEL (1-22), lz4 or none (default)",
            "zstd lz4 none"},
           {"--parity", "", "PERCENT", "add this much parity, to heal damage (try 5)"},
+          {"--index", "", "", "index a tar, for fast list, extract and mount"},
           {"--label", "", "TEXT", "say in the header what is inside; it is public"},
           {"--sign", "", "FILE", "sign with this SSH key, through ssh-keygen"},
           {"--cipher", "", "CIPHER", "aes-256-ctr (default), chacha20, aes-256-ofb, ...",

@@ -14,6 +14,7 @@ NAMES = (
     "disk",
     "compression",
     "latency",
+    "members",
     "parity",
     "fill",
     "memory",

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "arc/io.hpp"
+
+// The system calls of tar/, with which this is built: it is no part of the library.
+namespace arc::tar {
+
+/// A temporary file in $TMPDIR or /tmp that has no name, and so goes with the process.
+class NamelessFile final : public Sink {
+ public:
+  NamelessFile();
+  NamelessFile(const NamelessFile&) = delete;
+  NamelessFile& operator=(const NamelessFile&) = delete;
+  ~NamelessFile() override;
+
+  void write(Bytes bytes) override;
+  /// A descriptor that stands at the file's start, and stays this object's.
+  int rewound() const;
+
+ private:
+  int descriptor_ = -1;
+};
+
+/// Marks a path as unfinished for as long as it lives, and then removes what is left there. One at
+/// a time.
+class UnfinishedPath {
+ public:
+  static constexpr std::size_t max_size = 4095;
+
+  explicit UnfinishedPath(const std::string& path);
+  UnfinishedPath(const UnfinishedPath&) = delete;
+  UnfinishedPath& operator=(const UnfinishedPath&) = delete;
+  ~UnfinishedPath();
+
+  /// False, with `errno` set, if that fails.
+  bool rename_to(const std::string& path);
+};
+
+/// Removes the member that is being extracted. Safe in a signal handler.
+void abandon_unfinished_member() noexcept;
+
+struct Existing {
+  bool is_folder = false;
+  bool is_symlink = false;
+  std::pair<std::uint64_t, std::uint64_t> device_and_inode;
+};
+/// What has this name, without following a link at its end.
+std::optional<Existing> existing_at(const std::string& path);
+
+bool is_superuser();
+/// As the shell matches, except that a wildcard also takes "/" and a leading ".".
+bool matches_wildcards(const std::string& pattern, const std::string& path);
+
+}  // namespace arc::tar

@@ -1,0 +1,142 @@
+#include "tar/index.hpp"
+
+#include <algorithm>
+
+#include "arc/error.hpp"
+
+namespace arc::tar {
+namespace {
+
+constexpr std::uint8_t end_record_kind = 0;
+
+void require_in_index(bool holds, const char* fault) {
+  if (!holds) throw Error(Code::damaged, std::string("the index is ill-formed: ") + fault);
+}
+
+}  // namespace
+
+std::string_view IndexEncoder::record_of(const Member& member) {
+  record_.assign(1, static_cast<char>(member.kind));
+  put_number((member.data_offset - member.offset) / block_size);
+  put_number((member.end - member.data_offset) / block_size);
+  put_text(member.name, previous_.name);
+  put_number(member.size);
+  put_number(member.mode);
+  put_number(member.uid);
+  put_number(member.gid);
+  put_text(member.user, previous_.user);
+  put_text(member.group, previous_.group);
+  const std::uint64_t doubled = static_cast<std::uint64_t>(member.mtime) << 1;
+  put_number(member.mtime < 0 ? ~doubled : doubled);
+  put_number(member.mtime_nanoseconds);
+  if (member.is_link()) put_text(member.link, previous_.link);
+  if (member.is_device()) {
+    put_number(member.device_major);
+    put_number(member.device_minor);
+  }
+  return record_;
+}
+
+std::string IndexEncoder::end_record(IndexEnding ending) {
+  return {static_cast<char>(end_record_kind), static_cast<char>(ending)};
+}
+
+void IndexEncoder::put_number(std::uint64_t value) {
+  for (; value >= 128; value >>= 7) record_ += static_cast<char>(value | 128);
+  record_ += static_cast<char>(value);
+}
+
+void IndexEncoder::put_text(const std::string& text, std::string& previous) {
+  const auto shared =
+      static_cast<std::size_t>(std::ranges::mismatch(text, previous).in1 - text.begin());
+  put_number(shared);
+  put_number(text.size() - shared);
+  record_.append(text, shared);
+  previous = text;
+}
+
+const Member* IndexDecoder::next() {
+  if (member_.end == 0) take_magic();
+  const std::uint8_t kind = take_byte();
+  if (kind == end_record_kind) {
+    ending_ = static_cast<IndexEnding>(take_byte());
+    require_in_index(ending_ <= IndexEnding::partial, "its ending is unknown");
+    require_in_index(ending_ != IndexEnding::no_tar || member_.end == 0, "no tar has members");
+    require_in_index(unread_.empty() && source_.read(buffer_) == 0, "it goes on after its end");
+    return nullptr;
+  }
+  require_in_index((kind >= '0' && kind <= '6') || kind == '?', "a record's kind is unknown");
+  take_member(static_cast<Kind>(kind));
+  return &member_;
+}
+
+void IndexDecoder::take_magic() {
+  for (const char due : index_magic) {
+    if (take_byte() != due) throw Error(Code::unsupported, "the index needs a newer arc");
+  }
+}
+
+void IndexDecoder::take_member(Kind kind) {
+  Member& m = member_;
+  const auto take_end_after = [&](std::uint64_t start) {
+    return start + take_number((max_offset - start) / block_size) * block_size;
+  };
+  m.kind = kind;
+  m.offset = m.end;
+  m.data_offset = take_end_after(m.offset);
+  m.end = take_end_after(m.data_offset);
+  take_text(m.name);
+  m.size = take_number(INT64_MAX);
+  m.mode = static_cast<std::uint32_t>(take_number(07777));
+  m.uid = take_number();
+  m.gid = take_number();
+  take_text(m.user);
+  take_text(m.group);
+  const std::uint64_t time = take_number();
+  m.mtime = static_cast<std::int64_t>((time & 1) != 0 ? ~(time >> 1) : time >> 1);
+  m.mtime_nanoseconds = static_cast<std::uint32_t>(take_number(999'999'999));
+  m.link.clear();
+  if (m.is_link()) {
+    take_text(last_link_);
+    m.link = last_link_;
+  }
+  m.device_major = m.is_device() ? take_number() : 0;
+  m.device_minor = m.is_device() ? take_number() : 0;
+  // So an index never stands for more text than the tar that it describes.
+  require_in_index(
+      m.name.size() + m.link.size() + m.user.size() + m.group.size() < m.data_offset - m.offset,
+      "a member's texts do not fit its header");
+}
+
+std::uint8_t IndexDecoder::take_byte() {
+  if (unread_.empty()) {
+    unread_ = Bytes(buffer_).first(source_.read(buffer_));
+    require_in_index(!unread_.empty(), "it ends too soon");
+  }
+  const std::uint8_t byte = unread_.front();
+  unread_ = unread_.subspan(1);
+  return byte;
+}
+
+std::uint64_t IndexDecoder::take_number(std::uint64_t most) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0;; shift += 7) {
+    const std::uint8_t byte = take_byte();
+    require_in_index(shift < 63 || byte == 1, "a number is too long");
+    value |= std::uint64_t{byte & 127U} << shift;
+    if (byte >= 128) continue;
+    require_in_index(byte != 0 || shift == 0, "a number is too long");
+    require_in_index(value <= most, "a number is past its limit");
+    return value;
+  }
+}
+
+void IndexDecoder::take_text(std::string& text) {
+  text.resize(static_cast<std::size_t>(take_number(text.size())));
+  for (auto rest = take_number(max_text_size - text.size()); rest > 0; --rest) {
+    text += static_cast<char>(take_byte());
+    require_in_index(text.back() != 0, "a text holds a NUL");
+  }
+}
+
+}  // namespace arc::tar

@@ -1,0 +1,144 @@
+#include "tar/indexer.hpp"
+
+#include <algorithm>
+
+namespace arc::tar {
+namespace {
+
+constexpr const char* check_the_producer = "check the program that wrote it";
+
+}  // namespace
+
+Indexer::Indexer(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {
+  spool_.append(index_magic);
+}
+
+void Indexer::watch(Bytes bytes) noexcept {
+  watch(Piece{bytes.size(), bytes});
+}
+
+void Indexer::watch(std::uint64_t count, const RandomSource& source,
+                    std::uint64_t offset) noexcept {
+  watch(Piece{count, {}, &source, offset});
+}
+
+void Indexer::watch(const Piece& piece) {
+  piece_ = piece;
+  size_ += piece.size;
+  advance(false);
+  piece_ = {};
+}
+
+void Indexer::write_to(Sink& sink) {
+  advance(true);
+  const bool is_well_formed = spool_.write_to(sink);
+  if (const auto& failure = spool_.failure()) {
+    stop_as_partial(failure->what(), "next time set TMPDIR to a folder with room");
+  }
+  if (is_well_formed) sink.write(as_bytes(IndexEncoder::end_record(ending_)));
+}
+
+Bytes Indexer::from(std::uint64_t offset, std::uint64_t wanted) {
+  if (offset >= size_) return {};
+  const std::uint64_t start = size_ - piece_.size;
+  const auto count = static_cast<std::size_t>(
+      std::min({wanted, (offset < start ? start : size_) - offset, std::uint64_t{65536}}));
+  if (offset < start) {
+    return Bytes(carried_).last(static_cast<std::size_t>(start - offset)).first(count);
+  }
+  if (piece_.source == nullptr) {
+    return piece_.bytes.subspan(static_cast<std::size_t>(offset - start), count);
+  }
+  fetched_.resize(count);
+  if (piece_.source->read_at(piece_.source_offset + offset - start, fetched_) != count) {
+    throw Error(Code::io, "the input has shrunk");
+  }
+  return fetched_;
+}
+
+void Indexer::advance(bool at_end) {
+  try {
+    while (stage_ == Stage::members && (at_end || size_ >= due_size_) && take_member(at_end)) {
+    }
+    if (stage_ == Stage::zeros) take_zeros();
+    carry_the_rest();
+  } catch (const std::exception& error) {
+    stop_as_partial(error.what(), "the members after that are found more slowly");
+  }
+}
+
+bool Indexer::take_member(bool at_end) {
+  const Found found = parser_.parse(next_);
+  const auto place = [&] { return " at offset " + std::to_string(next_); };
+  if (found == Found::member) {
+    spool_.append(encoder_.record_of(parser_.header().member));
+    has_members_ = true;
+    next_ = parser_.header().member.end;
+    due_size_ = next_ + block_size;
+  } else if (found == Found::end_mark) {
+    next_ = parser_.position();
+    stage_ = Stage::zeros;
+  } else if (found == Found::too_long) {
+    stop_as_partial("the member" + place() + " has a name of more than 65535 bytes",
+                    "the members after it are found more slowly");
+  } else if (found != Found::nonsense && !at_end) {
+    // Doubling keeps the work linear, however small the pieces of a long header are.
+    due_size_ = size_ + (size_ - next_);
+  } else if (!has_members_) {
+    stop_as_no_tar();
+  } else if (found == Found::nonsense) {
+    stop_as_partial("the tar goes wrong" + place() + " (" + parser_.complaint() + ")",
+                    check_the_producer);
+  } else {
+    stop_as_partial("the tar is cut short at offset " + std::to_string(size_), check_the_producer);
+  }
+  return found == Found::member;
+}
+
+void Indexer::take_zeros() {
+  if (!has_members_ && size_ > max_empty_tar_size) return stop_as_no_tar();
+  while (next_ < size_) {
+    const Bytes bytes = from(next_, size_ - next_);
+    next_ += bytes.size();
+    if (is_zeros(bytes)) continue;
+    if (!has_members_) return stop_as_no_tar();
+    return stop(IndexEnding::more_follows,
+                "other data follows the tar's end, and is not indexed; the archive holds all of "
+                "the input, and 'arc decrypt | tar --ignore-zeros' reads tars that were joined");
+  }
+}
+
+void Indexer::carry_the_rest() {
+  const std::uint64_t first = stage_ == Stage::done ? size_ : std::min(next_, size_);
+  std::uint64_t offset = std::max(first, size_ - piece_.size);
+  carried_.erase(carried_.begin(), carried_.end() - static_cast<std::ptrdiff_t>(offset - first));
+  while (offset < size_) {
+    const Bytes fresh = from(offset, size_ - offset);
+    carried_.insert(carried_.end(), fresh.begin(), fresh.end());
+    offset += fresh.size();
+  }
+}
+
+void Indexer::stop_as_no_tar() {
+  const std::string program(next_ == 0 ? compressor_of(parser_.block()) : "");
+  stop(IndexEnding::no_tar,
+       program.empty()
+           ? "the input is not a tar, so the index is empty; the archive holds all of the input, "
+             "and needs no index for ranges or 'arc mount'"
+           : "the input is compressed with " + program +
+                 ", so the index is empty; the archive holds all of the input, but next time give "
+                 "arc the plain tar, with WriteOptions::compression");
+}
+
+void Indexer::stop_as_partial(const std::string& cause, const std::string& advice) {
+  stop(IndexEnding::partial,
+       "the index is partial: " + cause + "; the archive holds all of the input; " + advice);
+}
+
+void Indexer::stop(IndexEnding ending, const std::string& warning) {
+  stage_ = Stage::done;
+  ending_ = ending;
+  warn_(warning);
+}
+
+}  // namespace arc::tar

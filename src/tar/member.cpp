@@ -1,0 +1,29 @@
+#include "tar/member.hpp"
+
+#include <algorithm>
+
+namespace arc::tar {
+
+std::string path_of(std::string_view name) {
+  std::string path;
+  path.reserve(name.size());
+  while (!name.empty()) {
+    const std::string_view part = name.substr(0, name.find('/'));
+    name.remove_prefix(std::min(part.size() + 1, name.size()));
+    if (part.empty() || part == ".") continue;
+    if (!path.empty()) path += '/';
+    path += part;
+  }
+  return path;
+}
+
+bool climbs(std::string_view path) {
+  return path == ".." || path.starts_with("../") || path.ends_with("/..") ||
+         path.find("/../") != std::string_view::npos;
+}
+
+bool links_to_itself(const Member& member) {
+  return member.kind == Kind::hard_link && path_of(member.link) == path_of(member.name);
+}
+
+}  // namespace arc::tar

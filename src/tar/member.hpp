@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "arc/io.hpp"
+
+namespace arc::tar {
+
+inline constexpr std::uint64_t block_size = 512;
+/// For a member's name, its link, and the names of its owners.
+inline constexpr std::size_t max_text_size = 65535;
+/// No plaintext is longer.
+inline constexpr std::uint64_t max_offset = std::uint64_t{1} << 62;
+
+/// The values are tar's type flags, and the index stores them.
+enum class Kind : std::uint8_t {
+  file = '0',
+  hard_link = '1',
+  symlink = '2',
+  character_device = '3',
+  block_device = '4',
+  folder = '5',
+  fifo = '6',
+  other = '?',  ///< such as the rest of a file from another volume
+};
+
+/// What `tar tv` shows of a member, and where it lies in the plaintext. Texts are bare bytes.
+struct Member {
+  Kind kind = Kind::file;
+  std::string name;
+  std::string link;
+  std::string user;
+  std::string group;
+  std::uint32_t mode = 0;  ///< the low 12 bits
+  std::uint64_t uid = 0;
+  std::uint64_t gid = 0;
+  std::uint64_t size = 0;  ///< with any holes
+  std::int64_t mtime = 0;
+  std::uint32_t mtime_nanoseconds = 0;
+  std::uint64_t device_major = 0;
+  std::uint64_t device_minor = 0;
+  std::uint64_t offset = 0;       ///< of its first header block
+  std::uint64_t data_offset = 0;  ///< after its last header block
+  std::uint64_t end = 0;          ///< where the next member is due
+
+  bool is_link() const { return kind == Kind::hard_link || kind == Kind::symlink; }
+  bool is_device() const { return kind == Kind::character_device || kind == Kind::block_device; }
+  Range stored() const { return {offset, end - offset}; }
+  bool operator==(const Member&) const = default;
+};
+
+/// Where a name leads below the tar's root: "/a//./b/" gives "a/b", and the root itself is empty.
+std::string path_of(std::string_view name);
+/// Whether one of the path's parts is "..".
+bool climbs(std::string_view path);
+/// tar stores a file that it is given twice as a hard link to itself.
+bool links_to_itself(const Member& member);
+
+}  // namespace arc::tar

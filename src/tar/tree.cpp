@@ -1,0 +1,166 @@
+#include "tar/tree.hpp"
+
+#include <algorithm>
+
+namespace arc::tar {
+namespace {
+
+/// Linux refuses a whole folder that lists a longer name.
+constexpr std::size_t max_name_in_folder = 1024;
+
+std::string name_key(Tree::Id folder, std::string_view name) {
+  return std::string(reinterpret_cast<const char*>(&folder), sizeof folder).append(name);
+}
+
+std::string_view take_part(std::string_view& path) {
+  const std::string_view part = path.substr(0, path.find('/'));
+  path.remove_prefix(std::min(part.size() + 1, path.size()));
+  return part;
+}
+
+void describe_node(Tree::Node& node, const Member& member) {
+  node.kind = member.kind;
+  node.mode = static_cast<std::uint16_t>(member.mode);
+  node.uid = static_cast<std::uint32_t>(member.uid);
+  node.gid = static_cast<std::uint32_t>(member.gid);
+  node.mtime = member.mtime;
+  node.mtime_nanoseconds = member.mtime_nanoseconds;
+  node.device_major = static_cast<std::uint32_t>(member.device_major);
+  node.device_minor = static_cast<std::uint32_t>(member.device_minor);
+  node.size = member.kind == Kind::file ? member.size : member.link.size();
+  node.offset = member.offset;
+  const bool has_holes = member.size > member.end - member.data_offset;
+  node.data_offset = has_holes ? 0 : member.data_offset;
+  node.name_hash = std::hash<std::string>()(member.name);
+  node.link = member.link;
+}
+
+}  // namespace
+
+Tree::Tree(Plaintext& plaintext, const Defaults& defaults, Troubles& troubles)
+    : plaintext_(plaintext), defaults_(defaults) {
+  new_node(root);
+  Catalog(plaintext, troubles).visit_members([&](const Member& member) {
+    if (const char* const cause = add(member)) {
+      troubles.warn(member.name + " is left out: " + cause);
+    }
+  });
+}
+
+Tree::Tree(Plaintext& plaintext, const Defaults& defaults, const std::string& name)
+    : plaintext_(plaintext), defaults_(defaults), is_raw_(true) {
+  new_node(root);
+  const Id file = new_node(root);
+  nodes_[file].kind = Kind::file;
+  nodes_[file].mode = 0400;
+  nodes_[file].size = plaintext.size();
+  set_name(root, name, file);
+}
+
+const char* Tree::add(const Member& member) {
+  const std::string path = path_of(member.name);
+  if (member.kind == Kind::other) return "it continues a file from another volume of the tar";
+  if (climbs(path)) return "its name has '..' in it";
+  if (path.empty() && member.kind != Kind::folder) return "it has no name";
+  const auto source = member.kind == Kind::hard_link ? find_path(path_of(member.link)) : root;
+  if (!source || (member.kind == Kind::hard_link && nodes_[*source].kind == Kind::folder)) {
+    return "it is a hard link, and the tar has no such file before it";
+  }
+  Id id = root;
+  for (std::string_view rest = path; !rest.empty();) {
+    const Id folder = id;
+    const std::string_view name = take_part(rest);
+    if (name.size() > max_name_in_folder) return "a part of its name has more than 1024 bytes";
+    const auto found = find(folder, name);
+    if (found && nodes_[*found].kind == Kind::folder &&
+        (!rest.empty() || member.kind == Kind::folder)) {
+      id = *found;
+    } else if (found && !rest.empty()) {
+      return "what should be its folder is not one";
+    } else {
+      id = rest.empty() && member.kind == Kind::hard_link ? *source : new_node(folder);
+      set_name(folder, name, id);
+    }
+  }
+  if (member.kind != Kind::hard_link) describe_node(nodes_[id], member);
+  return nullptr;
+}
+
+Tree::Id Tree::new_node(Id parent) {
+  nodes_.push_back(
+      {.uid = defaults_.uid, .gid = defaults_.gid, .parent = parent, .mtime = defaults_.mtime});
+  return static_cast<Id>(nodes_.size() - 1);
+}
+
+void Tree::set_name(Id folder, std::string_view name, Id id) {
+  if (std::max(names_.size(), nodes_.size() - 1) > max_names) {
+    throw Error(Code::unsupported,
+                "the tar has more than " + std::to_string(max_names) + " names to show",
+                "'arc list' and 'arc extract' have no such limit");
+  }
+  const auto [entry, is_new] = names_.try_emplace(name_key(folder, name), id);
+  if (is_new) {
+    nodes_[folder].names.push_back(&*entry);
+  } else {
+    --nodes_[entry->second].links;
+    entry->second = id;
+  }
+  ++nodes_[id].links;
+}
+
+std::optional<Tree::Id> Tree::find(Id folder, std::string_view name) const {
+  const auto found = names_.find(name_key(folder, name));
+  return found == names_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Tree::Id> Tree::find_path(std::string_view path) const {
+  std::optional<Id> id = root;
+  while (id && !path.empty()) id = find(*id, take_part(path));
+  return id;
+}
+
+std::vector<Tree::Extent> Tree::open(Id file) {
+  const Node& wanted = node(file);
+  if (is_raw_) return {{{0, wanted.size}, 0}};
+  Found found = Found::nothing;
+  try {
+    found = parser_.parse(wanted.offset);
+  } catch (const Error& error) {
+    // The index is authentic too, and the rest of a long file need not go with its header.
+    if (!is_loss(error) || wanted.data_offset == 0) throw;
+    return {{{0, wanted.size}, wanted.data_offset}};
+  }
+  const Member& member = parser_.header().member;
+  if (found != Found::member || member.kind != Kind::file || member.size != wanted.size ||
+      std::hash<std::string>()(member.name) != wanted.name_hash) {
+    throw Error(Code::damaged,
+                "the index disagrees with the tar at offset " + std::to_string(wanted.offset));
+  }
+  std::vector<Extent> extents;
+  std::uint64_t stored_at = member.data_offset;
+  for (const Range& range : parser_.header().extents) {
+    extents.push_back({range, stored_at});
+    stored_at += range.length;
+  }
+  return extents;
+}
+
+void Tree::read(std::span<const Extent> extents, std::uint64_t offset, MutableBytes out) {
+  const auto end_of = [](const Extent& of) { return of.in_file.offset + of.in_file.length; };
+  const std::uint64_t end = offset + out.size();
+  auto filled = out.begin();
+  for (auto extent = std::ranges::upper_bound(extents, offset, {}, end_of);
+       extent != extents.end() && extent->in_file.offset < end; ++extent) {
+    const std::uint64_t start = std::max(offset, extent->in_file.offset);
+    const Range part{start - offset, std::min(end, end_of(*extent)) - start};
+    read_contents(plaintext_, extent->stored_at + start - extent->in_file.offset, {&part, 1},
+                  [&](std::uint64_t at, Bytes bytes) {
+                    const auto place = out.begin() + static_cast<std::ptrdiff_t>(at);
+                    std::fill(filled, place, 0);
+                    filled = std::copy(bytes.begin(), bytes.end(), place);
+                  });
+  }
+  std::fill(filled, out.end(), 0);
+}
+
+}  // namespace arc::tar

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tar/indexer.hpp"
+
+namespace arc::tar {
+
+/// Gives the bytes of a source as they are, and indexes them on the way.
+class WatchedInput final : public Source, RandomAccess {
+ public:
+  WatchedInput(std::unique_ptr<Source> input, std::function<void(const std::string&)> warn)
+      : input_(std::move(input)), indexer_(std::move(warn)) {}
+
+  std::size_t read(MutableBytes out) override;
+  void cancel() noexcept override { input_->cancel(); }
+  RandomAccess* random_access() override;
+
+  /// Call once, after the input has ended.
+  void write_index_to(Sink& sink) { indexer_.write_to(sink); }
+
+ private:
+  void skip(std::uint64_t count) override;
+  std::size_t read_at(std::uint64_t offset, MutableBytes out) const override {
+    return file_->read_at(offset, out);
+  }
+  std::uint64_t size() const override { return file_->size(); }
+  std::uint64_t position() const override { return file_->position(); }
+  std::string name() const override { return file_->name(); }
+  bool is_stored_at(const std::string& path) const override { return file_->is_stored_at(path); }
+  bool has_changed() const override { return file_->has_changed(); }
+
+  std::unique_ptr<Source> input_;
+  RandomAccess* file_ = input_->random_access();
+  Indexer indexer_;
+};
+
+}  // namespace arc::tar

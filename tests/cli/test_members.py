@@ -1,0 +1,338 @@
+"""list and extract, with an index, without one, and from a pipe."""
+
+import json
+import os
+import signal
+import tarfile
+from pathlib import Path
+
+import pytest
+from conftest import (
+    ARC,
+    KIB,
+    MIB,
+    arc,
+    files_here,
+    need,
+    random_bytes,
+    run,
+    sh,
+    started,
+    wait_until,
+)
+from tars import (
+    FRAME,
+    ODD_NAMES,
+    UTF8,
+    files_in,
+    folder,
+    hard_link,
+    make_tree,
+    member,
+    need_built,
+    numbered_files,
+    places_in,
+    ruin_frame,
+    snapshot,
+    symlink,
+    tar_of,
+)
+
+WAYS = ["index", "hop", "pipe"]
+
+
+@pytest.fixture(autouse=True)
+def built(key):
+    need_built("list", "absent")
+
+
+def sealed(tar, way="index", *options):
+    """Makes the archive `a`, and gives a function that runs a command on it."""
+    arc("encrypt", "-f", "-o", "a", *(["--index"] if way == "index" else []), *options, stdin=tar)
+    if way == "pipe":
+        return lambda verb, *words, **more: arc(
+            verb, "-", *words, stdin=Path("a").read_bytes(), **more
+        )
+    return lambda verb, *words, **more: arc(verb, "a", *words, **more)
+
+
+def written_by(writer):
+    program, form, *options = writer.split()
+    make_tree("tree", plain=form in ("v7", "ustar"))
+    if program != "python":
+        need(program)
+        # bsdtar warns, in bytes that are not UTF-8, of such a name.
+        return sh(f"{program} -cf - --format={form} {' '.join(options)} tree 2>log", env=UTF8).out
+    with tarfile.open("t.tar", "w", format=getattr(tarfile, f"{form.upper()}_FORMAT")) as tar:
+        tar.add("tree")
+    return Path("t.tar").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "writer",
+    [
+        *(f"tar {form}" for form in ("v7", "ustar", "oldgnu -S", "gnu -S", "posix")),
+        *(f"tar {form} --listed-incremental=state" for form in ("gnu", "posix")),
+        *(f"tar posix -S --sparse-version={version}" for version in ("0.0", "0.1", "1.0")),
+        *(f"bsdtar {form}" for form in ("v7", "ustar", "gnutar", "pax", "paxr")),
+        *(f"python {form}" for form in ("ustar", "gnu", "pax")),
+    ],
+)
+def test_every_format_lists_and_extracts_as_tar_does(writer):
+    tar = written_by(writer)
+    os.mkdir("expected")
+    run("tar", "x", "--delay-directory-restore", "-C", "expected", stdin=tar, env=UTF8)
+    names, lines = (run("tar", verb, stdin=tar, env=UTF8).out for verb in ("t", "tv"))
+    for way in WAYS:
+        on_archive = sealed(tar, way, "--compress", "lz4")
+        assert on_archive("list", env=UTF8).out == names
+        assert on_archive("list", "--long").out == lines
+        patterns = ["tree"] if way == "index" else []
+        assert on_archive("extract", "-C", way, *patterns, env=UTF8).err == ""
+        assert snapshot(way) == snapshot("expected")
+        if "-S" in writer:
+            assert os.stat(f"{way}/tree/holes").st_blocks * 512 < MIB
+            assert on_archive("extract", "-O", "*/holes").out == Path("tree/holes").read_bytes()
+
+
+def test_a_long_listing_has_tars_columns_and_letters():
+    tar = tar_of(
+        member("null", kind=tarfile.CHRTYPE, devmajor=1, devminor=3, mode=0o2666),
+        member("wide", b"x" * 1234, uname="a-rather-long-name", gname="and-a-group", mtime=-86400),
+        member("disk", kind=tarfile.BLKTYPE, devmajor=259, devminor=12, uid=2**31, mode=0o4600),
+        folder("tmp", mode=0o1777, mtime=2**33),
+    )
+    zone = {"TZ": "XXX-5:30"}
+    assert sealed(tar)("list", "-l", env=zone).out == run("tar", "tv", stdin=tar, env=zone).out
+
+
+def test_json_has_an_object_for_each_member_and_exact_names():
+    tar = tar_of(member("a", b"abc", mtime=5.25, uname="ann"), symlink("caf\udce9\x1b", "a"))
+    printed = sealed(tar)("list", "--json").text
+    first, second = map(json.loads, printed.splitlines())
+    assert tar[first["data_offset"] :][: first["size"]] == b"abc"
+    assert first | {"name": "a", "name_hex": None, "type": "file", "mode": 0o644} == first
+    assert first | {"user": "ann", "mtime": 5, "mtime_nanoseconds": 250_000_000} == first
+    assert bytes.fromhex(second["name_hex"]) == b"caf\xe9\x1b"
+    assert (second["type"], second["link"], second["offset"]) == ("symlink", "a", first["end"])
+    assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize(
+    ("patterns", "names"),
+    [
+        (["a"], "./a/ ./a/b.txt ./a/c/d.txt"),
+        (["/a/c/"], "./a/c/d.txt"),
+        (["*.txt"], "./a/b.txt ./a/c/d.txt ab.txt"),
+        (["a/?"], "./a/c/d.txt"),
+        (["x[1]", "./x[1]"], "/x[1]"),
+        (["ab.txt", "a/b.txt"], "./a/b.txt ab.txt"),
+        (["."], "./a/ ./a/b.txt ./a/c/d.txt ab.txt /x[1]"),
+    ],
+)
+def test_patterns(patterns, names):
+    files = map(member, ["./a/b.txt", "./a/c/d.txt", "ab.txt", "/x[1]"])
+    assert sealed(tar_of(folder("./a"), *files))("list", *patterns).text.split() == names.split()
+
+
+def test_a_name_can_be_pasted_from_a_listing():
+    on_archive = sealed(tar_of(*(member(os.fsdecode(name), name) for name in ODD_NAMES)))
+    for line, name in zip(on_archive("list").out.splitlines(), ODD_NAMES, strict=True):
+        assert on_archive("extract", "--stdout", "--", line).out == name
+
+
+def test_a_pattern_that_matches_nothing_is_an_error_and_the_rest_is_done():
+    on_archive = sealed(tar_of(member("a/b", b"b")))
+    assert on_archive("list", "b", "a", status=2).says("no member matches 'b'").text == "a/b\n"
+    on_archive("extract", "-C", "out", "a/b", "a/bc", status=2).says("'a/bc'")
+    assert files_in("out") == {"a/b": b"b"}
+    on_archive("extract", "", status=2).says("empty")
+    arc("list", "a.000000", "a.000001", status=2).says("together, as a")
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_last_of_a_repeated_name_stays_and_links_keep_theirs(way):
+    on_archive = sealed(
+        tar_of(
+            member("f", b"first"),
+            hard_link("early", "f"),
+            hard_link("f", "./f"),
+            symlink("f", "elsewhere"),
+            member("f", b"last"),
+            hard_link("late", "f"),
+            hard_link("later", "late"),
+        ),
+        way,
+    )
+    on_archive("extract", "-C", "all")
+    assert files_in("all") == {"f": b"last", "early": b"first", "late": b"last", "later": b"last"}
+    assert os.stat("all/f").st_nlink == 3
+    if way == "pipe":
+        on_archive("extract", "-C", "out", "early", status=2).says("hard link to f")
+        assert files_in("out") == {}
+        return
+    Path("out").mkdir()
+    Path("out/f").write_bytes(b"a stranger")
+    on_archive("extract", "-C", "out", "early", "late*")
+    assert files_in("out") == files_in("all") | {"f": b"a stranger"}
+    assert os.path.samefile("out/late", "out/later")
+    assert on_archive("extract", "--stdout", "later").out == b"last"
+
+
+def test_extended_attributes_come_back():
+    Path("probe").touch()
+    try:
+        os.setxattr("probe", "user.note", b"x")
+    except OSError:
+        pytest.skip("needs a filesystem with extended attributes")
+    noted = {"SCHILY.xattr.user.note": "kept"}
+    members = [folder("d", pax_headers=noted), member("d/f", b"f", mode=0o400, pax_headers=noted)]
+    sealed(tar_of(*members))("extract", "-C", "out")
+    assert os.getxattr("out/d", "user.note") == os.getxattr("out/d/f", "user.note") == b"kept"
+
+
+def test_a_folder_gets_its_time_wherever_it_comes_in_the_tar():
+    tar = tar_of(member("d/a"), folder("d", mtime=1000, mode=0o700), member("d/b"))
+    for _ in range(2):
+        sealed(tar)("extract", "-C", "out", "--force")
+        assert (os.stat("out/d").st_mtime, os.stat("out/d").st_mode & 0o777) == (1000, 0o700)
+
+
+@pytest.mark.parametrize("force", [[], ["--force"]])
+def test_no_member_reaches_outside(force):
+    outside = Path("outside").absolute()
+    (outside / "sub").mkdir(parents=True)
+    (outside / "victim").write_bytes(b"safe")
+    Path("out").mkdir()
+    Path("out/planted").symlink_to(outside)
+    Path("out/leaf").symlink_to(outside / "victim")
+    before = snapshot(outside), outside.stat().st_mode
+    tar = tar_of(
+        member("../outside/climbed"),
+        member("in/../../outside/climbed"),
+        member(f"{outside}/victim", b"rooted"),
+        member("planted/through"),
+        folder("planted/sub", mode=0o700),
+        member("leaf", b"over a link"),
+        symlink("own", outside),
+        member("own/through"),
+        hard_link("hard", outside / "absent"),
+        hard_link("hard", "../outside/victim"),
+        hard_link("harder", "own/victim"),
+        folder("swap", mode=0o700),
+        symlink("swap", outside),
+        member("swap/through"),
+        symlink("back", outside),
+        folder("back", mode=0o700),
+        member("back/fine", b"fine"),
+    )
+    refused = sealed(tar)("extract", "-C", "out", *force, status=4)
+    refused.says("has '..' in it", "own is a symlink", "planted is a symlink", "swap is a symlink")
+    assert (snapshot(outside), outside.stat().st_mode) == before
+    assert Path(f"out{outside}/victim").read_bytes() == b"rooted"
+    assert Path("out/back/fine").read_bytes() == b"fine"
+    assert not os.path.lexists("out/hard") and not os.path.lexists("out/harder")
+
+
+def test_nothing_is_replaced_without_force_and_the_archive_never():
+    members = [folder("d"), member("d/f", b"new"), member("s", b"new"), member("g", b"g")]
+    on_archive = sealed(tar_of(*members, member("a", b"a part of itself")))
+    os.mkdir("d", 0o700)
+    Path("d/f").write_bytes(b"old")
+    os.symlink("nowhere", "s")
+    on_archive("extract", status=2).says("d/f is not restored", "3 members", "add --force")
+    assert (Path("d/f").read_bytes(), os.readlink("s")) == (b"old", "nowhere")
+    assert (Path("g").read_bytes(), os.stat("d").st_mode & 0o777) == (b"g", 0o700)
+    on_archive("extract", "--force", status=2).says("replace the archive", "1 member was")
+    assert Path("d/f").read_bytes() == Path("s").read_bytes() == b"new"
+    assert files_here() == ["a", "d", "g", "key", "s"]
+
+
+@pytest.mark.parametrize("patterns", [[], ["d"]])
+@pytest.mark.parametrize("way", WAYS)
+def test_damage_costs_only_the_members_that_it_touches(way, patterns):
+    files, tar = numbered_files()
+    arc("encrypt", "-o", "a", *(["--index"] if way == "index" else []), stdin=tar)
+    ruin_frame("a", 5)
+    places = places_in(tar)
+    end = len(tar) if way == "pipe" else 6 * FRAME
+    lost = [name for name in files if places[name][1] > 5 * FRAME and places[name][0] < end]
+    Path("out/d").mkdir(parents=True)
+    Path("out", lost[0]).write_bytes(b"old")
+    source = ["-" if way == "pipe" else "a", *patterns]
+    stdin = Path("a").read_bytes()
+    result = arc("extract", *source, "-fC", "out", stdin=stdin, status=4)
+    assert files_in("out") == {lost[0]: b"old"} | {n: files[n] for n in files if n not in lost}
+    result.says(*(f"lost: {name}" for name in (lost if way == "index" else lost[:1])))
+    printed = arc("extract", *source, "--stdout", stdin=stdin, status=4).out
+    assert len(printed) > 4 * FRAME and b"".join(files.values()).startswith(printed)
+
+
+@pytest.mark.parametrize("way", ["index", "hop"])
+def test_a_missing_chunk_or_a_cut_costs_only_its_members(way):
+    files, tar = numbered_files()
+    on_archive = sealed(tar, way, "--split", "--chunk-size", "1M")
+    places = places_in(tar)
+    os.remove("a.000001")
+    on_archive("extract", "-C", "gap", status=5).says("lost: d/10")
+    kept = [name for name in files if places[name][1] <= MIB or places[name][0] >= 2 * MIB]
+    assert files_in("gap") == {name: files[name] for name in kept}
+    for name in sorted(Path().glob("a.*"))[2:]:
+        name.unlink()
+    on_archive("extract", "-C", "cut", status=5)
+    assert files_in("cut") == {name: files[name] for name in kept if places[name][1] <= 3 * MIB}
+
+
+def test_a_tar_inside_does_not_pass_for_the_outer_one_after_damage():
+    inner = tar_of(member("pad", bytes(2 * FRAME)), member("config", b"inner"))
+    tar = tar_of(member("config", bytes(FRAME)), member("inner.tar", inner), member("last", b"z"))
+    on_archive = sealed(tar, "hop")
+    ruin_frame("a", 1)
+    assert on_archive("list", status=4).says("names are too").text.split() == ["config", "last"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_what_is_no_plain_tar_is_named(way):
+    for contents in (b"", b"text", random_bytes(9000), bytes(1024) + b"ext4", bytes(2 * MIB)):
+        sealed(contents, way)("list", status=6).says("does not hold a tar")
+    packed = run("gzip", stdin=tar_of(member("f"))).out
+    sealed(packed, way)("extract", status=6).says("gzip -d | tar x")
+    assert sealed(tar_of(), way)("list").text == ""
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_faulty_tar_gives_what_it_has(way):
+    tar = tar_of(member("a", b"a"), member("b", b"b" * 2000), member("c", b"c"))
+    for faulty, status, phrase, names in [
+        (tar[:2000], 5, "cut short", "a"),
+        (tar[:1100], 5, "cut short", "a"),
+        (tar[:1024], 0, "no end mark", "a"),
+        (tar[:1024] + b"?" * 512 + tar[1536:], 4, "goes wrong at offset 1024", "a c"),
+        (tar + tar_of(member("d")), 0, "other data follows", "a b c"),
+    ]:
+        on_archive = sealed(faulty, way)
+        listed = on_archive("list", status=status).says(phrase)
+        assert ("partial" in listed.err) == (way == "index" and "follows" not in phrase)
+        out = f"out-{len(faulty)}"
+        on_archive("extract", "-C", out, status=status).says(phrase)
+        assert sorted(files_in(out)) == names.split()
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_names_past_the_limits_are_refused_alone(way):
+    longest = "n/" * 32767 + "n"
+    on_archive = sealed(tar_of(member(longest), member(longest + "n"), member("z", b"z")), way)
+    assert on_archive("list", status=6).says("65535 bytes").text.split() == [longest, "z"]
+    on_archive("extract", "-C", "out", status=6).says("4095 bytes")
+    assert os.listdir("out") == ["z"]
+
+
+def test_an_interrupted_member_is_absent():
+    stored = arc("encrypt", stdin=tar_of(member("big", bytes(24 * MIB)))).out
+    with started(ARC, "extract", "-", "-C", "out") as process:
+        process.stdin.write(stored[: -300 * KIB])
+        process.stdin.flush()
+        wait_until(lambda: list(Path().glob("out/.arc-*")))
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM
+    assert os.listdir("out") == []

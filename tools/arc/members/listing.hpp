@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "json.hpp"
+#include "tar/member.hpp"
+
+// A member as a line of text.
+namespace arc::cli {
+
+/// With tar's escapes for a backslash, for all that could steer a terminal, and for what is not
+/// UTF-8.
+std::string escaped_name(const std::string& name);
+
+/// The lines of `tar tv`, whose columns widen as they need to, and stay so.
+class LongListing {
+ public:
+  std::string line_of(const tar::Member& member);
+
+ private:
+  std::size_t owner_and_size_width_ = 19;
+  std::size_t time_width_ = 16;
+};
+
+Json::Fields member_fields(const tar::Member& member);
+
+}  // namespace arc::cli

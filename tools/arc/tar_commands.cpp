@@ -1,0 +1,124 @@
+#include "tar_commands.hpp"
+
+#include "key_sources.hpp"
+#include "opening.hpp"
+#include "signatures.hpp"
+#include "text.hpp"
+
+namespace arc::cli {
+
+#ifndef ARC_MOUNT
+namespace {
+
+Error built_without(std::string_view library, std::string_view option) {
+  return {Code::unsupported, concat("this arc was built without ", library),
+          concat("build it with tools/setup.sh, or with -D", option, "=ON")};
+}
+
+}  // namespace
+
+void run_mount(const Arguments& /*arguments*/) {
+  throw built_without("libfuse3", "ARC_MOUNT");
+}
+#endif
+
+#ifndef ARC_TAR
+void run_list(const Arguments& /*arguments*/) {
+  throw built_without("libarchive", "ARC_TAR");
+}
+
+void run_extract(const Arguments& /*arguments*/) {
+  throw built_without("libarchive", "ARC_TAR");
+}
+
+std::unique_ptr<Source> with_index(std::unique_ptr<Source> /*input*/, WriteOptions& /*options*/) {
+  throw built_without("libarchive", "ARC_TAR");
+}
+
+void abandon_extraction() noexcept {}
+#endif
+
+Command list_command() {
+  return {
+      .name = "list",
+      .summary = "name the members of the tar in an archive",
+      .synopsis = "ARCHIVE [PATTERN...] [KEY...] [OPTION...]",
+      .examples = {"arc list home.arc", "arc list home.arc --long home/ann '*.pdf'",
+                   "arc list rclone:s3:backups/home etc/fstab --json"},
+      .details =
+          {"Prints what 'tar t' would. It reads the index that 'arc encrypt --index' stored, and "
+           "without one it hops from header to header. A PATTERN is a name, a folder with all "
+           "that is below it, or has the wildcards *, ? and [], which also match a slash. One that "
+           "matches nothing is an error.",
+           "Given patterns and chunk files with an index, it also says which files 'arc extract' "
+           "would need for them."},
+      .min_operands = 1,
+      .max_operands = Command::any_number,
+      .options = with_key_options({
+          {"--long", "-l", "", "add modes, owners, sizes and times, as tar tv does"},
+          {"--json", "", "", "print a line of JSON for each member"},
+          expect_option,
+          signers_option,
+          header_option,
+      }),
+      .run = run_list,
+  };
+}
+
+Command extract_command() {
+  return {
+      .name = "extract",
+      .summary = "restore members of the tar in an archive",
+      .synopsis = "ARCHIVE [PATTERN...] [-C FOLDER | --stdout] [KEY...]",
+      .examples = {"arc extract home.arc home/ann/thesis.tex",
+                   "arc extract home.arc -C /mnt/restore",
+                   "arc extract etc.arc etc/fstab --stdout | diff - /etc/fstab"},
+      .details =
+          {"Restores the members that the patterns of 'arc list' choose, or all of them, and "
+           "with an index reads only their frames. It restores modes, times, links, holes and "
+           "extended attributes, and as root also owners and ACLs. Nothing is written outside the "
+           "folder or through a symlink, and nothing is replaced without --force.",
+           "A member appears whole or not at all. Past damage it goes on, names what was lost, "
+           "and exits with 4, or with 5 if a part of the archive is missing.",
+           "With --signers, nothing is restored unless the opening signature holds. The closing "
+           "one is checked only with no PATTERN, and at the end: trust the files once the status "
+           "is 0."},
+      .min_operands = 1,
+      .max_operands = Command::any_number,
+      .options = with_key_options({
+          {"--directory", "-C", "FOLDER", "restore below this folder (default: this one)"},
+          {"--stdout", "-O", "", "print the files' contents, and restore nothing"},
+          expect_option,
+          signers_option,
+          header_option,
+      }),
+      .run = run_extract,
+  };
+}
+
+Command mount_command() {
+  return {
+      .name = "mount",
+      .summary = "show an archive as read-only files",
+      .synopsis = "ARCHIVE FOLDER [KEY...] [OPTION...]",
+      .examples = {"arc mount home.arc mnt", "arc mount disk.img.arc mnt --raw",
+                   "fusermount3 -u mnt"},
+      .details =
+          {"Shows the tar's tree in an empty folder, to this user alone, and returns once that is "
+           "ready. With --raw, or if the plaintext is no tar, it shows one file that can seek. "
+           "Reading damaged bytes fails with EIO, and the cause goes to syslog, or with "
+           "--foreground to standard error."},
+      .min_operands = 2,
+      .max_operands = 2,
+      .options = with_key_options({
+          {"--raw", "", "", "show all of the plaintext as one file"},
+          {"--foreground", "", "", "stay until it is unmounted or interrupted"},
+          expect_option,
+          signers_option,
+          header_option,
+      }),
+      .run = run_mount,
+  };
+}
+
+}  // namespace arc::cli
