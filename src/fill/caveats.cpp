@@ -85,8 +85,8 @@ void add_device_caveats(FillRun& run, const DeviceFacts& device) {
              subject +
                  (whole ? "even overwriting everything twice can leave old data in spare cells"
                         : "overwriting free space does not sanitize: old data stays in the chips") +
-                 "; to sanitize, use the drive's own sanitize or secure erase command" +
-                 (whole ? " as well" : " and then fill the whole device") +
+                 (whole ? "; arc::sanitize() also runs the drive's own erase command"
+                        : "; erase the whole drive with arc::sanitize()") +
                  ", or encrypt from the start and destroy the key");
 }
 

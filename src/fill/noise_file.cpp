@@ -182,7 +182,7 @@ void NoiseFile::overwrite(Range part) {
 void NoiseFile::note_refusal(int error) {
   if (space_ == nullptr || !means_no_room(error)) {
     throw system_failure("write " + name_ + " near byte " + std::to_string(end_), error,
-                         error == EIO || error == ENOSPC
+                         means_bad_sector(error) || error == ENOSPC
                              ? "the drive may be failing, or hold less than it claims"
                              : "");
   }
@@ -229,6 +229,22 @@ void NoiseFile::cut(std::uint64_t size) {
   end_ = size;
 }
 
+std::size_t NoiseFile::read_back(std::uint64_t offset, MutableBytes into) {
+  std::size_t count = 0;
+  for (ssize_t result = 1; result > 0 && count < into.size();) {
+    const MutableBytes rest = into.subspan(count);
+    const std::uint64_t at = offset + count;
+    result = transfer(at, rest.size(), [&] {
+      return ::pread(descriptor(), rest.data(), rest.size(), static_cast<off_t>(at));
+    });
+    if (result < 0 && !means_bad_sector(errno)) throw system_failure("read back " + name_);
+    if (result > 0) count += static_cast<std::size_t>(result);
+  }
+  const std::uint64_t end = offset + into.size();
+  if (!bypassing_ && (end % cache_window == 0 || end >= end_)) evict_from_cache(descriptor());
+  return count;
+}
+
 void NoiseFile::verify() {
   evict_from_cache(descriptor());
   Buffer memory;
@@ -236,21 +252,8 @@ void NoiseFile::verify() {
   std::uint64_t offset = start_;
   pour_noise(*run_, stream_, range_between(start_, end_), piece_, [&](Bytes expected) {
     const MutableBytes found = memory.reserve(expected.size());
-    std::size_t count = 0;
-    for (ssize_t result = 1; result > 0 && count < found.size();) {
-      const MutableBytes rest = found.subspan(count);
-      const std::uint64_t at = offset + count;
-      result = transfer(at, rest.size(), [&] {
-        return ::pread(descriptor(), rest.data(), rest.size(), static_cast<off_t>(at));
-      });
-      if (result < 0 && errno != EIO) throw system_failure("read back " + name_);
-      if (result > 0) count += static_cast<std::size_t>(result);
-    }
-    wrong.compare(offset, expected, found.first(count));
+    wrong.compare(offset, expected, found.first(read_back(offset, found)));
     offset += expected.size();
-    if (!bypassing_ && (offset % cache_window == 0 || offset == end_)) {
-      evict_from_cache(descriptor());
-    }
     run_->count_verified(expected.size());
     return true;
   });

@@ -7,6 +7,11 @@
 
 namespace arc::detail {
 
+/// Whether an errno is a drive's way to say that it cannot read or write a sector.
+inline bool means_bad_sector(int error) {
+  return error == EIO || error == ENODATA || error == EILSEQ;
+}
+
 /// A file or a device that takes one of the run's streams, each byte at its own offset, so that
 /// all of it can be checked later. It keeps out of the page cache.
 class NoiseFile {
@@ -25,6 +30,7 @@ class NoiseFile {
             std::uint64_t start = 0);
 
   int descriptor() const { return descriptor_.get(); }
+  std::uint64_t stream() const { return stream_; }
   std::uint64_t end() const { return end_; }
   std::uint64_t written() const { return end_ - start_; }
 
@@ -48,6 +54,8 @@ class NoiseFile {
   void sync();
   /// Reads back from the device what `sync` put there, and throws if any of it differs.
   void verify();
+  /// Reads from the device, up to its end or to what it cannot read. Returns the count.
+  std::size_t read_back(std::uint64_t offset, MutableBytes into);
   /// Gives back all from `size` on. Nothing may be poured or verified afterwards.
   void cut(std::uint64_t size);
 

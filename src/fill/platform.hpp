@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "arc/io.hpp"
 
@@ -63,9 +64,15 @@ std::uint64_t ntfs_table_size(int top);
 
 struct DeviceFacts {
   std::string model;
+  std::string serial;
+  std::string firmware;
   std::optional<bool> flash;
   /// Certainly a drive, with no volume manager or hypervisor in between.
   bool physical = false;
+  /// The devices that it is a part of, or is made of. A drive has none.
+  std::vector<std::string> lies_on;
+  /// The bytes that it discards at a time, or 0 if it does not discard.
+  std::uint64_t discard_unit = 0;
 };
 /// The directory under /sys for a block device, or nothing.
 std::string device_directory(dev_t device);

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <vector>
 
+#include "base/text.hpp"
 #include "fill/platform.hpp"
 
 namespace arc::detail {
@@ -37,6 +38,13 @@ bool overlaps_device(const std::string& path, const SystemPath& device) {
   if (::stat(path.c_str(), &status) != 0 || !S_ISBLK(status.st_mode)) return false;
   const SystemPath other = device_directory(status.st_rdev);
   return other == device || disk_holding(other) == device || other == disk_holding(device);
+}
+
+std::string first_attribute(const SystemPath& disk, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (std::string value = read_attribute(disk / name); !value.empty()) return value;
+  }
+  return {};
 }
 
 bool is_emulated(const SystemPath& disk, const std::string& model) {
@@ -82,8 +90,17 @@ DeviceFacts examine_device(const std::string& directory) {
   if (directory.empty()) return {};
   const SystemPath disk = disk_holding(directory);
   DeviceFacts facts;
-  for (const char* name : {"device/model", "device/name", "dm/name", "loop/backing_file"}) {
-    if (facts.model.empty()) facts.model = read_attribute(disk / name);
+  facts.model =
+      first_attribute(disk, {"device/model", "device/name", "dm/name", "loop/backing_file"});
+  facts.serial = first_attribute(disk, {"device/serial", "serial"});
+  facts.firmware = first_attribute(disk, {"device/firmware_rev", "device/fwrev", "device/rev"});
+  if (disk != directory) facts.lies_on.push_back("/dev" / disk.filename());
+  for (const SystemPath& lower : system_entries(disk / "slaves")) {
+    facts.lies_on.push_back("/dev" / lower.filename());
+  }
+  if (read_attribute(disk / "queue/discard_max_bytes") != "0") {
+    facts.discard_unit =
+        whole_number<std::uint64_t>(read_attribute(disk / "queue/discard_granularity")).value_or(0);
   }
   const std::string rotational = read_attribute(disk / "queue/rotational");
   // Memory sticks and card readers commonly claim to rotate.

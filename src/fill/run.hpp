@@ -35,6 +35,8 @@ class FillRun {
   void confirm(const std::string& question, const std::string& hint) const;
   /// `capacity` is how much a pass is expected to write if `size` does not stop it.
   void plan(unsigned default_passes, std::optional<std::uint64_t> capacity);
+  /// Corrects the plan's guess at all that will be written and read.
+  void expect(std::uint64_t bytes) { expected_ = bytes; }
   /// Draws a fresh key. False after the last pass.
   bool next_pass();
   bool last_pass() const { return pass_ == report.passes; }
@@ -43,7 +45,9 @@ class FillRun {
 
   /// A number that no other stream of this run has.
   std::uint64_t new_stream() { return streams_++; }
+  /// AES-256-CTR. Its counter block is the stream's number and the block's, 8 bytes each.
   Keystream keystream(std::uint64_t stream) const;
+  Bytes key() const { return key_; }
   /// Working memory for a pipeline's slots, kept from one use to the next.
   std::vector<Buffer> buffers;
 

@@ -15,7 +15,7 @@ constexpr std::pair<std::string_view, std::string_view> flag_for_name[] = {
     {"arc::rekey_to()", "-o"},
     {"arc::repair()", "'arc repair'"},
     {"arc::salvage()", "'arc decrypt --salvage'"},
-    {"arc::sanitize()", "'arc fill --sanitize'"},
+    {"arc::sanitize()", "--sanitize"},
     {"arc::verify()", "'arc verify'"},
     {"Archive::chunk_range()", "--chunk K"},
     {"CommandOptions::accepted_statuses", "--accept-status"},

@@ -36,8 +36,12 @@ void GentleStop::arm() {
   }
 }
 
+bool GentleStop::was_asked() {
+  return held_signal != 0;
+}
+
 void GentleStop::throw_if_asked() {
-  if (held_signal != 0) throw Error(Code::io, "interrupted");
+  if (was_asked()) throw Error(Code::io, "interrupted");
 }
 
 }  // namespace arc::cli

@@ -12,6 +12,7 @@ class GentleStop {
   ~GentleStop();
 
   void arm();
+  static bool was_asked();
   static void throw_if_asked();
 
  private:
