@@ -10,7 +10,8 @@ endif()
 
 # Linked twice: as the command, and as the self-contained one in cmake/Packages.cmake.
 add_library(arc_command_objects OBJECT ${sources})
-target_include_directories(arc_command_objects PRIVATE arc)
+# Of src, the command includes only base/archive_names.hpp.
+target_include_directories(arc_command_objects PRIVATE arc ../src)
 target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})
 arc_set_compile_options(arc_command_objects)

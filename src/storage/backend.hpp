@@ -19,8 +19,6 @@ class StorageBackend {
   virtual void remove_abandoned(const std::vector<std::string>& archives) const = 0;
 };
 
-inline constexpr std::string_view remote_prefix = "rclone:";
-
 const StorageBackend& local_storage();
 const StorageBackend& remote_storage();
 

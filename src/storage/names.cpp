@@ -9,8 +9,6 @@
 namespace arc::detail {
 namespace {
 
-constexpr std::size_t chunk_digits = 6;
-
 std::string hex_of_word(std::uint64_t word) {
   ByteArray<sizeof word> bytes{};
   store_big_endian(word, bytes.data());
@@ -47,17 +45,7 @@ std::string chunk_file_name(const std::string& archive, std::uint64_t chunk) {
                 archive + " would need more than " + std::to_string(max_chunk_files) + " files",
                 "use a larger WriteOptions::chunk_size");
   }
-  const std::string digits = std::to_string(chunk);
-  return archive + "." + std::string(chunk_digits - digits.size(), '0') + digits;
-}
-
-std::optional<std::uint32_t> chunk_number_in(std::string_view leaf, std::string_view archive_leaf) {
-  const std::size_t dot = archive_leaf.size();
-  if (leaf.size() != dot + 1 + chunk_digits || !leaf.starts_with(archive_leaf) ||
-      leaf[dot] != '.') {
-    return std::nullopt;
-  }
-  return whole_number<std::uint32_t>(leaf.substr(dot + 1));
+  return with_chunk_number(archive, chunk);
 }
 
 std::string temporary_prefix(std::string_view archive_leaf) {
@@ -65,9 +53,8 @@ std::string temporary_prefix(std::string_view archive_leaf) {
 }
 
 std::string temporary_leaf(std::string_view leaf) {
-  const std::string_view stem = leaf.substr(0, leaf.rfind('.'));
   std::random_device random;
-  return temporary_prefix(chunk_number_in(leaf, stem) ? stem : leaf) +
+  return temporary_prefix(without_chunk_number(leaf)) +
          hex_of_word(std::uniform_int_distribution<std::uint64_t>()(random));
 }
 

@@ -18,9 +18,6 @@ struct PathParts {
 };
 PathParts split_path(const std::string& path);
 
-/// K, if `leaf` is the file of chunk K of the archive `archive_leaf`.
-std::optional<std::uint32_t> chunk_number_in(std::string_view leaf, std::string_view archive_leaf);
-
 /// How the temporary names for an archive and its chunk files start. They are hidden, short
 /// whatever the archive is called, and hold no second dot, so that no `NAME.*` matches them.
 std::string temporary_prefix(std::string_view archive_leaf);

@@ -53,12 +53,21 @@ Rclone::Status Rclone::finish() {
   return process_->exit_status() == success ? success : call_.tolerated;
 }
 
-Error Rclone::failure(const std::string& cause) const {
-  return {Code::io, "cannot " + call_.purpose + ": " + cause,
-          "check the remote with rclone itself, then try again"};
+std::string Rclone::read_text() {
+  ByteVector text(64 * KiB);
+  text.resize(read_fully(*this, text));
+  return std::string(text_of(text));
 }
 
-/// The line in which rclone sums up its failure, or else its last line.
+Error Rclone::failure(const std::string& cause) const {
+  const bool is_refusal = cause.find("StatusCode: 403") != std::string::npos;
+  return {Code::io,
+          "cannot " + call_.purpose + ": " + cause,
+          "check the remote with rclone itself, then try again",
+          {},
+          is_refusal ? EACCES : 0};
+}
+
 std::optional<std::string> Rclone::logged_reason() const {
   constexpr std::size_t most = 16 * KiB;
   ByteVector bytes(most);

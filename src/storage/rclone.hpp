@@ -32,11 +32,13 @@ class Rclone final : public Source {
   void cancel() noexcept override;
   /// Discards the output, and waits for the end.
   Status finish();
+  /// All of an output that is known to be short.
+  std::string read_text();
   Error failure(const std::string& cause) const;
-
- private:
+  /// The line in which rclone sums up its failure, or else its last line.
   std::optional<std::string> logged_reason() const;
 
+ private:
   Call call_;
   Descriptor log_;
   std::unique_ptr<File> log_text_;

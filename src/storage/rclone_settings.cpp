@@ -3,8 +3,6 @@
 #include <cctype>
 #include <set>
 
-#include "base/bytes.hpp"
-#include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "io/environment.hpp"
 #include "storage/rclone.hpp"
@@ -49,10 +47,9 @@ std::set<std::string> ask_for_backends() {
   Rclone rclone({.purpose = "list rclone's backends",
                  .command = {"help", "backends"},
                  .uses_settings = false});
-  ByteVector text(64 * KiB);
-  text.resize(read_fully(rclone, text));
+  const std::string text = rclone.read_text();
   std::set<std::string> backends;
-  for (std::string_view lines = text_of(text); !lines.empty();) {
+  for (std::string_view lines = text; !lines.empty();) {
     std::string_view line = take_until(lines, '\n');
     if (!line.starts_with("  ")) continue;
     line.remove_prefix(2);

@@ -4,7 +4,6 @@
 
 #include "base/bytes.hpp"
 #include "base/sizes.hpp"
-#include "storage/backend.hpp"
 #include "storage/rclone.hpp"
 
 namespace arc::detail {

@@ -1,7 +1,6 @@
 #include "storage/remote_upload.hpp"
 
 #include "io/platform.hpp"
-#include "storage/backend.hpp"
 #include "storage/rclone.hpp"
 #include "storage/remote_objects.hpp"
 
@@ -34,6 +33,13 @@ class Rcat {
   void finish() {
     pipe_.write_end = {};
     rclone_->finish();
+  }
+
+  /// Once S3 has confirmed an upload of unknown length, rclone asks for the object's metadata, even
+  /// with --s3-no-head, and fails if it may not read them.
+  bool failed_to_look_at_object() const {
+    constexpr std::string_view refusal = "S3: HeadObject, https response error StatusCode: 403";
+    return rclone_->logged_reason().value_or("").find(refusal) != std::string::npos;
   }
 
  private:
@@ -102,16 +108,35 @@ class DirectUpload final : public Upload {
   explicit DirectUpload(RemoteName name) : name_(std::move(name)) {}
 
   void write(Bytes bytes) override { rcat().write(bytes); }
-  void commit() override { rcat().finish(); }
+
+  void commit() override {
+    try {
+      rcat().finish();
+    } catch (const Error& error) {
+      if (!rcat_ || !rcat_->failed_to_look_at_object()) throw;
+      if (is_plain_s3()) return;
+      throw Error(error.code(), error.what(),
+                  "allow s3:GetObject, or set RCLONE_DISABLE=PutStream, with which rclone keeps "
+                  "each object in TMPDIR until it is whole, and then needs only s3:PutObject");
+    }
+  }
 
  private:
+  /// A remote that wraps S3, as chunker does, may have had more to do after that upload.
+  bool is_plain_s3() const {
+    Rclone rclone(
+        {"examine " + name_.shown, {"backend", "features", "--s3-no-head-object"}, {name_.folder}});
+    return rclone.read_text().find("\n\t\"String\": \"S3 bucket ") != std::string::npos;
+  }
+
   // It starts late, so that a death before the first byte cannot leave an empty object.
   Rcat& rcat() {
     if (!rcat_) {
       rcat_ = std::make_unique<Rcat>(
           name_.path(), name_.shown,
           std::vector<std::string>{"--inplace", "--no-check-dest", "--s3-no-check-bucket",
-                                   "--s3-no-head", "--s3-no-head-object"});
+                                   "--s3-no-head", "--s3-no-head-object",
+                                   "--log-file=", "--syslog=false"});
     }
     return *rcat_;
   }

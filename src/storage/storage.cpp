@@ -61,10 +61,6 @@ const StorageBackend& storage_of(const std::string& name) {
 
 }  // namespace
 
-bool is_remote(const std::string& name) {
-  return name.starts_with(remote_prefix);
-}
-
 Succession list_succession(const std::string& name) {
   auto found = storage_of(name).list(with_related_names(name));
   return {std::move(found[0]), std::move(found[1]), found[2].whole.has_value()};

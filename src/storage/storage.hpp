@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arc/files.hpp"
+#include "base/archive_names.hpp"
 
 // Named storage: local paths and "rclone:REMOTE:PATH" alike.
 namespace arc::detail {
@@ -47,10 +48,7 @@ enum class Naming {
   at_once,  ///< nothing is listed, moved or deleted, so a failure can leave a cut object
 };
 
-/// Six digits keep `cat NAME.*` in order.
-inline constexpr std::uint32_t max_chunk_files = 1'000'000;
-
-bool is_remote(const std::string& name);
+/// Throws if the number has too many digits.
 std::string chunk_file_name(const std::string& archive, std::uint64_t chunk);
 
 Succession list_succession(const std::string& name);

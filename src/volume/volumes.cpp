@@ -152,8 +152,4 @@ void Volumes::order_by(const std::vector<std::uint32_t>& chunks) {
   recently_opened_.clear();
 }
 
-std::optional<std::uint32_t> chunk_number_in_name(const std::string& name) {
-  return chunk_number_in(name, std::string_view(name).substr(0, name.rfind('.')));
-}
-
 }  // namespace arc::detail

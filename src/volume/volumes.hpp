@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "arc/io.hpp"
+#include "base/archive_names.hpp"
 #include "base/recent_cache.hpp"
 
 namespace arc::detail {
@@ -81,8 +82,5 @@ class Volumes {
   // A set may have more files than a process can open.
   mutable RecentCache<std::size_t, RandomSource> recently_opened_{4};
 };
-
-/// The number at the end of a chunk file's name.
-std::optional<std::uint32_t> chunk_number_in_name(const std::string& name);
 
 }  // namespace arc::detail

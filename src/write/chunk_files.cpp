@@ -18,6 +18,15 @@ void blaming_other_writers(const std::string& name, Action action) {
   }
 }
 
+std::optional<ArchiveId> archive_id_in(const Object& file) {
+  std::optional<ArchiveId> id;
+  search_headers(Volumes(*open_object(file)), Reach::ends, [&](const HeaderCopy& copy) {
+    id = copy.header.parameters.id;
+    return true;
+  });
+  return id;
+}
+
 }  // namespace
 
 ChunkSet::ChunkSet(Listing listing)
@@ -58,24 +67,24 @@ void ChunkFiles::write(Bytes bytes) {
 
 void ChunkFiles::end_chunk() {
   blaming_other_writers(name_, [&] { std::exchange(upload_, nullptr)->commit(); });
+  const auto header_size = static_cast<std::size_t>(declared_header_size(opening_).value());
+  if (!layout_) layout_ = parse_header(Bytes(opening_).first(header_size)).parameters;
+  last_nonce_ = parse_prefix(Bytes(opening_).subspan(header_size), *layout_).value().nonce;
   existing_.remove_chunks_from(++next_);
 }
 
 // Each chunk names the nonce of the one before it, so the last vouches for them all.
 void ChunkFiles::require_own_set(const std::string& name) const {
-  if (opening_.empty()) return;
-  const auto header_size = static_cast<std::size_t>(declared_header_size(opening_).value());
-  const Parameters layout = parse_header(Bytes(opening_).first(header_size)).parameters;
-  Nonce due = parse_prefix(Bytes(opening_).subspan(header_size), layout).value().nonce;
-
+  if (!layout_) return;
   const ChunkSet found(list_archive(name));
   if (found.whole) throw another_writer(name, "there is now a file of that very name");
   if (found.chunks.size() != next_ || found.chunks.rbegin()->first != next_ - 1) {
     throw another_writer(name,
                          "its files are not the " + std::to_string(next_) + " that it should have");
   }
+  Nonce due = last_nonce_;
   for (auto file = found.chunks.rbegin(); file != found.chunks.rend(); ++file) {
-    const auto prefix = early_prefix(*open_object(file->second), layout, 0);
+    const auto prefix = early_prefix(*open_object(file->second), *layout_, 0);
     if (!prefix || prefix->nonce != due) {
       throw another_writer(name, file->second.name + " has been replaced");
     }
@@ -83,9 +92,26 @@ void ChunkFiles::require_own_set(const std::string& name) const {
   }
 }
 
+void ChunkFiles::withdraw_if_displaced() const {
+  if (!layout_) return;
+  try {
+    const auto files = list_archive(name_).chunks;
+    const auto owner = files.contains(0) ? archive_id_in(files.at(0)) : std::nullopt;
+    if (!owner || owner == layout_->id) return;
+    for (const auto& [chunk, file] : files) {
+      if (chunk < next_ && archive_id_in(file) == layout_->id) remove_object(file.name);
+    }
+  } catch (const Error&) {
+    return;  // The failure that led here is the one to report.
+  }
+}
+
 Error another_writer(const std::string& name, const std::string& evidence) {
-  return {Code::io, "another writer has been at " + name + ": " + evidence,
-          "this archive is not whole; let one job at a time write a name, and run this one again"};
+  return {Code::io,
+          "another writer has been at " + name + ": " + evidence,
+          "this archive is not whole; let one job at a time write a name, and run this one again",
+          {},
+          EBUSY};
 }
 
 Error in_the_way(const std::string& lookalike) {

@@ -41,6 +41,8 @@ class ChunkFiles final : public ChunkSink {
   /// Throws unless the set called `name` consists of just the chunks that lead up to the last one
   /// written here. It reads a few bytes of each.
   void require_own_set(const std::string& name) const;
+  /// If the set has become another writer's, removes what was added to it here, as far as it can.
+  void withdraw_if_displaced() const;
 
  private:
   void open_next_file();
@@ -51,8 +53,11 @@ class ChunkFiles final : public ChunkSink {
   std::uint64_t next_ = 0;
   std::unique_ptr<Upload> upload_;
   ByteVector opening_;  ///< of the latest file: enough for its header and its first prefix
+  std::optional<Parameters> layout_;  ///< known once a chunk is stored
+  Nonce last_nonce_{};
 };
 
+/// Its `system_error()` is EBUSY.
 Error another_writer(const std::string& name, const std::string& evidence);
 Error in_the_way(const std::string& lookalike);
 

@@ -1,8 +1,5 @@
 #include "write/destination.hpp"
 
-#include "arc/error.hpp"
-#include "base/access.hpp"
-#include "io/file.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
@@ -27,18 +24,31 @@ void require_coherent(const Destination& destination) {
   if (destination.expect) parse_fingerprint(*destination.expect);
 }
 
-void refuse_to_replace_input(const Source& input, const std::string& name) {
-  const auto* file = dynamic_cast<const InputFile*>(&input);
-  if (file == nullptr || name == "-" || is_remote(name) || !Access::file(*file).is(name)) return;
+void refuse_to_replace_input(Source& input, const std::string& name) {
+  const RandomAccess* file = input.random_access();
+  if (file == nullptr || name == "-" || is_remote(name) || !file->is_stored_at(name)) return;
   throw Error(Code::usage, name + " is the input, so it cannot be the output",
               "choose another name");
 }
 
-std::unique_ptr<Upload> open_output(const Source& input, const std::string& name,
+Error with_write_only_hint(const Error& error, const std::string& name) {
+  if (!is_remote(name) || error.system_error() != EACCES) return error;
+  return {error.code(),
+          error.what(),
+          "check the credentials; if they may only upload, add Destination::write_only",
+          {},
+          EACCES};
+}
+
+std::unique_ptr<Upload> open_output(Source& input, const std::string& name,
                                     const Destination& destination) {
   refuse_to_replace_input(input, name);
-  return create_object(name, {destination.overwrite},
-                       destination.write_only ? Naming::at_once : Naming::when_whole);
+  try {
+    return create_object(name, {destination.overwrite},
+                         destination.write_only ? Naming::at_once : Naming::when_whole);
+  } catch (const Error& error) {
+    throw with_write_only_hint(error, name);
+  }
 }
 
 }  // namespace arc::detail

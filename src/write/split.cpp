@@ -55,7 +55,7 @@ class SplitWriter {
   /// Finds what is there, refuses to lose any of it unasked, and clears up after earlier writers.
   void survey() {
     const bool may_change = destination_.resume || destination_.overwrite;
-    Succession found = list_succession(name_);
+    Succession found = first_listing();
     for (const Listing* listing : {&found.present, &found.successor}) {
       if (listing->whole) refuse_to_replace_input(input_, listing->whole->name);
       for (const auto& [chunk, file] : listing->chunks) refuse_to_replace_input(input_, file.name);
@@ -77,6 +77,14 @@ class SplitWriter {
     if (may_change) remove_abandoned_uploads(name_);
   }
 
+  Succession first_listing() const {
+    try {
+      return list_succession(name_);
+    } catch (const Error& error) {
+      throw with_write_only_hint(error, name_);
+    }
+  }
+
   void require_replaceable_file() const {
     std::error_code ignored;
     if (!is_remote(name_) && !std::filesystem::is_regular_file(name_, ignored)) {
@@ -95,15 +103,23 @@ class SplitWriter {
     try {
       receipt = write(files);
     } catch (const Error& error) {
-      if (error.code() == Code::usage || present_.empty()) throw;
-      warn(context_, name_ +
-                         " is left as it was; any finished chunks of the new archive are kept as " +
-                         files.name() + ".*, for Destination::resume");
+      if (error.code() != Code::usage) tell_what_is_left();
       throw;
+    }
+    if (receipt.failure && !present_.empty()) {
+      tell_what_is_left();
+      return receipt;
     }
     swap_in_successor(name_, receipt.chunks);
     if (!lock_) files.require_own_set(name_);
     return receipt;
+  }
+
+  void tell_what_is_left() const {
+    if (present_.empty()) return;
+    warn(context_, name_ +
+                       " is left as it was; any finished chunks of the new archive are kept as " +
+                       successor_name(name_) + ".*, for Destination::resume");
   }
 
   Receipt write(ChunkFiles& files) {
@@ -112,11 +128,16 @@ class SplitWriter {
       warn(context_,
            "nothing of " + name_ + " is stored, so it is begun anew, with a new fingerprint");
     }
-    Receipt receipt = resumes
-                          ? resume_archive(input_, destination_, files, keys_, options_, context_)
-                          : begin(files);
-    if (!lock_) files.require_own_set(files.name());
-    return receipt;
+    try {
+      Receipt receipt = resumes
+                            ? resume_archive(input_, destination_, files, keys_, options_, context_)
+                            : begin(files);
+      if (!lock_) files.require_own_set(files.name());
+      return receipt;
+    } catch (const Error& error) {
+      if (error.system_error() == EBUSY) files.withdraw_if_displaced();
+      throw;
+    }
   }
 
   Receipt begin(ChunkFiles& files) {

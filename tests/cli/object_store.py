@@ -15,10 +15,15 @@ from conftest import lacking, need, run, wait_until
 
 ACCESS_KEY = "test-access-key"
 SECRET_KEY = "test-secret-key"
+REQUEST = re.compile(rb"[A-Z]{3,6} /\S* HTTP/1.1\r\n.*?\r\n\r\n", re.DOTALL)
+FORBIDDEN = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
 
 
 class Relay(socketserver.ThreadingTCPServer):
-    """Stands before the server, to count what it sends and to keep one port across restarts."""
+    """Stands before the server, to count what it sends and to keep one port across restarts.
+
+    It also stands in for a bucket's policy: `forbids` is asked about the head of each request.
+    """
 
     daemon_threads = True
 
@@ -26,6 +31,8 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), None)
         self.server_port = None
         self.served = []
+        self.forbids = lambda _head: False
+        self.refused = []
 
     def finish_request(self, client, _address):
         if self.server_port is None:
@@ -37,11 +44,14 @@ class Relay(socketserver.ThreadingTCPServer):
             self.forward(server, client, self.served)
             requests.join()
 
-    @staticmethod
-    def forward(source, target, counts):
+    def forward(self, source, target, counts):
         with contextlib.suppress(OSError):
             target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while piece := source.recv(1 << 20):
+                if (head := REQUEST.match(piece)) and self.forbids(head[0].decode()):
+                    self.refused.append(head[0].decode().partition(" HTTP/")[0])
+                    source.sendall(FORBIDDEN)
+                    break
                 counts.append(len(piece))
                 target.sendall(piece)
         with contextlib.suppress(OSError):

@@ -1,5 +1,6 @@
 """Runs the recipes of docs/recipes.md, as they stand on that page."""
 
+import json
 import os
 import re
 import shutil
@@ -124,6 +125,34 @@ def test_s3(recipe, data, monkeypatch):
         sh(SET_UP + recipe)
         assert arc("decrypt", store.folder / "disk.arc", *KEY).out == data
     assert Path("piece").read_bytes() == data[MIB : MIB + 64 * KIB]
+
+
+@following("A write-only or locked bucket")
+def test_write_only(recipe, documents, monkeypatch):
+    with running_store(monkeypatch) as store:
+        store.relay.forbids = lambda head: not head.startswith(("PUT /backups/", "POST /backups/"))
+        sh(SET_UP + recipe)
+        (first,) = store.objects()
+    fingerprint = json.loads(Path("receipts.json").read_text())["fingerprint"]
+    archive = store.folder / first.removesuffix(".000000")
+    assert b"Dear all" in arc("decrypt", archive, *KEY, "--expect", fingerprint).out
+
+
+@following("Surviving lost chunk files, with par2")
+def test_par2(recipe):
+    need("par2")
+    with open("disk.img", "wb") as file:
+        for chunk in range(3):
+            file.seek(chunk * 64 * MIB)
+            file.write(random_bytes((1 + chunk % 2) * 100 * KIB, seed=chunk))
+    protect, restore = recipe.split("\n\n")
+    sh(SET_UP + protect)
+    whole = {path: path.read_bytes() for path in Path().glob("disk.arc.*")}
+    assert len(whole) == 3
+    sh("rm disk.arc.000000 disk.arc.000001")
+    arc("verify", "disk.arc", status=5)
+    sh(restore, env={"ARC_KEY_FILE": "backup.key"})
+    assert {path: path.read_bytes() for path in Path().glob("disk.arc.*")} == whole
 
 
 @following("Many writers, with GNU parallel")

@@ -191,9 +191,77 @@ def test_what_is_missing_is_named(store, data):
 
 
 def test_rclone_settings_in_the_environment_do_not_spoil_the_data(store):
-    settings = {"RCLONE_PROGRESS": "true", "RCLONE_EXCLUDE": "*", "RCLONE_VERBOSE": "2"}
+    switches = "PROGRESS DIRS_ONLY DISCARD DRY_RUN CSV ABSOLUTE HUMAN_READABLE INTERACTIVE RC"
+    settings = dict.fromkeys(switches.split(), "true") | {
+        "EXCLUDE": "*",
+        "METADATA_INCLUDE": "a=b",
+        "METADATA_FILTER": "- *",
+        "HASH_FILTER": "1/1000",
+        "NAME_TRANSFORM": "all,uppercase",
+        "TAIL": "5",
+        "SEPARATOR": ",",
+        "SIZE": "1",
+        "VERBOSE": "2",
+    }
+    env = {f"RCLONE_{name}": value for name, value in settings.items()}
+    arc("encrypt", "-o", REMOTE, stdin=b"data", env=env)
+    assert store.objects() == ["a"]
+    assert arc("decrypt", REMOTE, env=env).out == b"data"
+
+
+def test_settings_that_say_how_to_connect_reach_rclone(store):
+    heads = []
+    store.relay.forbids = heads.append
+    settings = {"RCLONE_USER_AGENT": "nightly", "RCLONE_S3_STORAGE_CLASS": "STANDARD_IA"}
     arc("encrypt", "-o", REMOTE, stdin=b"data", env=settings)
-    assert arc("decrypt", REMOTE, env=settings).out == b"data"
+    assert all("nightly" in head for head in heads)
+    assert any("STANDARD_IA" in head for head in heads)
+
+
+def test_a_server_that_refuses_hidden_names(store):
+    store.relay.forbids = lambda head: "/." in head.partition("\r")[0]
+    arc("encrypt", *SPLIT, "-o", REMOTE, stdin=b"old")
+    arc("encrypt", *SPLIT, "-o", REMOTE, "--force", stdin=b"new")
+    assert store.relay.refused == []
+    assert arc("decrypt", store.folder / "a").out == b"new"
+
+
+def test_an_upload_whose_move_fails_is_kept_and_named(store, data):
+    place(store)
+    store.relay.forbids = lambda head: "x-amz-copy-source" in head.lower()
+    failure = arc("encrypt", "-o", REMOTE, "--force", stdin=b"new", status=1)
+    (kept,) = set(store.objects()) - {"a"}
+    failure.says(f"kept as {BUCKET}{kept}")
+    assert arc("decrypt", store.folder / kept).out == b"new"
+
+
+def test_a_swap_whose_move_fails_is_read_as_the_new_set_and_finished_later(store, data):
+    place(store, *SPLIT)
+    new = random_bytes(MIB + 1, seed=2)
+    store.relay.forbids = lambda head: head.startswith("PUT /backups/a.000001")
+    arc("encrypt", *SPLIT, "-o", REMOTE, "--force", stdin=new, status=1).says(
+        "is whole", "--resume"
+    )
+    assert arc("decrypt", REMOTE).out == new
+    store.relay.forbids = lambda _head: False
+    arc("encrypt", *SPLIT, "-o", REMOTE, "--resume", stdin=new)
+    assert store.objects() == THREE_CHUNKS[:2]
+    assert arc("decrypt", store.folder / "a").out == new
+
+
+@pytest.mark.parametrize("chunks", [1, 3], ids=["by a shorter set", "by as long a set"])
+def test_a_writer_that_is_overtaken_fails_and_leaves_the_others_set_whole(store, chunks):
+    winner = bytes(chunks * MIB)
+    with started(ARC, "encrypt", *SPLIT, "--threads", "1", "-o", REMOTE) as slow:
+        slow.stdin.write(random_bytes(3 * MIB // 2))
+        slow.stdin.flush()
+        wait_until(lambda: store.objects() == THREE_CHUNKS[:1])
+        arc("encrypt", *SPLIT, "--compress", "lz4", "-o", REMOTE, "--force", stdin=winner)
+        _, errors = slow.communicate(timeout=TIMEOUT)
+    assert slow.returncode == 1
+    assert f"another writer has been at {REMOTE}" in errors.decode()
+    assert store.objects() == THREE_CHUNKS[:chunks]
+    assert arc("decrypt", store.folder / "a").out == winner
 
 
 def test_a_missing_rclone_is_a_clear_message():

@@ -198,6 +198,15 @@ def test_the_data_is_kept_if_the_closing_signature_fails(data):
     assert Path("set.000002").read_bytes() == before
 
 
+def test_a_set_that_lacks_its_closing_signature_does_not_replace_another():
+    arc("encrypt", *SIGN, *SPLIT, stdin=b"old")
+    env = stand_in('case "$*" in *arc-closing*) exit 1; esac')
+    arc("encrypt", *SIGN, *SPLIT, "-f", stdin=b"new", env=env, status=1).says("left as it was")
+    assert arc("decrypt", "set", *CHECK).out == b"old"
+    arc("encrypt", *SIGN, *SPLIT, "--resume", stdin=b"new")
+    assert arc("decrypt", "set", *CHECK).out == b"new"
+
+
 @pytest.mark.parametrize("unusable", ["absent", "data", "alone.pub"])
 def test_an_unusable_key_is_found_out_before_the_work(unusable):
     shutil.copy("alice.pub", "alone.pub")

@@ -15,7 +15,7 @@ Destination checked_destination(const Arguments& arguments, const Names& inputs)
                           .write_only = arguments.has("--write-only")};
   const auto chunk = arguments.number("--chunk");
   const std::string first =
-      destination.split ? chunk_path(destination.name, chunk.value_or(0)) : destination.name;
+      destination.split ? with_chunk_number(destination.name, chunk.value_or(0)) : destination.name;
   refuse_terminal(first);
   refuse_output_over(first, inputs);
   if (destination.split && !chunk) {

@@ -13,14 +13,9 @@ namespace arc::cli {
 namespace {
 
 constexpr std::string_view descriptor_folder = "/dev/fd/";
-constexpr std::size_t chunk_digits = 6;
 
 using Status = std::optional<FileStatus>;
 using FileType = std::filesystem::file_type;
-
-bool names_remote(const std::string& name) {
-  return name.starts_with("rclone:");
-}
 
 /// `descriptor` is what "-" stands for.
 Status status_of_name(const std::string& name, int descriptor) {
@@ -28,7 +23,7 @@ Status status_of_name(const std::string& name, int descriptor) {
   const bool numbered =
       name.starts_with(descriptor_folder) &&
       std::from_chars(name.data() + descriptor_folder.size(), end, descriptor).ptr == end;
-  if (names_remote(name)) return {};
+  if (is_remote(name)) return {};
   return name == "-" || numbered ? status_of_descriptor(descriptor) : status_of_path(name);
 }
 
@@ -68,7 +63,7 @@ void refuse_terminal(const std::string& output) {
 }
 
 void try_output(const std::string& output, bool overwrite) {
-  if (names_remote(output)) return;
+  if (is_remote(output)) return;
   const Status status = status_of_name(output, standard_output);
   if (status && (status->type == FileType::fifo || status->type == FileType::character)) return;
   const OutputFile never_committed(output, {.overwrite = overwrite});
@@ -94,30 +89,17 @@ std::string descriptor_path(int descriptor) {
   return concat(descriptor_folder, descriptor);
 }
 
-std::optional<std::string> chunk_suffix(const std::string& name) {
-  const std::size_t dot = name.find_last_not_of("0123456789");
-  if (dot == std::string::npos || name[dot] != '.' || name.size() - dot != 1 + chunk_digits)
-    return {};
-  return name.substr(dot + 1);
-}
-
-std::string chunk_path(const std::string& archive, std::uint64_t chunk) {
-  const std::string number = std::to_string(chunk);
-  return concat(archive, ".",
-                std::string(chunk_digits - std::min(chunk_digits, number.size()), '0'), number);
-}
-
 Names chunk_paths(const std::string& archive) {
-  const std::filesystem::path stem = archive + ".";
+  const std::filesystem::path first = with_chunk_number(archive, 0);
+  const std::string leaf(without_chunk_number(first.filename().string()));
   Names paths;
   std::error_code failure;
-  std::filesystem::directory_iterator entry(stem.has_parent_path() ? stem.parent_path() : ".",
+  std::filesystem::directory_iterator entry(first.has_parent_path() ? first.parent_path() : ".",
                                             failure);
   for (; !failure && entry != decltype(entry){}; entry.increment(failure)) {
-    const std::string leaf = entry->path().filename().string();
-    const auto suffix = chunk_suffix(leaf);
-    if (suffix && leaf == stem.filename().string() + *suffix)
-      paths.push_back(stem.string() + *suffix);
+    if (const auto chunk = detail::chunk_number_in(entry->path().filename().string(), leaf)) {
+      paths.push_back(with_chunk_number(archive, *chunk));
+    }
   }
   return paths;
 }

@@ -1,14 +1,18 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
+
+#include "base/archive_names.hpp"
 
 // What the names on a command line lead to. "-" is standard input or output, as its use implies.
 namespace arc::cli {
 
 using Names = std::vector<std::string>;
+using detail::chunk_number_in_name;
+using detail::is_remote;
+using detail::with_chunk_number;
+using detail::without_chunk_number;
 
 /// Throws if writing `output` would change one of `inputs`, by whatever name or link.
 void refuse_output_over(const std::string& output, const Names& inputs);
@@ -24,9 +28,6 @@ bool is_stream(const std::string& input);
 /// "/dev/fd/N", which the functions above understand on any system.
 std::string descriptor_path(int descriptor);
 
-/// The digits that end the name of a chunk file, such as "000012".
-std::optional<std::string> chunk_suffix(const std::string& name);
-std::string chunk_path(const std::string& archive, std::uint64_t chunk);
 /// The local chunk files of this name that exist.
 Names chunk_paths(const std::string& archive);
 

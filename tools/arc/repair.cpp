@@ -13,8 +13,8 @@ constexpr Verdicts repair_verdicts{"repaired", "repaired", "NOT repaired"};
 /// Two names are copies of one archive, unless they are files of different chunks.
 bool are_two_copies(const Names& names) {
   if (names.size() != 2) return false;
-  const auto first = chunk_suffix(names[0]);
-  const auto second = chunk_suffix(names[1]);
+  const auto first = chunk_number_in_name(names[0]);
+  const auto second = chunk_number_in_name(names[1]);
   return !first || !second || first == second;
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 std::string name_for_files(const Names& files) {
   const std::string& first = files.front();
-  return files.size() > 1 && chunk_suffix(first) ? first.substr(0, first.rfind('.')) : first;
+  return files.size() > 1 ? std::string(without_chunk_number(first)) : first;
 }
 
 ArchiveOutcome attempt_work(const ArchiveWork& work, const Names& files, const std::string& name) {

@@ -90,7 +90,7 @@ void list_members(const Arguments& arguments, const Archive& archive, tar::Catal
   const bool is_long = arguments.has("--long");
   // Without an index, finding the members needs all the files.
   std::optional<NeededFiles> needed;
-  if (chunk_suffix(archive.files().front()) && (is_json || !selection.is_everything()) &&
+  if (chunk_number_in_name(archive.files().front()) && (is_json || !selection.is_everything()) &&
       catalog.has_index()) {
     needed.emplace(archive);
     if (!selection.is_everything()) needed->follow_links(catalog, selection);

@@ -28,8 +28,8 @@ std::string empty_folder(const std::string& name) {
 
 /// "disk.img" for "backups/disk.img.arc".
 std::string raw_file_name(std::string name) {
-  name.erase(0, name.find_last_of(name.starts_with("rclone:") ? "/:" : "/") + 1);
-  if (chunk_suffix(name)) name.erase(name.rfind('.'));
+  name.erase(0, name.find_last_of(is_remote(name) ? "/:" : "/") + 1);
+  name.resize(without_chunk_number(name).size());
   if (name.ends_with(".arc")) name.erase(name.rfind('.'));
   return name.find_first_not_of(".-") == std::string::npos ? "plaintext" : name;
 }

@@ -25,7 +25,7 @@ tar::Selection selection_from(const Arguments& arguments) {
   const Names& words = arguments.operands;
   // The shell's expansion of OUT.* would otherwise pass for one chunk and some patterns.
   const std::string stem = words.front().substr(0, words.front().rfind('.') + 1);
-  if (words.size() > 1 && chunk_suffix(words[0]) && chunk_suffix(words[1]) &&
+  if (words.size() > 1 && chunk_number_in_name(words[0]) && chunk_number_in_name(words[1]) &&
       words[1].starts_with(stem)) {
     throw Error(Code::usage, "only the first operand names the archive, and the rest are patterns",
                 concat("name its chunk files together, as ", stem.substr(0, stem.size() - 1)));
