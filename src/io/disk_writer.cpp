@@ -1,5 +1,6 @@
 #include "io/disk_writer.hpp"
 
+#include <fcntl.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -14,9 +15,8 @@
 namespace arc::detail {
 namespace {
 
-std::size_t padding_to(const std::uint8_t* address, std::size_t alignment) {
-  return -reinterpret_cast<std::uintptr_t>(address) % alignment;
-}
+/// Smaller holes would cut a database's files into a great many extents, and save little.
+constexpr std::size_t hole_size = 64 * KiB;
 
 /// This copy is made in turn, and only the disk reads its result, so it skips the processor's
 /// cache.
@@ -36,86 +36,175 @@ void copy_for_disk(Bytes from, std::uint8_t* to) {
   copy_bytes(from, to);
 }
 
-}  // namespace
-
-void WriteBack::add(const Descriptor& file, std::size_t count) {
-  constexpr std::size_t step = 8 * MiB;
-  written_ += count;
-  // Writing out a page that is still being filled could stall the next write.
-  const std::uint64_t settled = written_ - written_ % step;
-  if (settled == started_) return;
-  platform::start_write_back(file.get(), range_between(started_, settled));
-  started_ = settled;
+/// Cuts bytes that belong at `offset` into runs of zeros and of data, at multiples of `hole_size`.
+template <class Visit>
+void for_each_run(std::uint64_t offset, Bytes bytes, Visit visit) {
+  std::size_t begin = 0;
+  bool in_zeros = false;
+  for (std::size_t at = 0, size = 0; at < bytes.size(); at += size) {
+    size = at_most(hole_size - (offset + at) % hole_size, bytes.size() - at);
+    const bool zeros = bytes[at] == 0 && length_before_nuls(bytes.subspan(at, size)) == 0;
+    if (zeros != in_zeros && at > begin) {
+      visit(offset + begin, bytes.subspan(begin, at - begin), in_zeros);
+      begin = at;
+    }
+    in_zeros = zeros;
+  }
+  if (!bytes.empty()) visit(offset + begin, bytes.subspan(begin), in_zeros);
 }
 
+bool resize_file(const Descriptor& file, std::uint64_t size) {
+  return uninterrupted([&] { return ::ftruncate(file.get(), static_cast<off_t>(size)); }) == 0;
+}
+
+}  // namespace
+
 void DiskWriter::write(Bytes bytes) {
-  while (!bytes.empty()) bytes = ring_.empty() ? write_through_cache(bytes) : gather(bytes);
+  if (!std::exchange(begun_, true)) begin();
+  while (!bytes.empty()) bytes = ring_ ? gather(bytes) : write_through_cache(bytes);
+}
+
+void DiskWriter::begin() {
+  appends_ = (::fcntl(file_.get(), F_GETFL) & O_APPEND) != 0;
+  offset_ = next_offset();
+  direct_from_ = divide_up(offset_ + cached_start, piece_size) * piece_size;
 }
 
 Bytes DiskWriter::write_through_cache(Bytes bytes) {
   const Bytes now =
-      size_ < cached_start ? bytes.first(at_most(cached_start - size_, bytes.size())) : bytes;
-  file_.write(now, name_);
+      offset_ < direct_from_ ? bytes.first(at_most(direct_from_ - offset_, bytes.size())) : bytes;
+  put_next(offset_, now, false);
   write_back_.add(file_, now.size());
-  size_ += now.size();
-  if (size_ == cached_start) go_direct();
+  offset_ += now.size();
+  if (offset_ == direct_from_) go_direct();
   return bytes.subspan(now.size());
 }
 
 void DiskWriter::go_direct() {
   if (file_size_limit() != Range::to_end || !platform::gains_by_direct_writes(file_.get())) return;
-  // A piece that is one huge page reaches the disk as one request.
-  const MutableBytes all = memory_.reserve((pieces + 1) * piece_size);
-  const MutableBytes ring = all.subspan(padding_to(all.data(), piece_size), pieces * piece_size);
-  platform::prefer_huge_pages(ring);
-  if (platform::bypass_page_cache(file_.get(), true)) ring_ = ring;
-}
-
-MutableBytes DiskWriter::present_piece() const {
-  return ring_.subspan(size_ / piece_size % pieces * piece_size, piece_size);
+  if (kind_ == Kind::shared) {
+    direct_ = Descriptor(platform::open_again(file_.get(), O_WRONLY | (appends_ ? O_APPEND : 0)));
+  }
+  if (platform::bypass_page_cache((kind_ == Kind::shared ? direct_ : file_).get(), true)) {
+    ring_.emplace(pieces);
+    extended_to_ = offset_;
+  }
 }
 
 Bytes DiskWriter::gather(Bytes bytes) {
-  std::shared_future<void>& writing = writes_[size_ / piece_size % pieces];
-  if (writing.valid()) writing.get();
-  const MutableBytes whole = present_piece();
-  const MutableBytes room = whole.subspan(size_ % piece_size);
+  const std::uint64_t number = offset_ / piece_size;
+  if (const auto& writing = writes_[number % pieces]; writing.valid()) writing.get();
+  // Whoever writes until the disk is full is told by the very write that does not fit.
+  if (kind_ == Kind::shared && offset_ % piece_size == 0 &&
+      free_space() < 2 * pieces * piece_size) {
+    flush();
+    return bytes;
+  }
+  const MutableBytes room = (*ring_)[number].subspan(offset_ % piece_size);
   const std::size_t count = std::min(room.size(), bytes.size());
   copy_for_disk(bytes.first(count), room.data());
-  size_ += count;
-  if (count == room.size()) {
-    if (size_ > allocated_) allocate_ahead();
-    // Where no thread can be had, the write is made when it is waited for.
-    writing = std::async(
-        std::launch::async | std::launch::deferred,
-        [this, whole, offset = size_ - piece_size] { file_.write_at(offset, whole, name_); });
-  }
+  offset_ += count;
+  if (count == room.size()) send_piece(number);
   return bytes.subspan(count);
+}
+
+void DiskWriter::send_piece(std::uint64_t number) {
+  std::shared_future<void> previous;
+  if (kind_ == Kind::shared) {
+    previous = writes_[(number - 1) % pieces];
+  } else if (offset_ > extended_to_) {
+    extend_ahead();
+  }
+  // Where no thread can be had, the write is made when it is waited for.
+  writes_[number % pieces] =
+      std::async(std::launch::async | std::launch::deferred, [this, number, previous]() mutable {
+        if (previous.valid()) std::exchange(previous, {}).get();
+        if (kind_ == Kind::shared) return put_next(number * piece_size, (*ring_)[number], true);
+        put_at(number * piece_size, (*ring_)[number]);
+      });
 }
 
 // Only writes to blocks that the file already has run side by side. The rest are merely slower, so
 // a failure is left for them to find, and the last of a disk is not taken on a guess.
-void DiskWriter::allocate_ahead() {
-  const std::uint64_t length = std::min<std::uint64_t>(allocated_, 256 * MiB);
-  struct statvfs disk = {};
-  if (::fstatvfs(file_.get(), &disk) == 0 &&
-      std::uint64_t{disk.f_bavail} * disk.f_frsize > 4 * length) {
-    platform::extend_file(file_.get(), {allocated_, length});
+void DiskWriter::extend_ahead() {
+  const Range more{extended_to_, std::min<std::uint64_t>(extended_to_, 256 * MiB)};
+  extended_to_ = end_of(more);
+  if (has_holes_ || free_space() <= 4 * more.length) {
+    resize_file(file_, extended_to_);
+  } else {
+    platform::extend_file(file_.get(), more);
   }
-  allocated_ += length;
 }
 
-void DiskWriter::finish() {
-  if (ring_.empty()) return;
+std::uint64_t DiskWriter::free_space() const {
+  struct statvfs disk = {};
+  return ::fstatvfs(file_.get(), &disk) == 0 ? std::uint64_t{disk.f_bavail} * disk.f_frsize : 0;
+}
+
+void DiskWriter::put_at(std::uint64_t offset, Bytes bytes) {
+  for_each_run(offset, bytes, [&](std::uint64_t at, Bytes run, bool zeros) {
+    if (!zeros) return file_.write_at(at, run, name_);
+    has_holes_ = true;
+    platform::punch_hole(file_.get(), {at, run.size()});  // which frees what was taken ahead
+  });
+}
+
+void DiskWriter::put_next(std::uint64_t offset, Bytes bytes, bool direct) {
+  for_each_run(offset, bytes, [&](std::uint64_t /*at*/, Bytes run, bool zeros) {
+    if (zeros && skip_zeros(run.size())) {
+      has_holes_ = true;
+    } else {
+      // Whatever kept a direct write short, a plain one gets past it or reports it.
+      file_.write(direct ? write_directly(run) : run, name_);
+    }
+  });
+}
+
+// Only at the file's end: before it lie old bytes, and in append mode somebody else may be writing.
+bool DiskWriter::skip_zeros(std::size_t count) const {
+  if (appends_) return false;
+  const std::uint64_t at = next_offset();
+  const auto size = static_cast<std::uint64_t>(file_.status(name_).st_size);
+  if (at < size || !resize_file(file_, at + count)) return false;
+  // XFS sets blocks aside past the end of a growing file.
+  platform::punch_hole(file_.get(), {at, count});
+  return ::lseek(file_.get(), static_cast<off_t>(at + count), SEEK_SET) >= 0;
+}
+
+/// Returns what is left.
+Bytes DiskWriter::write_directly(Bytes bytes) const {
+  const auto at = static_cast<off_t>(next_offset());
+  const ssize_t count = ::pwrite(direct_.get(), bytes.data(), bytes.size(), at);
+  if (count <= 0) return bytes;
+  if (::lseek(file_.get(), at + count, SEEK_SET) < 0) throw system_failure("write " + name_);
+  return bytes.subspan(count);
+}
+
+std::uint64_t DiskWriter::next_offset() const {
+  return std::max<off_t>(0, ::lseek(file_.get(), 0, appends_ ? SEEK_END : SEEK_CUR));
+}
+
+void DiskWriter::flush() {
+  if (!ring_) return;
   for (const std::shared_future<void>& writing : writes_) {
     if (writing.valid()) writing.get();
   }
-  if (!platform::bypass_page_cache(file_.get(), false) ||
-      uninterrupted([&] { return ::ftruncate(file_.get(), static_cast<off_t>(size_)); }) != 0) {
+  const Bytes rest = (*ring_)[offset_ / piece_size].first(offset_ % piece_size);
+  offset_ -= rest.size();  // so that a second call writes nothing twice
+  if (kind_ == Kind::unseen &&
+      (!platform::bypass_page_cache(file_.get(), false) || !resize_file(file_, offset_) ||
+       ::lseek(file_.get(), 0, SEEK_END) < 0)) {
     throw system_failure("write " + name_);
   }
-  const Bytes rest = present_piece().first(size_ % piece_size);
-  file_.write_at(size_ - rest.size(), rest, name_);
+  put_next(offset_, rest, false);
+  offset_ += rest.size();
+  ring_.reset();
+}
+
+void DiskWriter::sync() {
+  flush();
+  file_.sync(name_);
+  write_back_.finish(file_);
 }
 
 }  // namespace arc::detail

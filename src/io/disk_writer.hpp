@@ -1,55 +1,69 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <future>
 
-#include "base/buffer.hpp"
-#include "base/sizes.hpp"
-#include "io/descriptor.hpp"
+#include "io/piece_ring.hpp"
+#include "io/write_back.hpp"
 
 namespace arc::detail {
 
-/// Keeps the disk busy while the rest is still being made, so that the last sync is short.
-class WriteBack {
- public:
-  void add(const Descriptor& file, std::size_t count);
-
- private:
-  std::uint64_t written_ = 0;
-  std::uint64_t started_ = 0;
-};
-
-/// Fills a new file from its start. The page cache takes one write to a file at a time, and a fast
-/// disk outruns that. So all but the start of a large file goes around it, several pieces at once.
+/// Writes a regular file, and leaves holes for long runs of zeros. The page cache takes one write
+/// to a file at a time, and a fast disk outruns that. So all but the start of a large output goes
+/// around it, in pieces that are written while the next are made.
 class DiskWriter {
  public:
-  static constexpr std::size_t cached_start = 32 * MiB;
-  static constexpr std::size_t piece_size = 2 * MiB;
+  enum class Kind {
+    /// New, and seen by nobody until it is whole. Its pieces are written side by side.
+    unseen,
+    /// An inherited descriptor. Its flags are left alone, and at every moment the file and the
+    /// offset are what plain writes of some prefix would have left.
+    shared,
+  };
 
-  /// Both must outlive it.
-  DiskWriter(const Descriptor& file, const std::string& name) : file_(file), name_(name) {}
+  /// `file` and `name` must outlive it.
+  DiskWriter(const Descriptor& file, const std::string& name, Kind kind)
+      : file_(file), name_(name), kind_(kind) {}
 
-  /// A direct write that fails shows only in a later call, and then `finish` fails too.
+  /// A piece that fails shows only in a later call, and then `flush` fails too.
   void write(Bytes bytes);
-  /// Afterwards the file holds exactly what was written, and is ready to be synced.
-  void finish();
+  /// Afterwards the file holds exactly what was written.
+  void flush();
+  /// Flushes, and waits for the disk.
+  void sync();
 
  private:
+  static constexpr std::size_t cached_start = 32 * MiB;
+  static constexpr std::size_t piece_size = PieceRing::piece_size;
   static constexpr std::size_t pieces = 4;
 
+  void begin();
   Bytes write_through_cache(Bytes bytes);
-  Bytes gather(Bytes bytes);
-  void allocate_ahead();
   void go_direct();
-  MutableBytes present_piece() const;
+  Bytes gather(Bytes bytes);
+  void send_piece(std::uint64_t number);
+  void extend_ahead();
+  std::uint64_t free_space() const;
+
+  void put_at(std::uint64_t offset, Bytes bytes);
+  void put_next(std::uint64_t offset, Bytes bytes, bool direct);
+  bool skip_zeros(std::size_t count) const;
+  Bytes write_directly(Bytes bytes) const;
+  std::uint64_t next_offset() const;
 
   const Descriptor& file_;
   const std::string& name_;
+  Kind kind_;
+  bool begun_ = false;
+  bool appends_ = false;
+  std::uint64_t offset_ = 0;  ///< in the file, of the next byte given
+  std::uint64_t direct_from_ = 0;
+  std::uint64_t extended_to_ = 0;
+  std::atomic<bool> has_holes_ = false;
   WriteBack write_back_;
-  std::uint64_t size_ = 0;
-  std::uint64_t allocated_ = cached_start;
-  Buffer memory_;
-  MutableBytes ring_;  ///< the pieces; empty until writes are direct
+  Descriptor direct_;              ///< a shared file, opened again
+  std::optional<PieceRing> ring_;  ///< while writes are direct
   /// Each keeps its failure. They are destroyed before the memory, and that waits for them.
   std::array<std::shared_future<void>, pieces> writes_;
 };

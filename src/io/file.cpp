@@ -12,6 +12,7 @@
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "io/descriptor.hpp"
+#include "io/disk_reader.hpp"
 #include "io/unseekable.hpp"
 
 namespace arc::detail {
@@ -97,6 +98,7 @@ struct File::State {
       return;
     }
     origin = start;
+    disk.emplace(descriptor, status);
   }
 
   /// The bytes that an offset of the system can address.
@@ -112,6 +114,7 @@ struct File::State {
   std::string name;
   struct stat status = {};
   std::optional<UnseekableReader> stream;
+  std::optional<DiskReader> disk;
   Input input;
   std::uint64_t origin = 0;
   std::uint64_t position = 0;
@@ -149,6 +152,10 @@ std::size_t File::read(MutableBytes out) {
   return count;
 }
 
+void File::pass_bad_blocks() {
+  if (auto& stream = state_->stream) stream->pass_bad_blocks();
+}
+
 void File::cancel() noexcept {
   if (auto& stream = state_->stream) stream->cancel();
 }
@@ -169,18 +176,10 @@ void File::skip(std::uint64_t count) {
 std::size_t File::read_at(std::uint64_t offset, MutableBytes out) const {
   state_->require_seeking();
   out = out.first(at_most(state_->room_after(offset), out.size()));
-  std::size_t done = 0;
-  while (done < out.size()) {
-    const auto at = static_cast<off_t>(state_->origin + offset + done);
-    const ssize_t count = uninterrupted(
-        [&] { return ::pread(state_->descriptor.get(), &out[done], out.size() - done, at); });
-    if (count < 0) {
-      throw system_failure("read " + name() + " at byte " + std::to_string(offset + done));
-    }
-    if (count == 0) break;
-    done += count;
-  }
-  return done;
+  const std::int64_t count = state_->disk->read(state_->origin + offset, out);
+  if (count >= 0) return count;
+  const int failure = errno;
+  throw system_failure("read " + name() + " at byte " + std::to_string(offset), failure);
 }
 
 std::uint64_t File::size() const {
@@ -209,6 +208,24 @@ bool File::is(const File& other) const {
 void File::write_at(std::uint64_t offset, Bytes bytes) {
   state_->require_seeking();
   state_->descriptor.write_at(state_->origin + offset, bytes, name());
+  forget_read_ahead();
+}
+
+void File::forget_read_ahead() const {
+  if (state_->disk) state_->disk->forget();
+}
+
+void File::truncate(std::uint64_t size) {
+  const auto end = static_cast<off_t>(state_->origin + size);
+  if (uninterrupted([&] { return ::ftruncate(state_->descriptor.get(), end); }) != 0) {
+    throw system_failure("write " + name());
+  }
+}
+
+bool File::restore_modified() {
+  if (!S_ISREG(state_->status.st_mode)) return true;
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, state_->status.st_mtim}};
+  return ::futimens(state_->descriptor.get(), times.data()) == 0;
 }
 
 void File::sync() {

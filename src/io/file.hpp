@@ -27,6 +27,8 @@ class File final : public Source, public RandomSource {
   bool seekable() const;
 
   std::size_t read(MutableBytes out) override;
+  /// From now on a tape's unreadable blocks are read as zeros. Only for data that is checked.
+  void pass_bad_blocks();
   void cancel() noexcept override;
   RandomAccess* random_access() override;
   /// The offset of the next `read`.
@@ -44,8 +46,14 @@ class File final : public Source, public RandomSource {
   bool is(const File& other) const;
 
   void write_at(std::uint64_t offset, Bytes bytes);
+  /// For when the file was written through another descriptor.
+  void forget_read_ahead() const;
+  void truncate(std::uint64_t size);
+  /// Sets the time of last change back to what it was at opening. Only the owner and root may.
+  bool restore_modified();
   void sync();
-  /// Excludes other updaters until the file is closed. Throws at once if one is at work.
+  /// Excludes other updaters until the file is closed. Throws at once if one is at work. On CIFS
+  /// it also fails all reads and writes through other descriptors, even this process's own.
   void lock();
 
  private:

@@ -15,7 +15,10 @@
 #include <linux/limits.h>
 #include <linux/magic.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/mtio.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
@@ -25,6 +28,23 @@ namespace {
 
 std::string path_in_proc(int descriptor) {
   return "/proc/self/fd/" + std::to_string(descriptor);
+}
+
+bool is_on(int descriptor, std::initializer_list<std::uint32_t> filesystems) {
+  struct statfs filesystem = {};
+  return ::fstatfs(descriptor, &filesystem) == 0 &&
+         std::ranges::count(filesystems, static_cast<std::uint32_t>(filesystem.f_type)) != 0;
+}
+
+/// `offset` need not lie inside the file.
+bool claims_cached_page(int descriptor, std::uint64_t offset) {
+  void* const page =
+      ::mmap(nullptr, 1, PROT_READ, MAP_SHARED, descriptor, static_cast<off_t>(offset));
+  if (page == MAP_FAILED) return false;
+  unsigned char state = 0;
+  ::mincore(page, 1, &state);
+  ::munmap(page, 1);
+  return (state & 1U) != 0;
 }
 
 }  // namespace
@@ -86,14 +106,63 @@ bool bypass_page_cache(int descriptor, bool bypass) {
 }
 
 bool gains_by_direct_writes(int descriptor) {
-  struct statfs filesystem = {};
-  return ::fstatfs(descriptor, &filesystem) == 0 &&
-         (filesystem.f_type == EXT4_SUPER_MAGIC || filesystem.f_type == XFS_SUPER_MAGIC);
+  return is_on(descriptor, {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC});
 }
 
 int extend_file(int descriptor, Range range) {
   return ::fallocate(descriptor, 0, static_cast<off_t>(range.offset),
                      static_cast<off_t>(range.length));
+}
+
+void punch_hole(int descriptor, Range range) {
+  ::fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              static_cast<off_t>(range.offset), static_cast<off_t>(range.length));
+}
+
+int open_again(int descriptor, int flags) {
+  return ::open(path_in_proc(descriptor).c_str(), flags | O_CLOEXEC);
+}
+
+bool gains_by_direct_reads(int descriptor) {
+  return is_on(descriptor, {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
+                            NFS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC});
+}
+
+bool is_cached(int descriptor, Range range, std::uint64_t file_size) {
+  constexpr std::size_t step = 4 * MiB;
+  for (std::uint64_t at = range.offset; at < end_of(range); at += step) {
+    if (!claims_cached_page(descriptor, at)) return false;
+  }
+  // Where it will not tell, the system claims every page, even past the end.
+  return !claims_cached_page(descriptor, (file_size / GiB + 2) * GiB);
+}
+
+void drop_from_cache(int descriptor, Range range) {
+  ::posix_fadvise(descriptor, static_cast<off_t>(range.offset), static_cast<off_t>(range.length),
+                  POSIX_FADV_DONTNEED);
+}
+
+bool tells_holes_truly(int descriptor) {
+  return is_on(descriptor, {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, TMPFS_MAGIC});
+}
+
+std::int64_t find_data(int descriptor, std::uint64_t offset) {
+  // The size comes first, so that what is appended meanwhile is not taken for part of a hole.
+  struct stat status = {};
+  if (::fstat(descriptor, &status) != 0) return -1;
+  const off_t data = ::lseek(descriptor, static_cast<off_t>(offset), SEEK_DATA);
+  return data < 0 && errno == ENXIO ? status.st_size : data;
+}
+
+bool is_mount_point(int directory, const char* name) {
+  struct statx status = {};
+  return ::statx(directory, name, AT_SYMLINK_NOFOLLOW, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+}
+
+bool is_tape(int descriptor) {
+  mtget status{};
+  return ::ioctl(descriptor, MTIOCGET, &status) == 0;
 }
 
 void prefer_huge_pages(MutableBytes memory) {
@@ -169,6 +238,38 @@ bool gains_by_direct_writes(int /*descriptor*/) {
 
 int extend_file(int /*descriptor*/, Range /*range*/) {
   return not_on_this_platform();
+}
+
+void punch_hole(int /*descriptor*/, Range /*range*/) {}
+
+int open_again(int /*descriptor*/, int /*flags*/) {
+  return not_on_this_platform();
+}
+
+bool gains_by_direct_reads(int /*descriptor*/) {
+  return false;
+}
+
+bool is_cached(int /*descriptor*/, Range /*range*/, std::uint64_t /*file_size*/) {
+  return false;
+}
+
+void drop_from_cache(int /*descriptor*/, Range /*range*/) {}
+
+bool tells_holes_truly(int /*descriptor*/) {
+  return false;
+}
+
+std::int64_t find_data(int /*descriptor*/, std::uint64_t /*offset*/) {
+  return not_on_this_platform();
+}
+
+bool is_mount_point(int /*directory*/, const char* /*name*/) {
+  return false;
+}
+
+bool is_tape(int /*descriptor*/) {
+  return false;
 }
 
 void prefer_huge_pages(MutableBytes /*memory*/) {}

@@ -36,6 +36,23 @@ bool bypass_page_cache(int descriptor, bool bypass);
 bool gains_by_direct_writes(int descriptor);
 /// Gives the file blocks for `range`, without writing them.
 int extend_file(int descriptor, Range range);
+/// Frees the blocks of `range`, which then reads as zeros.
+void punch_hole(int descriptor, Range range);
+/// Opens the same file, with flags and an offset of its own.
+int open_again(int descriptor, int flags);
+/// Whether the file's filesystem serves direct reads from its disks, and several at once.
+bool gains_by_direct_reads(int descriptor);
+/// Whether samples of `range` are all in the page cache. The system tells only a process that owns
+/// the file or may write it, and for others this is false.
+bool is_cached(int descriptor, Range range, std::uint64_t file_size);
+/// Drops the pages of `range` that have reached the disk.
+void drop_from_cache(int descriptor, Range range);
+/// Whether `find_data` can be trusted. ZFS, for one, has taken unwritten data for holes.
+bool tells_holes_truly(int descriptor);
+/// Where the hole at `offset` ends: at the next data, or at the file's end. It moves the offset.
+std::int64_t find_data(int descriptor, std::uint64_t offset);
+bool is_mount_point(int directory, const char* name);
+bool is_tape(int descriptor);
 void prefer_huge_pages(MutableBytes memory);
 /// A nameless file for a little text.
 int open_scratch_file();

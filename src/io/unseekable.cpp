@@ -2,32 +2,22 @@
 
 #include <unistd.h>
 
-#include "base/bytes.hpp"
 #include "base/errors.hpp"
 #include "io/platform.hpp"
 
 namespace arc::detail {
 
 UnseekableReader::UnseekableReader(int descriptor, mode_t type, std::string name)
-    : descriptor_(descriptor),
-      name_(std::move(name)),
-      reads_blocks_(S_ISCHR(type) && ::isatty(descriptor) == 0),
-      tries_before_waiting_(S_ISFIFO(type)) {
+    : descriptor_(descriptor), name_(std::move(name)), tries_before_waiting_(S_ISFIFO(type)) {
   if (S_ISFIFO(type)) platform::enlarge_pipe(descriptor);
+  if (S_ISCHR(type) && ::isatty(descriptor) == 0) {
+    blocks_.emplace([this](MutableBytes room) { return read_once(room); });
+  }
 }
 
 std::size_t UnseekableReader::read(MutableBytes out) {
   if (out.empty()) return 0;
-  if (!reads_blocks_) return read_once(out);
-  if (unread_.empty()) {
-    if (out.size() >= largest_tape_block) return read_once(out.first(largest_tape_block));
-    const MutableBytes room = block_.reserve(largest_tape_block);
-    unread_ = room.first(read_once(room));
-  }
-  const std::size_t count = std::min(out.size(), unread_.size());
-  copy_bytes(unread_.first(count), out.data());
-  unread_ = unread_.subspan(count);
-  return count;
+  return blocks_ ? blocks_->read(out) : read_once(out);
 }
 
 std::size_t UnseekableReader::read_once(MutableBytes out) {

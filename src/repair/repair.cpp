@@ -114,7 +114,7 @@ class RepairToCopy final : public Repair {
  public:
   RepairToCopy(ReadSession& session, const std::string& name, bool overwrite)
       : Repair(session),
-        output_(name, {overwrite}),
+        output_(name, {.overwrite = overwrite, .may_pad = true}),
         padding_allowed_(session.volumes().size().value_or(0) + max_group_bytes) {}
 
   void finish() override { output_.commit(); }

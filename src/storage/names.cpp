@@ -70,12 +70,4 @@ std::string swap_marker_name(const std::string& archive) {
   return with_room_for_suffix(archive) + "-arc-swap";
 }
 
-Error already_exists(const std::string& name) {
-  return {Code::usage,
-          name + " already exists",
-          "add Destination::overwrite to replace it",
-          {},
-          EEXIST};
-}
-
 }  // namespace arc::detail

@@ -31,6 +31,4 @@ std::string successor_name(const std::string& archive);
 /// The file whose presence says that the successor is whole, and is being moved into place.
 std::string swap_marker_name(const std::string& archive);
 
-Error already_exists(const std::string& name);
-
 }  // namespace arc::detail

@@ -8,15 +8,10 @@
 
 #include "arc/files.hpp"
 #include "base/archive_names.hpp"
+#include "io/output.hpp"
 
 // Named storage: local paths and "rclone:REMOTE:PATH" alike.
 namespace arc::detail {
-
-/// An object that appears whole at `commit()`. Dropped before that, it leaves nothing behind.
-class Upload : public Sink {
- public:
-  virtual void commit() = 0;
-};
 
 struct Object {
   std::string name;

@@ -101,6 +101,7 @@ void Volumes::adopt_file(const std::string& path) {
     only_file_ = std::move(file);
   } else {
     parts_.push_back({name_});
+    file->pass_bad_blocks();
     stream_ = std::make_shared<Lookahead>(std::move(file));
   }
 }

@@ -44,7 +44,7 @@ std::unique_ptr<Upload> open_output(Source& input, const std::string& name,
                                     const Destination& destination) {
   refuse_to_replace_input(input, name);
   try {
-    return create_object(name, {destination.overwrite},
+    return create_object(name, {.overwrite = destination.overwrite, .may_pad = true},
                          destination.write_only ? Naming::at_once : Naming::when_whole);
   } catch (const Error& error) {
     throw with_write_only_hint(error, name);
