@@ -42,6 +42,17 @@ check_includes() {
   return "$status"
 }
 
+# Prints the system's headers that are included outside the folders that a port would rewrite.
+check_system_headers() {
+  local posix='(sys|linux|net|netinet|arpa)/.*|aio|dirent|dlfcn|fcntl|fnmatch|ftw|glob|grp|iconv'
+  posix+='|langinfo|libgen|mntent|netdb|poll|pthread|pty|pwd|regex|sched|semaphore|signal|spawn'
+  posix+='|strings|syslog|termios|unistd|utime|wordexp'
+  if grep -HnP "^\s*#\s*include\s*[<\"]($posix)\.h[>\"]" "$@"; then
+    say "POSIX headers belong in src/io, src/fill and tools/arc/io"
+    return 1
+  fi
+}
+
 # The whole project is checked as a unity build, which parses the libraries' headers far less often.
 check_with_clang_tidy() {
   need_build_packages
@@ -80,6 +91,8 @@ install_linters
 
 check '\.[ch](pp)?$' clang-format --dry-run -Werror
 check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
+check '^(?!src/io/|src/fill/|tools/arc/io/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' \
+  check_system_headers
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
 check '\.pyi?$' "$venv/bin/ruff" check --quiet
 check '\.pyi?$' "$venv/bin/ruff" format --diff --quiet

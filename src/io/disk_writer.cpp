@@ -152,7 +152,7 @@ void DiskWriter::put_at(std::uint64_t offset, Bytes bytes) {
 void DiskWriter::put_next(std::uint64_t offset, Bytes bytes, bool direct) {
   for_each_run(offset, bytes, [&](std::uint64_t /*at*/, Bytes run, bool zeros) {
     if (zeros && skip_zeros(run.size())) {
-      has_holes_ = true;
+      if (run.size() >= hole_size) has_holes_ = true;
     } else {
       // Whatever kept a direct write short, a plain one gets past it or reports it.
       file_.write(direct ? write_directly(run) : run, name_);
@@ -190,14 +190,17 @@ void DiskWriter::flush() {
     if (writing.valid()) writing.get();
   }
   const Bytes rest = (*ring_)[offset_ / piece_size].first(offset_ % piece_size);
-  offset_ -= rest.size();  // so that a second call writes nothing twice
-  if (kind_ == Kind::unseen &&
-      (!platform::bypass_page_cache(file_.get(), false) || !resize_file(file_, offset_) ||
-       ::lseek(file_.get(), 0, SEEK_END) < 0)) {
+  const std::uint64_t end = offset_;
+  offset_ -= rest.size();  // so that after a failure nothing is written twice
+  if (kind_ == Kind::shared) {
+    put_next(offset_, rest, false);
+  } else if (platform::bypass_page_cache(file_.get(), false) && resize_file(file_, end) &&
+             ::lseek(file_.get(), 0, SEEK_END) >= 0) {
+    put_at(offset_, rest);
+  } else {
     throw system_failure("write " + name_);
   }
-  put_next(offset_, rest, false);
-  offset_ += rest.size();
+  offset_ = end;
   ring_.reset();
 }
 

@@ -144,6 +144,10 @@ bool File::seekable() const {
   return !state_->stream;
 }
 
+bool File::is_device() const {
+  return S_ISBLK(state_->status.st_mode) || S_ISCHR(state_->status.st_mode);
+}
+
 std::size_t File::read(MutableBytes out) {
   auto& stream = state_->stream;
   const std::size_t count =
@@ -222,10 +226,10 @@ void File::truncate(std::uint64_t size) {
   }
 }
 
-bool File::restore_modified() {
-  if (!S_ISREG(state_->status.st_mode)) return true;
+void File::restore_modified() {
+  if (is_device()) return;
   const std::array<timespec, 2> times{{{0, UTIME_OMIT}, state_->status.st_mtim}};
-  return ::futimens(state_->descriptor.get(), times.data()) == 0;
+  ::futimens(state_->descriptor.get(), times.data());
 }
 
 void File::sync() {

@@ -25,6 +25,7 @@ class File final : public Source, public RandomSource {
   const std::string& name() const;
   /// True for regular files and block devices. Only they have `read_at`, `size` and `skip`.
   bool seekable() const;
+  bool is_device() const;
 
   std::size_t read(MutableBytes out) override;
   /// From now on a tape's unreadable blocks are read as zeros. Only for data that is checked.
@@ -50,7 +51,7 @@ class File final : public Source, public RandomSource {
   void forget_read_ahead() const;
   void truncate(std::uint64_t size);
   /// Sets the time of last change back to what it was at opening. Only the owner and root may.
-  bool restore_modified();
+  void restore_modified();
   void sync();
   /// Excludes other updaters until the file is closed. Throws at once if one is at work. On CIFS
   /// it also fails all reads and writes through other descriptors, even this process's own.

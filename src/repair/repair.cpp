@@ -87,9 +87,16 @@ class RepairInPlace final : public Repair {
   explicit RepairInPlace(ReadSession& session)
       : Repair(session),
         id_(session.parameters().id),
-        updater_(session.volumes(), "write a mended copy with RepairOptions::output") {}
+        updater_(session.volumes(), "write a mended copy with RepairOptions::output",
+                 Updater::Time::is_kept) {}
 
-  void finish() override { updater_.sync(); }
+  void finish() override {
+    for (const Location start : updater_.abandon_partial_sectors()) {
+      unwritten_[volumes().parts()[start.part].name].push_back(
+          {start.offset, Updater::sector_size});
+    }
+    updater_.sync();
+  }
 
  private:
   void store(const Piece& piece, Bytes right) override {
@@ -101,6 +108,10 @@ class RepairInPlace final : public Repair {
   }
 
   bool can_store(const Finding& finding) const override {
+    const auto sectors = unwritten_.find(finding.damage.file);
+    if (sectors != unwritten_.end() && overlaps_any(sectors->second, finding.damage.stored)) {
+      return false;
+    }
     const auto file = is_anothers_.find(finding.damage.file);
     return finding.in_place && (file == is_anothers_.end() || !file->second);
   }
@@ -108,6 +119,8 @@ class RepairInPlace final : public Repair {
   ArchiveId id_;
   Updater updater_;
   std::map<std::string, bool> is_anothers_;  ///< for each file that has something to mend
+  /// Unreadable sectors that also hold something lost. A later try may yet read them.
+  std::map<std::string, std::vector<Range>> unwritten_;
 };
 
 class RepairToCopy final : public Repair {

@@ -1,8 +1,8 @@
 #include "repair/updater.hpp"
 
-#include "arc/error.hpp"
-#include "base/bytes.hpp"
-#include "base/sizes.hpp"
+#include <utility>
+
+#include "base/errors.hpp"
 #include "crypto/crc64.hpp"
 #include "volume/window.hpp"
 
@@ -16,30 +16,37 @@ Error changed_meanwhile(const std::string& name) {
 
 }  // namespace
 
-Updater::Updater(const Volumes& volumes, const std::string& alternative)
-    : volumes_(volumes), alternative_(alternative) {
+Updater::Updater(const Volumes& volumes, const std::string& alternative, Time time)
+    : volumes_(volumes), alternative_(alternative), time_(time) {
   if (!volumes.has_local_paths()) {
     throw Error(Code::usage, volumes.name() + " cannot be changed in place", alternative);
   }
-  open(0);
-  lock_.emplace(volumes.parts().front().name, File::Access::update);
-  lock_->lock();
+  file_ = locked_ = open_anew(0);
+  locked_->lock();
+  volumes.read_first_part_through(locked_);
 }
 
-File& Updater::open(std::size_t part) {
-  if (file_ && part == part_) return *file_;
-  sync();
-  part_ = part;
+std::shared_ptr<File> Updater::open_anew(std::size_t part) const {
+  const std::string& name = volumes_.parts()[part].name;
+  std::shared_ptr<File> file;
   try {
-    file_.emplace(volumes_.parts()[part].name, File::Access::update);
+    file = std::make_shared<File>(name, File::Access::update);
   } catch (const Error& error) {
     throw Error(error.code(), error.what(), alternative_, {}, error.system_error());
   }
   // The name may lead elsewhere by now, or the reading have begun in the middle of a descriptor.
   const auto read = std::dynamic_pointer_cast<const File>(volumes_.open(part));
-  if (read && read->is(*file_)) return *file_;
-  file_.reset();
-  throw changed_meanwhile(volumes_.parts()[part].name);
+  if (!read || !read->is(*file)) throw changed_meanwhile(name);
+  read->forget_read_ahead();
+  return file;
+}
+
+File& Updater::open(std::size_t part) {
+  if (part == part_) return *file_;
+  sync_file();
+  file_ = part == 0 ? locked_ : open_anew(part);
+  part_ = part;
+  return *file_;
 }
 
 void Updater::patch(Location at, Bytes bytes, std::optional<std::uint64_t> old_crc) {
@@ -49,28 +56,72 @@ void Updater::patch(Location at, Bytes bytes, std::optional<std::uint64_t> old_c
   old.resize(read_around_faults(file, at.offset, old, unreadable));
   if (old_crc && crc64(old) != old_crc) throw changed_meanwhile(file.name());
 
-  constexpr std::size_t sector = 4 * KiB;
   std::size_t run = 0;
-  const auto flush = [&](std::size_t end) {
-    if (run == end) return;
-    unsynced_ = true;
-    file.write_at(at.offset + run, bytes.subspan(run, end - run));
-  };
   for (std::size_t begin = 0, size = 0; begin < bytes.size(); begin += size) {
-    size = at_most(sector - (at.offset + begin) % sector, bytes.size() - begin);
-    const bool is_right = begin + size <= old.size() &&
-                          same_bytes(Bytes(old).subspan(begin, size), bytes.subspan(begin, size)) &&
-                          !overlaps_any(unreadable, {at.offset + begin, size});
-    if (!is_right) continue;
-    flush(begin);
+    const std::uint64_t offset = at.offset + begin;
+    size = at_most(sector_size - offset % sector_size, bytes.size() - begin);
+    const Bytes right = bytes.subspan(begin, size);
+    if (overlaps_any(unreadable, {offset, size})) {
+      if (size == sector_size) continue;
+      add_to_sector({at.part, offset}, right);
+    } else if (begin + size > old.size() || !same_bytes(Bytes(old).subspan(begin, size), right)) {
+      continue;
+    }
+    write(at.offset + run, bytes.subspan(run, begin - run));
     run = begin + size;
   }
-  flush(bytes.size());
+  write(at.offset + run, bytes.subspan(run));
+}
+
+void Updater::write(std::uint64_t offset, Bytes bytes) {
+  if (bytes.empty()) return;
+  unsynced_ = true;
+  file_->write_at(offset, bytes);
+  // At once, so that it holds however the work ends.
+  if (time_ == Time::is_kept) file_->restore_modified();
+}
+
+void Updater::add_to_sector(Location at, Bytes bytes) {
+  const std::size_t skip = at.offset % sector_size;
+  const Location start{at.part, at.offset - skip};
+  PartialSector& sector = partial_sectors_[start];
+  copy_bytes(bytes, &sector.bytes[skip]);
+  for (std::size_t i = 0; i < bytes.size(); ++i) sector.known.set(skip + i);
+  const std::uint64_t size = std::max(file_->size(), at.offset + bytes.size());
+  const std::size_t length = at_most(size - start.offset, sector_size);
+  if (sector.known.count() < length) return;
+  if (length == sector_size || file_->is_device()) {
+    write(start.offset, Bytes(sector.bytes).first(length));
+  } else {
+    // Even the file's last sector would be read first. An archive may end in NULs for a moment.
+    write(start.offset, sector.bytes);
+    file_->truncate(size);
+    if (time_ == Time::is_kept) file_->restore_modified();
+  }
+  partial_sectors_.erase(start);
+}
+
+std::vector<Location> Updater::abandon_partial_sectors() {
+  std::vector<Location> starts;
+  for (const auto& [start, sector] : std::exchange(partial_sectors_, {})) starts.push_back(start);
+  return starts;
 }
 
 void Updater::sync() {
-  if (file_ && unsynced_) file_->sync();
-  unsynced_ = false;
+  sync_file();
+  if (!partial_sectors_.empty()) {
+    const Location start = partial_sectors_.begin()->first;
+    throw system_failure(
+        "write " + volumes_.parts()[start.part].name + " at byte " + std::to_string(start.offset),
+        EIO, "that sector cannot be read; mend it first with arc::repair()");
+  }
+}
+
+void Updater::sync_file() {
+  if (!std::exchange(unsynced_, false)) return;
+  file_->sync();
+  const auto read = std::dynamic_pointer_cast<const File>(volumes_.open(part_));
+  if (read) read->forget_read_ahead();
 }
 
 }  // namespace arc::detail

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <bitset>
+#include <map>
+
+#include "base/bytes.hpp"
+#include "base/sizes.hpp"
 #include "io/file.hpp"
 #include "volume/volumes.hpp"
 
@@ -8,25 +13,42 @@ namespace arc::detail {
 /// Changes an archive's files in place, and keeps other updaters out while it lives.
 class Updater {
  public:
-  /// `alternative` is the hint for storage that cannot be changed.
-  Updater(const Volumes& volumes, const std::string& alternative);
+  static constexpr std::size_t sector_size = 4 * KiB;
+  enum class Time { moves, is_kept };
+
+  /// `alternative` is the hint for storage that cannot be changed. `time` is that of last change.
+  Updater(const Volumes& volumes, const std::string& alternative, Time time = Time::moves);
 
   /// Writes only the sectors that differ, so that a torn write cannot spoil what was right.
   /// `old_crc` is that of the bytes there, for a caller who read them some time ago.
   void patch(Location at, Bytes bytes, std::optional<std::uint64_t> old_crc = {});
   std::uint64_t size_of(std::size_t part) { return open(part).size(); }
+  /// An unreadable sector can be written only as a whole, so it waits until patches have covered
+  /// it. This gives up those that still wait, and tells where they start.
+  std::vector<Location> abandon_partial_sectors();
   /// Makes all that was written durable.
   void sync();
 
  private:
+  struct PartialSector {
+    ByteArray<sector_size> bytes{};
+    std::bitset<sector_size> known;
+  };
+
   File& open(std::size_t part);
+  std::shared_ptr<File> open_anew(std::size_t part) const;
+  void write(std::uint64_t offset, Bytes bytes);
+  void add_to_sector(Location at, Bytes bytes);
+  void sync_file();
 
   const Volumes& volumes_;
   std::string alternative_;
-  std::optional<File> lock_;
-  std::optional<File> file_;
+  Time time_;
+  std::shared_ptr<File> locked_;  ///< the first part
+  std::shared_ptr<File> file_;
   std::size_t part_ = 0;
   bool unsynced_ = false;
+  std::map<Location, PartialSector> partial_sectors_;
 };
 
 }  // namespace arc::detail

@@ -123,6 +123,10 @@ std::optional<std::size_t> Volumes::part_named_for(std::uint64_t chunk) const {
 
 std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
   if (stream_) return stream_;
+  if (part == 0) {
+    const std::lock_guard lock(first_part_mutex_);
+    if (auto file = first_part_.lock()) return file;
+  }
   if (only_file_) return only_file_;
   if (auto file = recently_opened_.find(part)) return file;
   try {
@@ -132,6 +136,11 @@ std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
     throw Error(error.code(), error.what(), std::string(without_unreadable_chunk), {},
                 error.system_error());
   }
+}
+
+void Volumes::read_first_part_through(const std::shared_ptr<const RandomSource>& file) const {
+  const std::lock_guard lock(first_part_mutex_);
+  first_part_ = file;
 }
 
 Source& Volumes::claim_stream() {

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -57,6 +58,8 @@ class Volumes {
 
   /// For a stream this reads ahead, and keeps what it has read for `claim_stream`.
   std::shared_ptr<const RandomSource> open(std::size_t part) const;
+  /// For as long as `file` lives. Where locks are mandatory, only the locked descriptor can read.
+  void read_first_part_through(const std::shared_ptr<const RandomSource>& file) const;
   /// The stream from its start. It can be had once.
   Source& claim_stream();
 
@@ -78,6 +81,8 @@ class Volumes {
   bool hides_chunk_set_ = false;
   std::shared_ptr<const RandomSource> only_file_;
   std::shared_ptr<Lookahead> stream_;
+  mutable std::mutex first_part_mutex_;
+  mutable std::weak_ptr<const RandomSource> first_part_;
 
   // A set may have more files than a process can open.
   mutable RecentCache<std::size_t, RandomSource> recently_opened_{4};

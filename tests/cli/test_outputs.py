@@ -8,7 +8,20 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import CHEAP_KDF, MIB, TIMEOUT, arc, files_here, flip_bit, mounted, sh, started
+from conftest import (
+    CHEAP_KDF,
+    MIB,
+    TIMEOUT,
+    arc,
+    files_here,
+    flip_bit,
+    mounted,
+    sh,
+    started,
+    lacking,
+    run,
+)
+from scratch_disks import NOBODY, memory_disk, needs_linux_calls
 
 
 def mode_of(name):
@@ -194,3 +207,46 @@ def test_a_crash_dumps_no_core(key, data):
     if not dumps_core([shutil.which("tail")], data):
         pytest.skip("no program dumps core here")
     assert not dumps_core(["arc", "encrypt", "-o", "a"], data)
+
+
+@pytest.fixture
+def root():
+    if os.geteuid() != 0:
+        lacking("root")
+
+
+def owner_of(name):
+    return os.stat(name).st_uid, os.stat(name).st_gid
+
+
+def test_root_keeps_the_owner_unless_anybody_could_have_made_the_file(root, archive):
+    sh("mkdir -m 1777 tmp; touch plain sealed tmp/bait; chown 1234:5678 plain sealed tmp/bait")
+    sh("arc decrypt a -fo plain; arc encrypt data -fo sealed; arc decrypt a -fo tmp/bait")
+    assert owner_of("plain") == owner_of("sealed") == (1234, 5678)
+    assert (owner_of("tmp/bait")[0], mode_of("plain"), mode_of("tmp/bait")) == (0, 0o600, 0o600)
+
+
+@needs_linux_calls
+def test_an_output_that_cannot_be_replaced_is_refused_before_the_work(root, key):
+    work = "--from-command -- sh -c 'echo ran >&2'"
+    with memory_disk(1) as disk:
+        sh("echo old > disk/real; touch disk/out; chmod 1777 disk; chmod 666 disk/real")
+        run("mount", "--bind", disk / "real", disk / "out")
+        try:
+            mount_point = sh(f"arc encrypt -fo disk/out {work}", status=1).says("mount point")
+        finally:
+            run("umount", disk / "out")
+        sticky = sh(f"{' '.join(NOBODY)} arc encrypt -fo disk/real {work}", status=1)
+        assert "ran" not in (mount_point.err + sticky.says("cannot replace").err).split()
+        assert (disk / "real").read_text() == "old\n"
+
+
+def test_repair_keeps_the_time_of_last_change(key, data):
+    arc("encrypt", "data", "--split", "--chunk-size", "1M", "-o", "a")
+    times = {"a.000000": 1_234_567_890_123_456_000, "a.000001": 10**18}
+    for name, time in times.items():
+        flip_bit(name, MIB // 2)
+        os.utime(name, ns=(time, time))
+    arc("repair", "a")
+    assert arc("decrypt", "a").out == data
+    assert {name: os.stat(name).st_mtime_ns for name in times} == times

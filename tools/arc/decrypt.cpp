@@ -64,7 +64,7 @@ void run_decrypt(const Arguments& given) {
     if (report.holes.empty()) throw Error(*failure);
     throw Error(failure->code(), failure->what(),
                 "all that could be recovered was written; 'arc repair A B -o OUT' can fill holes "
-                "from another copy");
+                "from another copy; tar needs --ignore-zeros to read past a hole");
   }
   if (chunk > 0U && report.bytes_written == 0) {
     say_warning(

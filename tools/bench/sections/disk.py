@@ -6,6 +6,7 @@ from ..jobs import DIRECTIONS, GPG, SLOW_ROUNDS, Job, Plan, equals, input_of
 from ..workspace import DISK
 
 ON_DISK, COLD = f"{DISK}/output", f"{DISK}/cold.arc"
+SPARSE = f"{DISK}/sparse.bin"
 CLEAR_DISK = f"rm {ON_DISK} && sync -f {DISK}/."
 
 
@@ -19,12 +20,17 @@ def add_jobs(plan: Plan) -> None:
             f"{verb} to disk": ours(
                 f"{arc} {source} -o {ON_DISK}", most_rounds=rounds, bypasses_cache=True
             ),
-            f"{verb} > disk": ours(f"{arc} < {source} {redirected}", most_rounds=rounds),
+            f"{verb} > disk": ours(
+                f"{arc} < {source} {redirected}", most_rounds=rounds, bypasses_cache=True
+            ),
         }
     dd = f"dd if=random.bin of={ON_DISK} conv=fsync"
     cold = partial(Job, before=f"dd if={COLD} iflag=nocache count=0")
     plan.files[COLD] = f"dd if=random.arc of={COLD} bs=16M oflag=direct conv=fsync"
+    plan.files[SPARSE] = f"truncate -s {plan.size} {SPARSE}"
     plan.jobs |= {
+        "sparse encrypt": Job(f"{plan.arc('encrypt')} {SPARSE}", most_rounds=SLOW_ROUNDS),
+        "dense encrypt": Job(f"{plan.arc('encrypt')} random.bin", most_rounds=SLOW_ROUNDS),
         "gpg > disk": writing(f"{GPG['encrypt']} < random.bin {redirected}"),
         "dd to disk": writing(f"{dd} bs=1M", most_rounds=SLOW_ROUNDS),
         "dd direct": writing(
@@ -43,6 +49,9 @@ def rows() -> Iterator[Row]:
     yield faster(label, "encrypt to disk", "dd direct")
     yield faster("decrypt `> file` and `sync`, against `-o`", "decrypt > disk", "decrypt to disk")
     yield faster("encrypt, not cached, against `dd iflag=direct`", "cold encrypt", "cold dd")
+    yield faster(
+        "encrypt a file of holes, against one in memory", "sparse encrypt", "dense encrypt"
+    )
 
 
 SECTION = Section("A disk", rows, add_jobs, "Each time of writing includes the sync.")
