@@ -1,4 +1,5 @@
 #include "base/access.hpp"
+#include "keys/key_lists.hpp"
 #include "keys/material.hpp"
 #include "media.hpp"
 
@@ -13,7 +14,10 @@ Keys keys_in(Bytes text, Key::Kind kind) {
     if (kind == Key::Kind::passphrase) keys = {Key::read_passphrase(file, "it")};
     if (kind == Key::Kind::symmetric) keys = {Key::read_symmetric(file, "it")};
     if (kind == Key::Kind::recipient) keys = Key::read_recipients(file, "it");
-    if (kind == Key::Kind::identity) keys = Key::read_identities(file, "it");
+    if (kind == Key::Kind::identity) {
+      // Key::read_identities() would have age ask for the passphrase of a protected one.
+      keys = parse_identities(view_of(read_secret_text(file, "it")), "it", {});
+    }
   });
   require(failure ? failure->code() == Code::usage : !keys.empty(),
           "a file gives a key, or status 2");

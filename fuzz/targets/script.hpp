@@ -79,6 +79,8 @@ void fuzz_recovery(Script& script);
 void fuzz_body(Script& script);
 void fuzz_index(Script& script);
 void fuzz_keys(Script& script);
+void fuzz_age_keys(Script& script);
+void fuzz_age_slot(Script& script);
 void fuzz_round_trip(Script& script);
 
 }  // namespace arc::fuzz

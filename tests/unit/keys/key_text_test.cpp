@@ -157,6 +157,7 @@ TEST_CASE("every wrong, lost or doubled digit of a key file is called a typo") {
     }
   }
   check_refused(Key::read_symmetric, std::string(counting_key).replace(8, 1, "l"), "typo");
+  check_refused(Key::read_symmetric, "# lost\n", "holds no key");
 }
 
 TEST_CASE("keys from age-keygen read, and are written back the same") {
