@@ -12,6 +12,10 @@ class SlotRefused : public Error {
       : Error(Code::no_key, message, "check the key and its device, or give another key") {}
 };
 
+inline bool needs_age(const Slot& slot) {
+  return slot.kind == Slot::Kind::age;
+}
+
 /// An age file for a recipient or an identity, within the limits for a slot.
 ByteVector age_encrypt(Bytes secret, const Key& key);
 /// Judges by the stanzas, and runs nothing.

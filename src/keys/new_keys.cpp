@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "format/age_file.hpp"
 #include "format/parameters.hpp"
+#include "keys/age_program.hpp"
 #include "keys/bech32.hpp"
 #include "keys/key_kinds.hpp"
 #include "keys/key_lists.hpp"
@@ -51,9 +52,7 @@ void require_few_age_slots(const std::vector<Slot>& present, const Keys& added) 
   const auto more = std::count_if(added.begin(), added.end(), [](const Key& key) {
     return material_of(key).slot_kind() == Slot::Kind::age;
   });
-  const auto count = more + std::count_if(present.begin(), present.end(), [](const Slot& slot) {
-                       return slot.kind == Slot::Kind::age;
-                     });
+  const auto count = more + std::ranges::count_if(present, needs_age);
   if (more == 0 || static_cast<std::size_t>(count) <= most_age_slots) return;
   throw Error(Code::unsupported,
               "an archive takes at most " + std::to_string(most_age_slots) +

@@ -63,6 +63,9 @@ TypedDigits digits_in_key_file(std::string_view text, const std::string& name) {
       }
     }
   }
+  if (label == key_file_bare_label) {
+    throw Error(Code::usage, name + " holds no key", "Key::generate_symmetric() makes one");
+  }
   if (!label.empty()) throw unlabelled();
   return typed;
 }

@@ -48,8 +48,7 @@ std::optional<FileKey> Unlocker::unlock(const Header& header) {
     (slot.takes_passphrase() ? costly : cheap).push_back(slot);
   }
   // What is built in comes first, so that age runs, and asks, only where it must.
-  std::stable_partition(cheap.begin(), cheap.end(),
-                        [](const Slot& slot) { return slot.age_file.empty(); });
+  std::stable_partition(cheap.begin(), cheap.end(), std::not_fn(needs_age));
   if (auto key = try_slots(header, cheap)) return key;
   if (costly.empty() || !has_passphrase()) return std::nullopt;
 
@@ -82,7 +81,7 @@ std::optional<FileKey> Unlocker::try_slots(const Header& header, const std::vect
 
 // Another key may still open the archive, so what goes wrong with age is kept for the end.
 std::optional<FileKey> Unlocker::try_key(const Slot& slot, const Key& key, const ArchiveId& id) {
-  if (slot.age_file.empty()) return open_slot(slot, key, id);
+  if (!needs_age(slot)) return open_slot(slot, key, id);
   if (std::find(unusable_.begin(), unusable_.end(), key) != unusable_.end()) return std::nullopt;
   try {
     return open_slot(slot, key, id);

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from age_plugin import ALPHABET, bech32
 from age_programs import any_age, knows_post_quantum, new_age, ssh_key, token  # noqa: F401
 from conftest import ARC, MIB, arc, files_here, need, run, sh
 from decoders import ROOT, decode, recover
@@ -184,10 +185,27 @@ def test_a_slot_made_from_a_bare_plugin_identity_is_not_silently_missed(token, k
     assert [slot["number"] for slot in slots()] == [0, 1]
 
 
-def protect(armour):
+def test_age_runs_only_for_the_slot_that_fits_and_gets_no_secret_as_a_word():
+    for name in ("ann", "bob", "cid"):
+        ssh_key(name)
+    lock("-R <(cat ann.pub bob.pub cid.pub)")
+    Path("age").write_text(f'#!/bin/sh\necho "$@" >> runs\nexec {shutil.which("age")} "$@"\n')
+    os.chmod("age", 0o755)
+    assert sh('PATH="$PWD:$PATH" arc decrypt a -i cid').text == "text\n"
+    assert re.fullmatch(r"-d -i /dev/fd/\d+\n", Path("runs").read_text())
+
+
+def test_a_writer_makes_no_more_slots_than_a_reader_tries(key):
+    serials = (a + b for a in ALPHABET[:5] for b in ALPHABET[:13])
+    Path("many").write_text("".join(bech32("age1token", serial) + "\n" for serial in serials))
+    lock("-R many", status=6).says("at most 64")
+    assert "a" not in files_here()
+
+
+def protect():
     """Makes `locked`, which holds an SSH key under the passphrase "sesame"."""
     ssh_key("ann")
-    with Terminal("age", "-p", *armour, "-o", "locked", "ann") as tty:
+    with Terminal("age", "-p", "--armor", "-o", "locked", "ann") as tty:
         for question in ("Enter passphrase", "Confirm passphrase"):
             tty.expect(question)
             tty.answer_silently("sesame")
@@ -197,7 +215,7 @@ def protect(armour):
 @pytest.mark.parametrize("protector", ["age", "ssh-keygen"])
 def test_a_protected_identity_is_unlocked_once_for_many_archives(protector):
     if protector == "age":
-        protect(["--armor"])
+        protect()
     else:
         ssh_key("ann", passphrase="sesame")
         shutil.copy("ann", "locked")
