@@ -187,7 +187,8 @@ std::string man_page() {
   text += ".SH EXIT STATUS\n";
   for (const auto& [status, meaning] : status_terms) text += roff_term(status, meaning);
   return concat(text, ".SH EXAMPLES\n", roff_examples(general_examples),
-                ".SH SEE ALSO\n.BR arc (5),\n.BR rclone (1),\n.BR age\\-keygen (1)\n");
+                ".SH SEE ALSO\n.BR arc (5),\n.BR rclone (1),\n.BR age (1),\n"
+                ".BR age\\-keygen (1),\n.BR ssh\\-keygen (1)\n");
 }
 
 }  // namespace arc::cli
