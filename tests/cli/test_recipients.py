@@ -123,9 +123,8 @@ def test_passphrases_are_asked_for_once_for_many_archives():
         terminal.answer("Passphrase: ", "old")
         assert terminal.wait() == 6
         assert terminal.text.count("nothing had to change") == 2
-    sh(
-        f"echo new > new; ARC_PASSPHRASE=old arc rekey one two --new-passphrase-file new {CHEAP_KDF}"
-    )
+    Path("new").write_text("new")
+    sh(f"ARC_PASSPHRASE=old arc rekey one two --new-passphrase-file new {CHEAP_KDF}")
     sh("for name in one two; do arc decrypt $name --passphrase-file new; done")
 
 
