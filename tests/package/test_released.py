@@ -124,12 +124,14 @@ def test_its_json_fields_keep_their_values(old_arc, name, command):
 
 
 def test_its_flags_are_all_known(old_arc):
-    assert "unknown option" in outcome(ARC, "decrypt", "--never-a-flag").stderr
+    def knows(command, flag):
+        # The first flag that is unknown is named, and the last one keeps anything from being done.
+        return "no option --never" in outcome(ARC, command, flag, "1", "--never").stderr
+
+    assert not knows("decrypt", "--unheard-of")
     commands = re.findall(r"^  (\w+)  +\w", run(old_arc, "--help"), re.MULTILINE)
     assert len(commands) == 9
     for command in commands:
         options = run(old_arc, command, "--help").partition("Usage:")[2]
         for flag in set(re.findall(r"(?<![\w-])--?[a-zA-Z][a-z-]*", options)):
-            # With no operand, and a last flag that is refused, nothing is ever done.
-            said = outcome(ARC, command, flag, "--never-a-flag").stderr
-            assert said and f"unknown option '{flag}'" not in said, (command, flag)
+            assert knows(command, flag), (command, flag)
