@@ -83,31 +83,34 @@ constexpr std::string_view end_prose = "Only zeros may follow the last chunk's l
 constexpr std::string_view annex_prose = R"(
 The data ends with the first ending 3. The chunks after it are the annex, which
 the data does not need. They have 1 in byte 63 of each prefix, numbers and links
-that go on, and an ending 3 of their own. Read as above, they give records of
-type[4], length[4], contents. "data" holds the number of data chunks[8], the
-data's size[8] and the last data chunk's nonce. "indx" lists a tar's members.
+that go on, and an ending 3 of their own, after which only zeros may follow.
+Decrypted, and decompressed if the data is, they are records: type[4], length of
+the contents[4], contents. "data" holds the number of data chunks[8], the size
+of the restored data[8] and its last chunk's nonce. "indx" lists a tar's files.
 )";
 
 constexpr std::string_view signature_prose = R"(
 Two SSH signatures (OpenSSH's PROTOCOL.sshsig), by one key, show who wrote this.
 Their messages are lines that end in LF, with lower-case hex. Each starts with
 "fingerprint: " + hex of HKDF(F, archive-id, "arc 1 fingerprint" + P, 32).
- The one above, in base64, has the namespace arc-opening. It goes on with
-  "time: " + its time, and then this header's "label:" line, if there is one.
- The "sign" record has the namespace arc-closing. It goes on with "size: " + the
-  data's size in decimal, "tags: " + hex of the SHA-256 of the tags of all data
-  frames before the annex, and "annex: " + that of the annex before this record.
+ The signature line above has one in base64, with the namespace arc-opening. It
+  goes on with "time: " + its time, and any "label:" line here, as it stands.
+ The "sign" record has the other as bytes, with the namespace arc-closing. It
+  goes on with "size: " + the data's size in decimal, "tags: " + hex of the
+  SHA-256 of the tags of all data frames before the annex, and "annex: " + hex
+  of the SHA-256 of all the records before this one.
+They prove nothing unless the public key in them is one that you trust.
 )";
 
 constexpr std::string_view mending_prose = R"(
 Rather than stop, you can rebuild frames whose checksums fail. Parity frame i
 has the prefix of its group's last data frame, but with kind 1 and i in byte 62.
-So the group has (that frame number mod D) + 1 data frames. The others' prefixes
-differ only in their frame number, N = frame-size, and ending 0. Each byte of
-parity frame i between its prefix and checksum is the XOR, over the group's data
-frames j (from 0 in each group), of their byte there divided by ((the header's D
-plus i) XOR j) in GF(256) with polynomial 0x11d. Solve these equations, with one
-sound parity frame for each lost frame, and then check the tags.
+So the group has (that frame number mod D) + 1 data frames, and the earlier ones
+have that prefix with their own number, N = frame-size, and 0 in bytes 60 to 62.
+Each byte of parity frame i between its prefix and checksum is the XOR, over the
+group's data frames j (from 0 in each group), of their byte there divided by
+((the header's D plus i) XOR j) in GF(256) with polynomial 0x11d. Solve these
+equations, with one sound parity frame for each lost frame, and check the tags.
 )";
 
 constexpr std::string_view linked_prose =
