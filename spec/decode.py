@@ -1,17 +1,21 @@
 #!/usr/bin/env python3
 """A second decoder for arc archives, which follows format.md and shares no code with arc.
 
-    python3 decode.py ARCHIVE... KEY_OR_PASSPHRASE_FILE > plaintext
+    python3 decode.py [--check] [--signers FILE] ARCHIVE... KEY_OR_PASSPHRASE_FILE > plaintext
 
 It takes one archive, or the files of a split one in order, and exits with the statuses of section
-9. It is a simple reader: it needs the first header copy, and mends nothing. It needs the modules
-cryptography, argon2-cffi, zstandard and lz4, and for a slot of the kind `age` the program age.
+9. It is a simple reader: it needs the first header copy, and mends nothing. It stops where the data
+ends, unless an option sends it on to the annex, which it holds in memory.
+
+It needs the modules cryptography, argon2-cffi, zstandard and lz4. A slot of the kind `age` needs
+the program age, and --signers needs ssh-keygen.
 """
 
 import argparse
 import base64
 import hashlib
 import hmac
+import os
 import re
 import struct
 import subprocess
@@ -20,6 +24,7 @@ import tempfile
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import argon2.low_level as argon2
@@ -85,10 +90,17 @@ def only_nuls_remain(file: BinaryIO) -> bool:
     return not any(data.strip(b"\0") for data in iter(lambda: file.read(65536), b""))
 
 
+def run(*command: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, input=given, capture_output=True, check=False)
+
+
 # Section 2: the header.
 
 FIRST_LINES = (b"arc encrypted archive, format 1\n", b"arc encrypted archive, format 2\n")
 NUMBER, HEX16, HEX32 = "(?:0|[1-9][0-9]{0,18})", "[0-9a-f]{32}", "[0-9a-f]{64}"
+SEXTET = "[A-Za-z0-9+/]"
+BASE64 = f"(?:{SEXTET}{{4}})*{SEXTET}(?:[AQgw]==|{SEXTET}[AEIMQUYcgkosw048]=|{SEXTET}{{3}})"
+TIME = "[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z"
 HEADER = re.compile(
     "(?P<parameters>arc encrypted archive, format (?P<format>[12])\n"
     f"header-size: {NUMBER}\n"
@@ -100,10 +112,13 @@ HEADER = re.compile(
     f"compression: (?:none|(?:zstd level=(?P<level>{NUMBER})|lz4) "
     f"block-size=(?P<block_size>{NUMBER}))\n"
     f"parity: (?:none|reed-solomon data=(?P<k>{NUMBER}) parity=(?P<m>{NUMBER}))\n"
-    f"(?P<planned>planned-input: sample={HEX16} time={HEX16}\n)?)"
+    f"(?:(?P<planned>planned-input: sample={HEX16} time={HEX16}\n)"
+    "|annex:(?P<annex>(?: [a-z0-9-]+)+)\n)?)"
     f"generation: (?P<generation>{NUMBER})\n"
+    f"(?:signature: time=(?P<time>{TIME}) sshsig=(?P<opening>{BASE64})\n)?"
     "(?P<slots>(?:slot: [ -~]*\n)+)"
     "\n"
+    "(?P<label>label:[ -~]*\n)?"
     "(?:[ -~]*\n)*"
     " *\n"
     f"hmac: (?P<hmac>{HEX32})\n"
@@ -143,11 +158,18 @@ class Header:
     def __init__(self, raw: bytes) -> None:
         fields = spelled(HEADER, raw.decode("latin-1"))
         self.raw = raw
-        self.parameters = fields["parameters"].encode()
+        self.parameters_hash = hashlib.sha256(fields["parameters"].encode()).digest()
         self.id = bytes.fromhex(fields["id"])
         self.cipher = fields["cipher"]
         self.gmac = bool(fields["gmac"])
-        due = "2" if self.gmac else "1"
+        self.annex = (fields["annex"] or "").split()
+        require(self.annex == sorted(set(self.annex)), UNSUPPORTED, "the annex's words do not rise")
+        self.opening = base64.b64decode(fields["opening"] or "")
+        self.time, self.label = fields["time"], fields["label"] or ""
+        is_signed = "signature" in self.annex
+        require(is_signed or not self.opening, UNSUPPORTED, "the signature is not announced")
+        require(not (is_signed and self.gmac), UNSUPPORTED, "an archive with GMAC is never signed")
+        due = "2" if self.gmac or self.annex else "1"
         require(fields["format"] == due, UNSUPPORTED, f"these settings are those of format {due}")
         self.planned = bool(fields["planned"])
         self.hmac = bytes.fromhex(fields["hmac"])
@@ -171,8 +193,6 @@ class Header:
 
 COST = f"iterations=(?P<iterations>{NUMBER}) "
 MEMORY = f"memory=(?P<memory>{NUMBER}) "
-SEXTET = "[A-Za-z0-9+/]"
-BASE64 = f"(?:{SEXTET}{{4}})*{SEXTET}(?:[AQgw]==|{SEXTET}[AEIMQUYcgkosw048]=|{SEXTET}{{3}})"
 AGE_START = b"age-encryption.org/v1\n"
 SLOT_FIELDS = {
     "argon2id": "version=19 lanes=1 " + COST + MEMORY,
@@ -239,12 +259,8 @@ class Keys:
     for_age: str = ""  # Identities of any kind, as age reads them.
 
 
-def run_age(*arguments: str, given: bytes) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(["age", *arguments], input=given, capture_output=True, check=False)
-
-
 def parse_protected_keys(age_file: bytes) -> Keys:
-    result = run_age("-d", given=age_file)  # It asks for the passphrase on the terminal.
+    result = run("age", "-d", given=age_file)  # It asks for the passphrase on the terminal.
     require(result.returncode == 0, BAD_KEY_FILE, result.stderr.decode(errors="replace"))
     return parse_keys(result.stdout)
 
@@ -321,7 +337,7 @@ def secrets(slot: Slot, keys: Keys) -> Iterator[bytes]:
     if slot.kind == "age" and keys.for_age:
         with tempfile.NamedTemporaryFile(buffering=0) as file:
             file.write(slot.age_file)
-            result = run_age("-d", "-i", "-", file.name, given=keys.for_age.encode())
+            result = run("age", "-d", "-i", "-", file.name, given=keys.for_age.encode())
         if result.returncode == 0 and len(result.stdout) == 32:
             yield result.stdout
         elif not re.search(b"no identity matched|did not match any", result.stderr):
@@ -357,7 +373,8 @@ class Prefix(NamedTuple):
     length: int
     kind: int
     ending: int
-    zeros: int
+    parity_number: int
+    in_annex: int
 
 
 def decrypt(cipher: str, key: bytes, frame: int, ciphertext: bytes) -> bytes:
@@ -381,9 +398,10 @@ def frame_tag(header: Header, keys: bytes, frame: int, message: bytes) -> bytes:
 class Chunk:
     """Reads one chunk, from just after its first header copy."""
 
-    def __init__(self, file: BinaryIO, header: Header, file_key: bytes, number: int, link: bytes):
-        self.file, self.header, self.file_key = file, header, file_key
-        self.number, self.link = number, link
+    def __init__(self, archive: "Archive", in_annex: bool) -> None:
+        self.archive, self.in_annex = archive, in_annex
+        self.file, self.header, self.number = archive.file, archive.header, archive.chunks
+        self.link = bytes(16) if self.header.planned else archive.last_nonce
         self.nonce = self.marker = b""
         self.frames = self.ending = 0
 
@@ -393,7 +411,7 @@ class Chunk:
     def read_frame(self) -> tuple[Prefix, bytes]:
         """Gives the next frame, without its CRC."""
         frame = read(self.file, 64)
-        prefix = Prefix(*struct.unpack(">16s16s16sIIIBBH", frame))
+        prefix = Prefix(*struct.unpack(">16s16s16sIIIBBBB", frame))
         self.check(prefix.length <= self.header.frame_size, "the length is over frame-size")
         frame += read(self.file, (self.header.frame_size if self.header.k else prefix.length) + 32)
         if crc(frame) != read(self.file, 8):
@@ -405,19 +423,20 @@ class Chunk:
         """Gives the next frame's piece of the body."""
         header = self.header
         prefix, frame = self.read_frame()
-        info = b"arc 1 chunk" + frame[48:52] + hashlib.sha256(header.parameters).digest()
-        keys = hkdf(self.file_key, prefix.nonce, info, 112)
+        info = b"arc 1 chunk" + frame[48:52] + header.parameters_hash
+        keys = hkdf(self.archive.file_key, prefix.nonce, info, 112)
         authentic = hmac.compare_digest(
             frame[-32:], frame_tag(header, keys, prefix.frame, frame[:-32])
         )
         if self.frames == 0:
             self.nonce, self.marker = prefix.nonce, keys[64:80]
 
-        due = (prefix.id, prefix.kind, prefix.frame, prefix.zeros) == (header.id, 0, self.frames, 0)
-        self.check(due and prefix.ending in (0, 1, 3), "the prefix is not the one that is due")
+        due = prefix._replace(id=header.id, frame=self.frames, kind=0, parity_number=0)
+        self.check(prefix == due and prefix.ending in (0, 1, 3), "not the prefix that is due")
         skipped = authentic and self.frames == 0 and prefix.chunk > self.number
         self.check(not skipped, "the chunk is missing", CUT)
         self.check(prefix.chunk == self.number, "the frame is from another chunk")
+        self.check(prefix.in_annex == self.in_annex, "byte 63 of the prefix is wrong")
         self.check((self.number + 1) * header.chunk_size <= 2**62, "there are too many chunks")
         self.check(prefix.length == header.frame_size or prefix.ending, "the frame is short")
         may_be_empty = (prefix.chunk, prefix.frame, prefix.ending) == (0, 0, 3)
@@ -426,6 +445,8 @@ class Chunk:
         self.check(authentic, "the tag does not match")
         self.check(not any(frame[64 + prefix.length : -32]), "the padding is not zeros")
         self.ending = prefix.ending
+        if not self.in_annex:
+            self.archive.tags.update(frame[-32:])
         if not header.block_size:
             size = self.frames * header.frame_size + prefix.length
             self.check(self.ending or size < header.chunk_size, "the chunk is too long")
@@ -527,35 +548,145 @@ def blocks(chunk: Chunk) -> Iterator[bytes]:
         body.read(1)  # Steps over the last parity frames.
 
 
-# Sections 1 and 9: the archive from start to end.
+# Sections 1 and 9: the row of chunks.
 
 
-def check_end_of_file(file: BinaryIO, last_copy: bytes) -> None:
-    following = file.read(1)
-    require(not any(following) and only_nuls_remain(file), DAMAGED, "data follows the end")
-    require(not following or last_copy[-1], CUT, "the last header is cut short")
-
-
-def decode(paths: list[str], keys: Keys, output: BinaryIO, budget: int = DEFAULT_BUDGET) -> None:
-    require(len(paths) <= 1_000_000, UNSUPPORTED, "there are too many files")
-    number, link, ended = 0, bytes(16), False
-    for index, path in enumerate(paths):
-        require(not ended, DAMAGED, f"{path} follows the end")
+def opened(paths: list[str]) -> Iterator[BinaryIO]:
+    for path in paths:
         with open(path, "rb") as file:
-            while not ended:
-                if number == 0:
-                    header = Header(read_first_header(file))
-                    file_key = unlock(header, keys, budget)
-                else:
-                    read_later_header(file, header)
-                chunk = Chunk(file, header, file_key, number, link)
-                output.writelines(blocks(chunk) if header.block_size else chunk.pieces())
-                last_copy = read_later_header(file, header)
-                number, ended = number + 1, chunk.ending == 3
-                link = bytes(16) if header.planned else chunk.nonce
-                if index + 1 < len(paths):
-                    break
-            check_end_of_file(file, last_copy)
+            yield file
+
+
+class Archive:
+    """An unlocked archive, which is read once from start to end."""
+
+    def __init__(self, paths: list[str], keys: Keys, budget: int = DEFAULT_BUDGET) -> None:
+        require(len(paths) <= 1_000_000, UNSUPPORTED, "there are too many files")
+        self.files, self.files_left = opened(paths), len(paths) - 1
+        self.file = next(self.files)
+        self.header = Header(read_first_header(self.file))
+        self.file_key = unlock(self.header, keys, budget)
+        self.chunks, self.last_nonce, self.last_copy = 0, bytes(16), b""
+        self.tags = hashlib.sha256()
+
+    def contents(self, in_annex: bool) -> Iterator[bytes]:
+        """Yields what the chunks hold, up to the next ending 3."""
+        ending = 0
+        while ending != 3:
+            if self.chunks:
+                if self.files_left:
+                    self.check_end_of_file()
+                    self.file, self.files_left = next(self.files), self.files_left - 1
+                read_later_header(self.file, self.header)
+            chunk = Chunk(self, in_annex)
+            yield from blocks(chunk) if self.header.block_size else chunk.pieces()
+            self.last_copy = read_later_header(self.file, self.header)
+            self.chunks, self.last_nonce, ending = self.chunks + 1, chunk.nonce, chunk.ending
+
+    def check_end_of_file(self, annex_may_follow: bool = False) -> None:
+        following = self.file.read(1)
+        if any(following) or not only_nuls_remain(self.file):
+            require(annex_may_follow, DAMAGED, "data follows the end")
+        else:
+            require(not following or self.last_copy[-1], CUT, "the last header is cut short")
+
+    def check_end(self) -> None:
+        self.check_end_of_file()
+        require(not self.files_left, DAMAGED, "a file follows the end")
+
+
+# Section 11: the annex.
+
+
+class Record(NamedTuple):
+    type: bytes
+    contents: bytes
+
+    def __bytes__(self) -> bytes:
+        return self.type + struct.pack(">I", len(self.contents)) + self.contents
+
+
+def read_annex(archive: Archive, plaintext_size: int) -> list[Record]:
+    """Reads on from the end of the data."""
+    first = Record(b"data", struct.pack(">QQ", archive.chunks, plaintext_size) + archive.last_nonce)
+    annex = b"".join(archive.contents(in_annex=True))
+    archive.check_end()
+    records, end = [], 0
+    while end < len(annex):
+        start = end + 8
+        end = start + int.from_bytes(annex[start - 4 : start], "big")
+        require(end <= len(annex), DAMAGED, "the annex ends inside a record")
+        record = Record(annex[start - 8 : start - 4], annex[start:end])
+        if record.type == b"data" or start == 8:
+            require(record == first and start == 8, DAMAGED, "not the data record that is due")
+        if record.type == b"sign":
+            is_due = end == len(annex) and 1 <= len(record.contents) <= 65536
+            require(is_due, DAMAGED, "the sign record is not last, or has a bad size")
+        records.append(record)
+    return records
+
+
+# Section 12: signatures.
+
+
+def signing_key(sshsig: bytes) -> bytes:
+    require(sshsig.startswith(b"SSHSIG\0\0\0\1"), DAMAGED, "a signature is missing, or no SSHSIG")
+    return sshsig[14 : 14 + int.from_bytes(sshsig[10:14], "big")]
+
+
+def check_signature(archive: Archive, signers: bytes, name: str, sshsig: bytes, lines: str) -> None:
+    """The lines are those of the message after the fingerprint."""
+    header = archive.header
+    require(signing_key(sshsig) == signing_key(header.opening), DAMAGED, "two keys have signed")
+    info = b"arc 1 fingerprint" + header.parameters_hash
+    message = f"fingerprint: {hkdf(archive.file_key, header.id, info, 32).hex()}\n{lines}".encode()
+    armour = b"-----BEGIN SSH SIGNATURE-----\n%b-----END SSH SIGNATURE-----\n"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "signers").write_bytes(signers)
+        Path(folder, "sshsig").write_bytes(armour % base64.encodebytes(sshsig))
+        time = re.sub("[-T:]", "", header.time)
+        options = ["-f", f"{folder}/signers", "-s", f"{folder}/sshsig", f"-Overify-time={time}"]
+        for signer in run("ssh-keygen", "-Y", "find-principals", *options).stdout.splitlines():
+            claim = ["-I", os.fsdecode(signer), "-n", f"arc-{name}"]
+            if run("ssh-keygen", "-Y", "verify", *options, *claim, given=message).returncode == 0:
+                return
+    raise Refusal(DAMAGED, f"the {name} signature does not hold, or is by no listed signer")
+
+
+def check_opening(archive: Archive, signers: bytes) -> None:
+    header = archive.header
+    lines = f"time: {header.time}\n{header.label}"
+    check_signature(archive, signers, "opening", header.opening, lines)
+
+
+def check_closing(archive: Archive, signers: bytes, plaintext_size: int) -> None:
+    try:
+        *records, last = read_annex(archive, plaintext_size)
+    except Refusal as refusal:  # Even a cut: whoever changed the data may have cut off the proof.
+        raise Refusal(DAMAGED, f"the annex has no closing signature to give: {refusal}") from None
+    require(last.type == b"sign", DAMAGED, "the closing signature is missing")
+    annex = hashlib.sha256(b"".join(map(bytes, records))).hexdigest()
+    lines = f"size: {plaintext_size}\ntags: {archive.tags.hexdigest()}\nannex: {annex}\n"
+    check_signature(archive, signers, "closing", last.contents, lines)
+
+
+# All of it, in order.
+
+
+def decode(
+    archive: Archive, output: BinaryIO, check: bool = False, signers: bytes | None = None
+) -> None:
+    if signers is not None:
+        check_opening(archive, signers)
+    size = sum(map(output.write, archive.contents(in_annex=False)))
+    if not archive.header.annex:
+        archive.check_end()
+    elif signers is not None:
+        check_closing(archive, signers, size)
+    elif check:
+        read_annex(archive, size)
+    else:
+        archive.check_end_of_file(annex_may_follow=True)
 
 
 def main() -> int:
@@ -563,10 +694,15 @@ def main() -> int:
     parser.add_argument("archive", nargs="+", help="the archive, or its files in order")
     parser.add_argument("keys", help="a file with a passphrase, a key or identities")
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="see section 3")
+    parser.add_argument("--check", action="store_true", help="check the annex too")
+    parser.add_argument("--signers", type=Path, help="demand both signatures, by a key listed here")
     arguments = parser.parse_args()
     try:
-        with open(arguments.keys, "rb") as keys, open(1, "wb", closefd=False) as output:
-            decode(arguments.archive, parse_keys(keys.read()), output, arguments.budget)
+        keys = parse_keys(Path(arguments.keys).read_bytes())
+        signers = arguments.signers.read_bytes() if arguments.signers else None
+        archive = Archive(arguments.archive, keys, arguments.budget)
+        with open(1, "wb", closefd=False) as output:
+            decode(archive, output, arguments.check, signers)
     except (Refusal, OSError) as failure:
         print(f"decode.py: {failure}", file=sys.stderr)
         return failure.status if isinstance(failure, Refusal) else IO_ERROR

@@ -13,6 +13,9 @@
 # No plaintext leaves before its tag has passed, but it is whole only if the exit status is 0.
 # Otherwise: 1 a tool failed, 2 wrong usage, 3 wrong key, 4 damaged, 5 cut short, 6 not supported.
 #
+# It does not check signatures, so it cannot tell who wrote the archive. It stops where the data
+# ends, and leaves any annex unread. `decode.py --signers FILE` checks both.
+#
 # It mends nothing, ignores the CRCs, which the tags make needless, and trusts whoever had the key
 # to have kept the format's limits. It reads the archive once, from start to end, so a pipe will do
 # and size does not matter. Its temporary files hold only what the archive does. A shell variable
@@ -131,14 +134,20 @@ parse_header() {
   field parity 'none|reed-solomon data=[1-9][0-9]{0,2} parity=[1-9][0-9]{0,2}'
   group_size=$(setting data "$value")
   parity_frames=$(setting parity "$value")
-  planned=
+  planned='' annex=''
   if matches "$line" 'planned-input: .*'; then
     field planned-input "sample=$HEX16 time=$HEX16"; planned=yes
+  elif matches "$line" 'annex: .*'; then
+    field annex '[a-z0-9-]+( [a-z0-9-]+)*'; annex=$value
   fi
-  due_format=1
-  [ "$mac" = hmac-sha256 ] || due_format=2
+  due_format=2
+  [ "$mac" != hmac-sha256 ] || [ -n "$annex" ] || due_format=1
   [ "$format" = "$due_format" ] || fail 6 "the header's settings are not those of format $format"
   field generation "$NUMBER"
+  if matches " $annex " '.* signature .*'; then
+    say "warning: this script does not check signatures, so it cannot tell who wrote the archive"
+    if matches "$line" 'signature: .*'; then field signature '.*'; fi
+  fi
   while [ -n "$line" ]; do
     field slot "$NUMBER [ -~]+"
     printf '%s\n' "${value#* }" >>"$work/slots"
@@ -408,14 +417,19 @@ decrypt_chunk() {
 
 chunk_file() { printf '%s.%06d' "$split_name" "$1"; }
 
+# check_end_of_file [ANNEX]: only NULs may follow, unless an annex is due.
 check_end_of_file() {
   dd bs=1 count=1 <&3 >"$work/next" 2>"$work/log" || fail 1 "$(cat "$work/log")"
-  [ -z "$(cat "$work/next" - <&3 | tr -d '\000' | hex -N 1)" ] || fail 4 "data follows the end"
+  if [ -n "$(cat "$work/next" - <&3 | tr -d '\000' | hex -N 1)" ]; then
+    [ -n "${1-}" ] || fail 4 "data follows the end"
+    cat <&3 >/dev/null || : # Whatever feeds a pipe would fail if nobody took the rest.
+    return
+  fi
   [ "$(tail -c 1 "$work/copy" | hex)$(hex "$work/next")" != 0000 ] ||
     fail 5 "the last header is cut short"
 }
 
-# Prints the bodies of all chunks.
+# Prints the bodies of all data chunks.
 decrypt_archive() {
   chunk=0 link=$ZEROS
   while :; do
@@ -430,7 +444,7 @@ decrypt_archive() {
     fi
     take "$header_size" copy
   done
-  check_end_of_file
+  check_end_of_file "$annex"
 }
 
 # The bodies of a compressed archive, joined, are one ordinary zstd or LZ4 stream.
@@ -477,4 +491,4 @@ read_header
 unlock
 check_header
 if [ "$codec" = none ]; then decrypt_archive; else decrypt_and_decompress; fi
-say "done: every tag has passed, and the archive is whole"
+say "done: the data is whole, and all its tags have passed${annex:+; the annex was not checked}"

@@ -1,12 +1,14 @@
 """The vectors of the annex and of signatures give the statuses of annex.tsv."""
 
 import csv
+import hashlib
 import re
 import sys
 
 import pytest
 from conftest import arc, need
 from decoders import FOLDER, KEYS, ROOT, named
+from second_decoder import decoded, index_of
 
 sys.path.append(str(FOLDER))
 import make  # noqa: E402
@@ -69,3 +71,21 @@ def test_reading_with_signers(vector):
     arc("verify", vector.archive, *KEY, *SIGNERS, status=status)
     part = ("--length", 1, "--offset", 1)
     arc("decrypt", vector.archive, *KEY, *SIGNERS, *part, status=0 if row["begun"] == "1" else 4)
+
+
+@each
+def test_the_second_decoder_checks_the_annex(vector):
+    row = ROWS[vector.name]
+    status, released = decoded(vector, check=True)
+    assert (status, len(released)) == (int(row["check"]), vector.released_size)
+    if row["index_sha256"] != "-":
+        assert hashlib.sha256(index_of(vector)).hexdigest() == row["index_sha256"]
+
+
+@each
+def test_the_second_decoder_checks_signatures(vector):
+    need("ssh-keygen")
+    row = ROWS[vector.name]
+    status, released = decoded(vector, signers=SIGNERS[1].read_bytes())
+    assert status == int(row["signers"])
+    assert len(released) == (vector.released_size if row["begun"] == "1" else 0)

@@ -1,18 +1,17 @@
 """Every reader agrees with the frozen vectors, and the vectors cover the specification."""
 
 import hashlib
-import io
 import re
 import sys
 from pathlib import Path
 
 import pytest
 from conftest import ARC, KIB, arc, need, overwrite, run
-from decoders import FOLDER, KEYS, ROOT, VECTORS, argon2_openssl, key_words, named, recover
+from decoders import FOLDER, KEYS, ROOT, VECTORS, argon2_openssl, decode, key_words, named, recover
+from second_decoder import decoded
 
-sys.path += [str(ROOT / "spec"), str(FOLDER)]
+sys.path.append(str(FOLDER))
 import annex_recipes  # noqa: E402, F401 (it adds to the recipes)
-import decode  # noqa: E402
 import recipes  # noqa: E402
 
 # Each entry pins so many rows of the manifest, with their keys. Append to it; never edit it.
@@ -118,12 +117,7 @@ def test_refusing_takes_little_time_and_memory(vector):
 
 @each(VECTORS)
 def test_the_second_decoder(vector):
-    output, status = io.BytesIO(), 0
-    try:
-        decode.decode([vector.archive], decode.parse_keys(vector.key.read_bytes()), output)
-    except decode.Refusal as refusal:
-        status = refusal.status
-    check(vector, status, output.getvalue())
+    check(vector, *decoded(vector))
 
 
 # The script may take a padded cut for damage, and lets zstd release part of a block.
@@ -143,7 +137,8 @@ FAULTS = named(
     ),
     *("header-hmac-cipher", "frame-tag*", "frame-ciphertext*", "frames-swapped", "nonce-*"),
     *("link-other-attempt", "chunk-repeated", "chunk-missing", "chunk-short", "length-short"),
-    *("cut-*", "trailing-*"),
+    *("cut-*", "trailing-*", "annex-too-soon*"),
+    *("header-spelling-annex-[cfnp]*", "header-spelling-signature-no-word"),
 )
 
 
@@ -169,6 +164,4 @@ def test_the_shell_script_fails_with_an_authentic_prefix(vector):
 def test_no_budget_lets_a_slot_past_the_limit_be_tried(vector):
     budget = 2**62
     arc("decrypt", vector.archive, *key_words(vector.key), "--kdf-budget", budget, status=6)
-    with pytest.raises(decode.Refusal) as refusal:
-        decode.decode([vector.archive], decode.parse_keys(vector.key.read_bytes()), None, budget)
-    assert refusal.value.status == 6
+    decode(vector.archive, vector.key, "--budget", budget, status=6)
