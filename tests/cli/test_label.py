@@ -1,12 +1,10 @@
 """The public line that says what an archive holds."""
 
-import sys
 from pathlib import Path
 
 import pytest
-from conftest import arc, run
-
-SPEC = Path(__file__).parents[2] / "spec"
+from conftest import arc
+from decoders import decode
 
 
 def label_of(name):
@@ -34,9 +32,7 @@ def test_a_label_starts_the_description_and_needs_no_key(key, label, line):
 
 def test_other_decoders_pass_over_a_label(key):
     arc("encrypt", "--label", "slot: 1 key-file", "-o", "a", stdin=b"contents")
-    assert (
-        run(sys.executable, "-B", SPEC / "decode.py", "--key-file", "key", "a").out == b"contents"
-    )
+    assert decode("a", "key").out == b"contents"
 
 
 @pytest.mark.parametrize(("label", "phrase"), [("x" * 257, "at most 256"), (b"caf\xe9", "UTF-8")])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import CHEAP_KDF, MIB, arc, need, overwrite, run, sh
-from decoders import KEYS, argon2_openssl, decode, key_words, named, recover
+from decoders import FOLDER, KEYS, ROOT, argon2_openssl, decode, key_words, named, recover
 
 KEY = KEYS / "main.key"
 PASSPHRASE = KEYS / "main.passphrase"
@@ -113,10 +113,69 @@ def test_a_split_archive():
     recover("a", KEY, status=4)
 
 
+@pytest.mark.parametrize("options", ["", "--compress lz4 --parity 1 --index"])
+def test_gmac(options):
+    both_give(encrypt(300_000, f"--mac gmac {options}"))
+
+
+@pytest.fixture
+def signers():
+    """Makes the SSH key `id`, and gives the words that have decode.py demand its signatures."""
+    need("ssh-keygen")
+    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "id")
+    Path("signers").write_text("host " + Path("id.pub").read_text())
+    return "--signers", "signers"
+
+
+@pytest.mark.parametrize("options", ["", "--compress zstd --parity 1 --label Zoë --index"])
+def test_a_signed_archive(signers, options):
+    plaintext = encrypt(300_000, f"--sign id {options}")
+    assert decode("a", KEY, *signers).out == plaintext
+    assert decode("a", KEY, "--signers", FOLDER / "main.signers", status=4).out == b""
+    piped = sh(f"cat a | sh '{ROOT}/spec/recover.sh' /dev/stdin '{KEY}'")
+    assert piped.says("does not check signatures", "annex was not checked").out == plaintext
+
+
+def test_a_signer_is_judged_as_of_the_time_of_signing():
+    need("ssh-keygen")
+    (vector,) = named("signed")  # At 2026-12-31T23:59:59Z.
+    key = (FOLDER / "main.signers").read_text().partition(" ")[2]
+    for second, status in ((59, 0), (58, 4)):
+        span = f'valid-after="20261231235957Z",valid-before="202612312359{second}Z"'
+        Path("signers").write_text(f"host {span} {key}")
+        decode(vector.archive, KEY, "--signers", "signers", env={"TZ": "EST5"}, status=status)
+
+
+def test_a_split_archive_needs_its_annex_only_to_be_checked(signers):
+    plaintext = encrypt(MIB + 2, "--sign id --chunk-size 1M --split --compress zstd")
+    *data, annex = (f"a.{number:06}" for number in range(3))
+    for file in (*data, annex):
+        overwrite(file, os.path.getsize(file), bytes(700))
+    assert decode(*data, annex, KEY, *signers).out == plaintext
+    assert decode(*data, annex, KEY).out == plaintext
+    assert recover("a", KEY).out == plaintext
+
+    os.remove(annex)
+    assert recover("a", KEY).out == plaintext
+    assert decode(*data, KEY).out == plaintext
+    decode(*data, KEY, "--check", status=5)
+    decode(*data, KEY, *signers, status=4)
+
+
+def test_the_ends_of_the_data_and_of_the_annex():
+    whole, data = (v.archive.read_bytes() for v in named("signed", "closing-annex-missing"))
+    Path("a").write_bytes(whole + b"x")
+    decode("a", KEY, "--check", status=4)
+    for padding in (0, 100):
+        Path("a").write_bytes(data[:-9] + bytes(padding))
+        decode("a", KEY, status=5)
+        recover("a", KEY, status=5)
+
+
 @pytest.mark.parametrize("shell", ["dash", "bash", "busybox sh"])
 def test_each_shell(shell):
     need(shell.split()[0])
-    names = ("key-x25519", "passphrase-bom", "cut-between-chunks-zstd")
+    names = ("key-x25519", "passphrase-bom", "cut-between-chunks-zstd", "signed")
     for vector in named(*names):
         result = recover(vector.archive, vector.key, shell=shell.split(), status=vector.status)
         assert hashlib.sha256(result.out).hexdigest() == vector.released_sha256
@@ -141,7 +200,7 @@ def test_an_openssl_without_argon2id_is_explained():
     ("program", "script"),
     [
         ("openssl", '[ "$1" != kdf ] && exec "$real" "$@"'),
-        ("openssl", 'case $* in *"-keylen 80"*) exit 1 ;; esac; exec "$real" "$@"'),
+        ("openssl", 'case $* in *"-keylen 112"*) exit 1 ;; esac; exec "$real" "$@"'),
         ("openssl", '[ "$1" != mac ] && exec "$real" "$@"'),
         ("openssl", '[ "$1" != enc ] && exec "$real" "$@"'),
         ("zstd", '"$real" "$@"; exit 1'),
