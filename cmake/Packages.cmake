@@ -49,7 +49,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "age, fuse3, openssh-client, rclone")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "age, fuse3, openssh-client, hdparm, nvme-cli, rclone")
 # That unrelated archiver also owns /usr/bin/arc.
 set(CPACK_DEBIAN_PACKAGE_CONFLICTS arc)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION

@@ -16,8 +16,10 @@ class SecureDiscardEraser final : public Eraser {
         piece_(divide_up(std::clamp<std::uint64_t>(size / 100, MiB, GiB), unit) * unit) {}
 
   /// The kernel does not list the drives that have it, but refuses the others untouched.
-  void try_out() override {
+  void try_out(FillRun& run) override {
+    run.begin_step("trying secure discard");
     const ProgramResult result = discard(0);
+    run.show_progress();
     if (result.succeeded()) return;
     // glibc's words for EOPNOTSUPP, and musl's.
     if (result.errors.ends_with("not supported") || result.errors.ends_with("Not supported")) {

@@ -23,7 +23,7 @@ class Eraser {
 
   /// For a command that only trying can find. It may destroy data, unless it throws
   /// `Code::unsupported`.
-  virtual void try_out() {}
+  virtual void try_out(FillRun& /*run*/) {}
   /// Returns when the drive says that it is done.
   virtual void erase(FillRun& run) = 0;
 

@@ -188,13 +188,17 @@ SanitizeReport sanitize(const std::string& device, const FillOptions& options,
     report.caveats = run.report.caveats;
     return report;
   };
-  drive.eraser->try_out();
   try {
+    report.state = "at most the start of the drive is erased";
+    drive.eraser->try_out(run);
     detail::Sanitizer sanitizer(run, claimed, *drive.eraser, report);
     sanitizer.write_fingerprint();
     sanitizer.erase();
     sanitizer.check();
   } catch (const Error& error) {
+    const bool nothing_was_sent = run.report.passes == 0 && (error.code() == Code::unsupported ||
+                                                             error.system_error() == ENOENT);
+    if (nothing_was_sent) throw;
     throw SanitizeError(error, finish());
   }
   return finish();

@@ -1,4 +1,4 @@
-"""arc fill --sanitize, on loop devices. Only stand-ins are on its PATH, so no real command is sent."""
+"""arc fill --sanitize, on loop devices. Its PATH has only stand-ins, so no real command is sent."""
 
 import json
 import os
