@@ -37,3 +37,6 @@ if(NOT BUILD_SHARED_LIBS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
 endif()
 
 add_subdirectory(bench)
+if(ARC_MOUNT)
+  add_subdirectory(flash)
+endif()
