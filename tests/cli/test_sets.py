@@ -181,14 +181,17 @@ def test_a_folder_with_a_colon_in_its_name_is_just_a_folder():
     assert arc("decrypt", "03:00/a").text == "data\n"
 
 
-def test_a_resume_sleeps_while_it_waits_for_its_input():
+@pytest.mark.parametrize("given", [3 * MIB // 2, 2 * MIB], ids=["in a chunk", "between chunks"])
+def test_a_resume_sleeps_while_it_waits_for_its_input(given):
     if not Path("/proc/self/task").is_dir():
         pytest.skip("needs Linux's /proc")
     contents = random_bytes(3 * MIB)
     arc(*SPLIT, stdin=contents)
     os.remove("set/a.000002")
-    with started(ARC, "encrypt", "--split", "--resume", "--threads", "4", "-o", "set/a") as process:
-        process.stdin.write(contents[: 3 * MIB // 2])
+    resume = ("encrypt", "--split", "--resume", "--threads", "2", "-o", "set/a")
+    # OpenMP's idle threads spin for a moment as a rule, and with this for good.
+    with started(ARC, *resume, env={**os.environ, "OMP_WAIT_POLICY": "active"}) as process:
+        process.stdin.write(contents[:given])
         process.stdin.flush()
 
         def threads():
@@ -204,6 +207,6 @@ def test_a_resume_sleeps_while_it_waits_for_its_input():
             return asleep and seen[-20:] == [seen[-1]] * 20
 
         wait_until(nothing_has_run_for_a_while)
-        process.communicate(contents[3 * MIB // 2 :], timeout=TIMEOUT)
+        process.communicate(contents[given:], timeout=TIMEOUT)
     assert process.returncode == 0
     assert arc("decrypt", "set/a").out == contents
