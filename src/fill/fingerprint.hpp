@@ -13,7 +13,7 @@ struct ErasedSectors {
   std::uint64_t not_blank = 0;
 };
 
-/// Reads `size` bytes of `drive`, past the cache, for any 16 bytes of the noise that was poured
+/// Reads `size` bytes of `drive`, past the cache, for any block of the noise that was poured
 /// into it. It knows them wherever they now lie, since a drive that only lost its map can move
 /// them.
 ErasedSectors search_for_fingerprint(FillRun& run, NoiseFile& drive, std::uint64_t size);
