@@ -17,7 +17,7 @@ class Forgery:
         self.stored = Path(archive).read_bytes()
         self.header = self.stored[: int(field(self.stored[:100], "header-size"))]
         self.id = bytes.fromhex(field(self.header, "archive-id"))
-        self.key = file_key(self.header, self.id, Path(key_file).read_text())
+        self.key = file_key(self.header, self.id, key_file)
 
     def signature_line(self):
         return re.search(rb"signature: .*\n", self.header)[0]

@@ -55,7 +55,8 @@ def test_the_tree_is_the_tars_and_is_read_only_and_private(options):
     arc("encrypt", *options, "-o", "a", stdin=run("tar", "cS", "--format=posix", "tree").out)
     with showing("a"):
         assert snapshot("mnt/tree") == snapshot("tree")
-        (line,) = (line for line in Path("/proc/mounts").open() if os.path.abspath("mnt") in line)
+        mounts = Path("/proc/mounts").read_text().splitlines()
+        (line,) = (line for line in mounts if os.path.abspath("mnt") in line)
         flags = set(line.split()[3].split(","))
         assert {"ro", "nosuid", "nodev"} <= flags and "allow_other" not in flags
         with pytest.raises(OSError, match="Read-only"):
@@ -117,6 +118,8 @@ def test_damage_is_eio_for_those_bytes_alone():
         assert (failure.value.errno, read) == (errno.EIO, tar[: 7 * FRAME])
         file.seek(8 * FRAME)
         assert file.read() == tar[8 * FRAME :]
+        with pytest.raises(OSError, match="Input/output"):
+            os.pread(file.fileno(), 2, 7 * FRAME - 1)
     assert 7 * FRAME < places_in(tar)["d/03"][0] < 8 * FRAME
     with showing("a"):
         for name in ("d/02", "d/03"):

@@ -85,3 +85,17 @@ def check_main_job(arc, folder):
     environment = {"PATH": os.defpath, "ARC_PASSPHRASE": "correct horse battery staple"}
     run("bash", "-eo", "pipefail", "-c", script, arc, cwd=folder, env=environment)
     assert (folder / "restored/home/file").read_bytes() == content
+
+
+def check_one_file_back(arc, folder):
+    """Gets a file back through an index. The command must have been built with its options."""
+    (folder / "caf\u00e9").write_text("menu\n")
+    script = """
+        "$0" keygen -o key
+        tar c --format=posix caf* | "$0" encrypt --index > indexed.arc
+        "$0" extract indexed.arc 'caf*' -C one
+        ! "$0" mount indexed.arc absent 2>&1 | grep 'built without'
+    """
+    environment = {"PATH": os.defpath, "ARC_KEY_FILE": "key"}
+    run("bash", "-ec", script, arc, cwd=folder, env=environment)
+    assert (folder / "one/caf\u00e9").read_text() == "menu\n"

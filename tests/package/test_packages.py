@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support import BUILD, check_c_example, check_main_job, run
+from support import BUILD, check_c_example, check_main_job, check_one_file_back, run
 
 
 @pytest.fixture
@@ -31,6 +31,7 @@ def test_deb_depends_on_every_library_that_it_loads(deb, tmp_path):
 def test_deb_backs_up_and_restores(deb, tmp_path):
     run("dpkg-deb", "--extract", deb, tmp_path / "root")
     check_main_job(tmp_path / "root/usr/bin/arc", tmp_path)
+    check_one_file_back(tmp_path / "root/usr/bin/arc", tmp_path)
     for path in (
         "man/man1/arc.1.gz",
         "man/man5/arc.5.gz",
@@ -54,3 +55,4 @@ def test_tarball_needs_nothing_else(tmp_path):
     assert "INTERP" not in description and "NEEDED" not in description
     assert (folder / "spec/format.md").is_file()
     check_main_job(folder / "arc", tmp_path)
+    check_one_file_back(folder / "arc", tmp_path)
