@@ -78,7 +78,10 @@ void abandon_unfinished_member() noexcept {
 std::optional<Existing> existing_at(const std::string& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0) return std::nullopt;
-  return Existing{S_ISDIR(status.st_mode), S_ISLNK(status.st_mode), {status.st_dev, status.st_ino}};
+  return Existing{S_ISDIR(status.st_mode),
+                  S_ISLNK(status.st_mode),
+                  {status.st_dev, status.st_ino},
+                  static_cast<std::uint64_t>(status.st_size)};
 }
 
 bool is_superuser() {

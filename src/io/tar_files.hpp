@@ -48,6 +48,7 @@ struct Existing {
   bool is_folder = false;
   bool is_symlink = false;
   std::pair<std::uint64_t, std::uint64_t> device_and_inode;
+  std::uint64_t size = 0;
 };
 /// What has this name, without following a link at its end.
 std::optional<Existing> existing_at(const std::string& path);

@@ -176,7 +176,13 @@ void FolderTarget::put_in_place(const Place& place, const std::optional<Existing
   if (existing) require_replaceable(place, *existing);
   const std::string temporary = root_ + std::string(parent_of(place.path)) + temporary_name_;
   UnfinishedPath unfinished(temporary);
+  const auto size = static_cast<std::uint64_t>(archive_entry_size(entry));
   write_entry(place.path, temporary, entry, write_data);
+  // NFS reports a full disk when the file is closed, and libarchive does not listen.
+  if (size != 0 && archive_entry_filetype(entry) == AE_IFREG &&
+      existing_at(temporary).value_or(Existing()).size != size) {
+    throw Refusal(Code::io, "the filesystem did not keep all of it", "is it full, or over quota?");
+  }
   const std::string name = on_disk(place.path);
   if (existing && existing->is_folder) {
     std::error_code failure;

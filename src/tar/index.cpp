@@ -72,7 +72,8 @@ const Member* IndexDecoder::next() {
 
 void IndexDecoder::take_magic() {
   for (const char due : index_magic) {
-    if (take_byte() != due) throw Error(Code::unsupported, "the index needs a newer arc");
+    if (static_cast<char>(take_byte()) != due)
+      throw Error(Code::unsupported, "the index needs a newer arc");
   }
 }
 

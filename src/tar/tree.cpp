@@ -145,22 +145,29 @@ std::vector<Tree::Extent> Tree::open(Id file) {
   return extents;
 }
 
-void Tree::read(std::span<const Extent> extents, std::uint64_t offset, MutableBytes out) {
+Bytes Tree::read(std::span<const Extent> extents, std::uint64_t offset, MutableBytes out) {
   const auto end_of = [](const Extent& of) { return of.in_file.offset + of.in_file.length; };
   const std::uint64_t end = offset + out.size();
   auto filled = out.begin();
+  Bytes one_piece;
   for (auto extent = std::ranges::upper_bound(extents, offset, {}, end_of);
        extent != extents.end() && extent->in_file.offset < end; ++extent) {
     const std::uint64_t start = std::max(offset, extent->in_file.offset);
     const Range part{start - offset, std::min(end, end_of(*extent)) - start};
     read_contents(plaintext_, extent->stored_at + start - extent->in_file.offset, {&part, 1},
                   [&](std::uint64_t at, Bytes bytes) {
+                    if (bytes.size() == out.size()) {
+                      one_piece = bytes;
+                      return;
+                    }
                     const auto place = out.begin() + static_cast<std::ptrdiff_t>(at);
                     std::fill(filled, place, 0);
                     filled = std::copy(bytes.begin(), bytes.end(), place);
                   });
   }
+  if (!one_piece.empty()) return one_piece;
   std::fill(filled, out.end(), 0);
+  return out;
 }
 
 }  // namespace arc::tar

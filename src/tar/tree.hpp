@@ -57,14 +57,16 @@ class Tree {
   /// All of the plaintext, as one file of this name.
   Tree(Plaintext& plaintext, const Defaults& defaults, const std::string& name);
 
+  bool is_raw() const { return is_raw_; }
   std::size_t size() const { return nodes_.size(); }
   const Node& node(Id id) const { return nodes_.at(id); }
   std::optional<Id> find(Id folder, std::string_view name) const;
 
   /// Reads a file's header, and throws unless it agrees with the node.
   std::vector<Extent> open(Id file);
-  /// Fills `out`, which must end within the file, or throws.
-  void read(std::span<const Extent> extents, std::uint64_t offset, MutableBytes out);
+  /// As many bytes as `out` has, which must end within the file, or it throws. They are in `out`
+  /// unless they were at hand in one piece, and hold until the next call.
+  Bytes read(std::span<const Extent> extents, std::uint64_t offset, MutableBytes out);
 
  private:
   /// Returns why the member cannot be shown, or null.

@@ -135,14 +135,17 @@ void on_open(fuse_req_t request, fuse_ino_t inode, fuse_file_info* file) {
   answer(request, [&](Served& served) {
     file->fh = ++served.handles;
     file->keep_cache = 1;
+    // Filling the page cache costs more than decrypting, and a database or a loop device has its
+    // own.
+    file->direct_io = served.tree.is_raw() ? 1 : 0;
     served.open_files.emplace(file->fh, served.tree.open(id_of(inode)));
     // No release follows an open that was interrupted.
     if (fuse_reply_open(request, file) != 0) served.open_files.erase(served.handles);
   });
 }
 
-// A short reply would pass for the file's end, so all of a request fails. The kernel then asks
-// again for the single pages that are wanted.
+// A short reply would pass for the file's end, so all of a request fails. If it came from the page
+// cache, the kernel then asks again for the single pages that are wanted.
 void on_read(fuse_req_t request, fuse_ino_t inode, std::size_t size, off_t offset,
              fuse_file_info* file) {
   answer(request, [&](Served& served) {
@@ -150,9 +153,9 @@ void on_read(fuse_req_t request, fuse_ino_t inode, std::size_t size, off_t offse
     const std::uint64_t start = std::min<std::uint64_t>(offset, file_size);
     size = static_cast<std::size_t>(std::min<std::uint64_t>(size, file_size - start));
     served.buffer.resize(std::max(size, served.buffer.size()));
-    served.tree.read(served.open_files.at(file->fh), start,
-                     MutableBytes(served.buffer).first(size));
-    fuse_reply_buf(request, reinterpret_cast<const char*>(served.buffer.data()), size);
+    const Bytes bytes = served.tree.read(served.open_files.at(file->fh), start,
+                                         MutableBytes(served.buffer).first(size));
+    fuse_reply_buf(request, reinterpret_cast<const char*>(bytes.data()), bytes.size());
   });
 }
 
