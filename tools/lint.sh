@@ -53,6 +53,26 @@ check_system_headers() {
   fi
 }
 
+# Prints the library's messages that name a flag of the command, which callers do not have.
+check_flag_names() {
+  local flags
+  flags=$(grep -ohP '(?<=\{")--[a-z-]+(?=",)' tools/arc/*.?pp | sort -u | paste -sd'|')
+  if grep -HnP "\"(?!#)[^\"]*(?<!age|gpg|rclone)[ (]($flags)(?![a-z-])" "$@"; then
+    say "name the library's option, and add it to tools/arc/flag_names.cpp"
+    return 1
+  fi
+}
+
+# The files that docs/architecture.md asks a reviewer to read must be as small as it says.
+check_gate_size() {
+  local most lines
+  most=$(grep -oP '(?<=under )\d+(?= lines of code)' "$1")
+  # shellcheck disable=SC2002,SC2016,SC2046 # the backquotes are Markdown's, and the names are patterns
+  lines=$(cat $(grep -oP '(?<=`)src/\w+/[^`]+' "$1") | grep -cvP '^\s*($|//|#)')
+  ((lines < most)) || say "the gate has $lines lines of code, and $1 says under $most"
+  ((lines < most))
+}
+
 # The whole project is checked as a unity build, which parses the libraries' headers far less often.
 check_with_clang_tidy() {
   need_build_packages
@@ -93,6 +113,8 @@ check '\.[ch](pp)?$' clang-format --dry-run -Werror
 check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
 check '^(?!src/io/|src/fill/|tools/arc/io/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' \
   check_system_headers
+check '^src/(?!tar/).*\.[ch]pp$' check_flag_names
+check '^docs/architecture\.md$' check_gate_size
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
 check '\.pyi?$' "$venv/bin/ruff" check --quiet
 check '\.pyi?$' "$venv/bin/ruff" format --diff --quiet
