@@ -91,6 +91,7 @@ _KEY_CALLS = {
     "arc_key_load(ARC_KEY_PASSPHRASE)": 'Key.from_file(path, "passphrase")',
     "arc_key_parse(ARC_KEY_RECIPIENT)": "Key.recipient()",
     "arc_key_public()": "Key.public_key",
+    "add ARC_OPTION_OVERWRITE": 'use the mode "w"',
     "ARC_OPTION_OVERWRITE": 'the mode "w"',
 }
 

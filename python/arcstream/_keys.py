@@ -88,7 +88,12 @@ class Key:
                 f"expected str or bytes, not {type(text).__name__}; see Key.from_file()"
             )
         encoded = text.encode(errors="surrogateescape") if isinstance(text, str) else text
-        return cls._make(lib.arc_key_parse, kind, encoded, len(encoded))
+        try:
+            return cls._make(lib.arc_key_parse, kind, encoded, len(encoded))
+        except UsageError as error:
+            if "does not begin with" in str(error):
+                error.hint = "give the key's text here, or the name of its file to Key.from_file()"
+            raise
 
     @classmethod
     def _make(cls, function: Callable[..., int], *arguments: object) -> Key:

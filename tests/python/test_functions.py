@@ -53,6 +53,8 @@ def test_key_files_are_known_by_their_looks():
     assert os.stat("identity").st_mode & 0o777 == 0o600
     with pytest.raises(FileExistsError, match="never replaced"):
         other.save("identity")
+    with pytest.raises(arcstream.UsageError, match="name of its file"):
+        Key.identity("identity")
     with pytest.raises(FileNotFoundError):
         Key.from_file("absent")
     with pytest.raises(TypeError, match="pickled"):
