@@ -68,11 +68,15 @@ bool Selection::takes(const Member& member) {
 }
 
 void Selection::report_unmatched(Troubles& troubles) const {
+  std::string unmatched;
   for (const Pattern& pattern : patterns_) {
-    if (pattern.matched) continue;
-    troubles.fail({Code::usage, "no member matches '" + pattern.text + "'",
-                   "a pattern starts at the start of a name; '*NAME' finds one in any folder"});
+    if (!pattern.matched) unmatched += (unmatched.empty() ? "'" : " or '") + pattern.text + "'";
   }
+  if (unmatched.empty()) return;
+  const Error error(Code::usage, "no member matches " + unmatched,
+                    "a pattern starts at the start of a name; '*NAME' finds one in any folder");
+  if (!troubles.gravest()) throw Error(error);
+  troubles.fail(error);
 }
 
 }  // namespace arc::tar

@@ -17,7 +17,7 @@ class Selection {
 
   bool is_everything() const { return patterns_.empty(); }
   bool takes(const Member& member);
-  /// Tells of each pattern that has taken nothing.
+  /// Throws if a pattern has taken nothing, or adds that to `troubles` if there are others.
   void report_unmatched(Troubles& troubles) const;
 
  private:

@@ -13,6 +13,7 @@ from conftest import (
     MIB,
     arc,
     files_here,
+    mounted,
     need,
     random_bytes,
     run,
@@ -146,6 +147,7 @@ def test_a_pattern_that_matches_nothing_is_an_error_and_the_rest_is_done():
     assert on_archive("list", "b", "a", status=2).says("no member matches 'b'").text == "a/b\n"
     on_archive("extract", "-C", "out", "a/b", "a/bc", status=2).says("'a/bc'")
     assert files_in("out") == {"a/b": b"b"}
+    assert on_archive("list", "x", "y", status=2).err.count("matches 'x' or 'y'") == 1
     on_archive("extract", "", status=2).says("empty")
     arc("list", "a.000000", "a.000001", status=2).says("together, as a")
 
@@ -189,6 +191,30 @@ def test_extended_attributes_come_back():
     members = [folder("d", pax_headers=noted), member("d/f", b"f", mode=0o400, pax_headers=noted)]
     sealed(tar_of(*members))("extract", "-C", "out")
     assert os.getxattr("out/d", "user.note") == os.getxattr("out/d/f", "user.note") == b"kept"
+
+
+def test_root_gets_acls_and_devices():
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+    acl = {"SCHILY.acl.access": "user::rw-,user:4321:r--,group::r--,mask::r--,other::---"}
+    null = member("null", kind=tarfile.CHRTYPE, devmajor=1, devminor=3)
+    with mounted("out", "-t", "tmpfs", "-o", "size=1m", "x"):
+        sealed(tar_of(member("f", pax_headers=acl), null))("extract", "-C", "out")
+        assert (4321).to_bytes(4, "little") in os.getxattr("out/f", "system.posix_acl_access")
+        assert os.stat("out/null").st_rdev == os.makedev(1, 3)
+
+
+def test_a_full_disk_leaves_no_part_of_a_member():
+    on_archive = sealed(tar_of(member("a", b"a"), member("big", bytes(2 * MIB))))
+    with mounted("out", "-t", "tmpfs", "-o", "size=1m", "x"):
+        on_archive("extract", "-C", "out", status=1).says("No space left")
+        assert os.listdir("out") == ["a"]
+
+
+def test_with_no_operand_the_archive_is_standard_input():
+    stored = arc("encrypt", stdin=tar_of(member("f", b"contents"))).out
+    assert arc("list", stdin=stored).text == "f\n"
+    assert arc("extract", "-O", stdin=stored).out == b"contents"
 
 
 def test_a_folder_gets_its_time_wherever_it_comes_in_the_tar():

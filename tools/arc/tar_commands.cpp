@@ -42,7 +42,7 @@ Command list_command() {
   return {
       .name = "list",
       .summary = "name the members of the tar in an archive",
-      .synopsis = "ARCHIVE [PATTERN...] [KEY...] [OPTION...]",
+      .synopsis = "[ARCHIVE [PATTERN...]] [KEY...] [OPTION...]",
       .examples = {"arc list home.arc", "arc list home.arc --long home/ann '*.pdf'",
                    "arc list rclone:s3:backups/home etc/fstab --json"},
       .details =
@@ -52,7 +52,6 @@ Command list_command() {
            "matches nothing is an error.",
            "Given patterns and chunk files with an index, it also says which files 'arc extract' "
            "would need for them."},
-      .min_operands = 1,
       .max_operands = Command::any_number,
       .options = with_key_options({
           {"--long", "-l", "", "add modes, owners, sizes and times, as tar tv does"},
@@ -69,7 +68,7 @@ Command extract_command() {
   return {
       .name = "extract",
       .summary = "restore members of the tar in an archive",
-      .synopsis = "ARCHIVE [PATTERN...] [-C FOLDER | --stdout] [KEY...]",
+      .synopsis = "[ARCHIVE [PATTERN...]] [-C FOLDER | --stdout] [KEY...]",
       .examples = {"arc extract home.arc home/ann/thesis.tex",
                    "arc extract home.arc -C /mnt/restore",
                    "arc extract etc.arc etc/fstab --stdout | diff - /etc/fstab"},
@@ -83,7 +82,6 @@ Command extract_command() {
            "With --signers, nothing is restored unless the opening signature holds. The closing "
            "one is checked only with no PATTERN, and at the end: trust the files once the status "
            "is 0."},
-      .min_operands = 1,
       .max_operands = Command::any_number,
       .options = with_key_options({
           {"--directory", "-C", "FOLDER", "restore below this folder (default: this one)"},

@@ -9,7 +9,7 @@ namespace arc::cli {
 
 TarArchive open_tar_archive(const Arguments& arguments) {
   Arguments alone = arguments;
-  alone.operands.resize(1);
+  if (!alone.operands.empty()) alone.operands.resize(1);
   const Names names = archive_names(alone);
   KeySources sources(arguments, names);
   Keys keys = sources.given_to_open();
@@ -23,9 +23,10 @@ TarArchive open_tar_archive(const Arguments& arguments) {
 
 tar::Selection selection_from(const Arguments& arguments) {
   const Names& words = arguments.operands;
+  if (words.size() < 2) return tar::Selection(Names());
   // The shell's expansion of OUT.* would otherwise pass for one chunk and some patterns.
   const std::string stem = words.front().substr(0, words.front().rfind('.') + 1);
-  if (words.size() > 1 && chunk_number_in_name(words[0]) && chunk_number_in_name(words[1]) &&
+  if (chunk_number_in_name(words[0]) && chunk_number_in_name(words[1]) &&
       words[1].starts_with(stem)) {
     throw Error(Code::usage, "only the first operand names the archive, and the rest are patterns",
                 concat("name its chunk files together, as ", stem.substr(0, stem.size() - 1)));
