@@ -18,6 +18,14 @@ foreach(corpus IN LISTS corpora)
   add_test(NAME fuzz.${target} COMMAND arc_replay ${target} ${corpus})
 endforeach()
 
+add_executable(arc_campaign campaign.cpp ${library})
+target_link_libraries(arc_campaign PRIVATE arc_fuzz_targets)
+add_test(NAME fuzz.campaign COMMAND arc_campaign 4000 0)
+# Repair syncs its small files, which costs nothing in memory.
+if(EXISTS /dev/shm)
+  set_tests_properties(fuzz.campaign PROPERTIES ENVIRONMENT TMPDIR=/dev/shm)
+endif()
+
 # run.sh sets the flags that instrument the code.
 if(ARC_LIBFUZZER)
   add_executable(arc_fuzz libfuzzer.cpp ${library})

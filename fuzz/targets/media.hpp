@@ -55,6 +55,7 @@ struct Outcome {
   ByteVector released;
   bool succeeded = false;
   bool warned = false;
+  std::string refusal = {};
 };
 
 /// Reads with `Reader::read`, `step` bytes at a time, or with `read_to` if that is 0.
@@ -72,7 +73,7 @@ Outcome read_range(Medium&& medium, const Keys& keys, Range range, std::size_t s
     ByteVector buffer(std::max<std::size_t>(step, 1));
     while (const std::size_t count = reader->read(buffer)) sink.write(Bytes(buffer).first(count));
   };
-  outcome.succeeded = !is_refused(drain);
+  outcome.succeeded = !is_refused(drain, &outcome.refusal);
   const std::size_t size = outcome.released.size();
   require(is_refused(drain) != outcome.succeeded && outcome.released.size() == size,
           "a reader that has ended or failed stays so");

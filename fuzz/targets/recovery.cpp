@@ -1,47 +1,14 @@
-#include <filesystem>
 #include <fstream>
-#include <map>
 
 #include "arc/rekey.hpp"
 #include "arc/verify.hpp"
 #include "base/memory_io.hpp"
 #include "format/layout.hpp"
 #include "media.hpp"
-#include "specimen.hpp"
-#include "storage/storage.hpp"
+#include "shelf.hpp"
 
 namespace arc::fuzz {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// A temporary folder of archives. Repair and rekey work only on named files.
-class Shelf {
- public:
-  Shelf() : folder_((fs::temp_directory_path() / "arc-fuzz-XXXXXX").string()) {
-    require(mkdtemp(folder_.data()) != nullptr, "a temporary folder can be made");
-  }
-  Shelf(const Shelf&) = delete;
-  ~Shelf() { fs::remove_all(folder_); }
-
-  std::string path(const char* name) const { return folder_ + "/" + name; }
-
-  /// Of a split archive, files with nothing in them are left out, except for the first.
-  std::string put(const char* name, const Units& units, bool split) const {
-    std::map<std::size_t, ByteVector> files = {{0, {}}};
-    for (const Unit& unit : units) {
-      if (!unit.bytes.empty()) append(files[split ? unit.file : 0], unit.bytes);
-    }
-    for (const auto& [number, bytes] : files) {
-      std::ofstream(split ? chunk_file_name(path(name), number) : path(name), std::ios::binary)
-          << text_of(bytes);
-    }
-    return path(name);
-  }
-
- private:
-  std::string folder_;
-};
 
 Archive open_thoroughly(const std::string& name) {
   return Archive(name, {std::nullopt, true});
@@ -125,7 +92,8 @@ std::string try_repair(Script& script, Specimen& specimen, const Shelf& shelf,
     if (remedy == Remedy::merge) {
       specimen.units = specimen.original;
       apply_edits(script, specimen);
-      options.other_copy = open_thoroughly(shelf.put("twin", specimen.units, script.flag()));
+      options.other_copy =
+          open_thoroughly(shelf.put("twin", Medium(specimen.units, script.flag())));
     }
     report = repair(open_thoroughly(name), options, single_threaded());
   });
@@ -166,7 +134,7 @@ void fuzz_recovery(Script& script) {
   apply_edits(script, specimen);
   for (const Key& key : specimen.later_keys) specimen.vault.keys.push_back(key);
   const Shelf shelf;
-  std::string name = shelf.put("archive", specimen.units, split);
+  std::string name = shelf.put("archive", Medium(specimen.units, split));
 
   if (range != Range{}) checked_salvage(specimen, name, range);
   const std::optional<ByteVector> before = checked_salvage(specimen, name);

@@ -6,6 +6,7 @@
 #include "arc/error.hpp"
 #include "base/bytes.hpp"
 #include "base/sizes.hpp"
+#include "targets.hpp"
 
 namespace arc::fuzz {
 
@@ -60,8 +61,9 @@ std::optional<Error> failure_of(Action&& action) {
 
 /// As `failure_of`, where only the archive can be at fault.
 template <class Action>
-bool is_refused(Action&& action) {
+bool is_refused(Action&& action, std::string* diary = nullptr) {
   const std::optional<Error> failure = failure_of(action);
+  if (failure && diary) *diary += std::string(failure->what()) + "\n";
   require(!failure || (failure->code() >= Code::no_key && failure->code() <= Code::unsupported),
           "a bad archive gives status 3, 4, 5 or 6");
   return failure.has_value();
@@ -82,5 +84,7 @@ void fuzz_keys(Script& script);
 void fuzz_age_keys(Script& script);
 void fuzz_age_slot(Script& script);
 void fuzz_round_trip(Script& script);
+void fuzz_history(Script& script);
+void fuzz_writers(Script& script);
 
 }  // namespace arc::fuzz

@@ -4,7 +4,7 @@
 #include "base/names.hpp"
 #include "crypto/random.hpp"
 #include "format/layout.hpp"
-#include "write/encoder.hpp"
+#include "write/annex_writer.hpp"
 
 namespace arc::fuzz {
 
@@ -20,7 +20,9 @@ Parameters tiny_parameters(Script& script) {
   if (p.compressed()) p.block_size = 256 + script.below(8) * 96;
   p.group_parity = script.below(4);
   if (p.has_parity()) p.group_data = 1 + script.below(8);
-  if (script.below(4) == 3) p.planned.emplace();
+  const std::uint8_t features = script.byte();
+  if (features % 4 == 3) p.planned.emplace();
+  if (features / 4 % 4 == 3) p.mac = Mac::gmac;
   return p;
 }
 
@@ -50,8 +52,9 @@ ByteVector plaintext_at(std::uint64_t offset, std::size_t size, bool second_atte
   return text;
 }
 
-Vault::Vault(const Parameters& parameters)
-    : header{parameters, 1, {make_slot(keys[0], {}, file_key, parameters.id)}, "Prose.\n"} {
+Vault::Vault(const Parameters& parameters, Keys owners)
+    : keys(std::move(owners)),
+      header{parameters, 1, {make_slot(keys[0], {}, file_key, parameters.id)}, "Prose.\n"} {
   sign_header(header, file_key);
 }
 
@@ -63,15 +66,33 @@ ByteVector Vault::seal(const Prefix& prefix, Bytes text) const {
   return stored;
 }
 
+ByteVector index_for(std::size_t plaintext_size) {
+  return plaintext_at(2 * GiB, plaintext_size * 7 % 1500);
+}
+
+WriteOptions options_for(const Parameters& parameters, std::size_t plaintext_size) {
+  WriteOptions options;
+  if (parameters.has_annex())
+    options.index = [=](Sink& annex) { annex.write(index_for(plaintext_size)); };
+  return options;
+}
+
 Units write_units(const Vault& vault, Bytes plaintext) {
   ByteVector stored;
   VectorSink sink(stored);
   JoinedChunks chunks(sink);
   Encoder encoder(vault.header, vault.file_key, chunks, single_threaded());
   encoder.write(plaintext);
-  encoder.finish();
+  const bool has_annex = vault.parameters().has_annex();
+  encoder.finish(has_annex ? Ending::data : Ending::archive);
+  if (has_annex) {
+    write_annex(vault.header, vault.file_key, encoder.next(), plaintext.size(), chunks,
+                options_for(vault.parameters(), plaintext.size()), single_threaded());
+  }
+  return units_of(stored, vault.parameters());
+}
 
-  const Parameters& p = vault.parameters();
+Units units_of(Bytes stored, const Parameters& p) {
   Units units;
   std::size_t file = 0;
   for (Bytes rest = stored; !rest.empty(); rest = rest.subspan(units.back().bytes.size())) {

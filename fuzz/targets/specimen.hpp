@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "arc/writer.hpp"
 #include "format/prefix.hpp"
 #include "keys/slots.hpp"
 #include "script.hpp"
@@ -20,12 +21,13 @@ ByteVector plaintext_at(std::uint64_t offset, std::size_t size, bool second_atte
 
 /// A fresh key, and a short header that it opens.
 struct Vault {
-  explicit Vault(const Parameters& parameters);
+  explicit Vault(const Parameters& parameters) : Vault(parameters, {Key::generate_symmetric()}) {}
+  Vault(const Parameters& parameters, Keys owners);
   const Parameters& parameters() const { return header.parameters; }
   /// Gives a data frame as it is stored.
   ByteVector seal(const Prefix& prefix, Bytes text) const;
 
-  Keys keys{Key::generate_symmetric()};
+  Keys keys;
   FileKey file_key = new_file_key();
   Header header;
 };
@@ -38,7 +40,13 @@ struct Unit {
 };
 using Units = std::vector<Unit>;
 
+/// What the annex holds, if there is one.
+ByteVector index_for(std::size_t plaintext_size);
+WriteOptions options_for(const Parameters& parameters, std::size_t plaintext_size);
+
 Units write_units(const Vault& vault, Bytes plaintext);
+/// Takes an intact archive apart.
+Units units_of(Bytes stored, const Parameters& p);
 ByteVector joined(const Units& units);
 
 /// The worst that edits have done. The less it is, the more a reader owes.

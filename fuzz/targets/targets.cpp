@@ -1,17 +1,14 @@
 #include "targets.hpp"
 
-#include <cstdio>
-#include <cstdlib>
 #include <map>
+#include <stdexcept>
 
 #include "script.hpp"
 
 namespace arc::fuzz {
 
 void require(bool holds, const char* promise) {
-  if (holds) return;
-  std::fprintf(stderr, "broken promise: %s\n", promise);
-  std::abort();
+  if (!holds) throw std::logic_error(std::string("broken promise: ") + promise);
 }
 
 void splice(ByteVector& bytes, std::size_t at, std::size_t count, Bytes replacement) {
@@ -37,6 +34,7 @@ void run_target(std::string_view name, Bytes input) {
       {"body", fuzz_body},         {"index", fuzz_index},
       {"keys", fuzz_keys},         {"round_trip", fuzz_round_trip},
       {"age_keys", fuzz_age_keys}, {"age_slot", fuzz_age_slot},
+      {"history", fuzz_history},   {"writers", fuzz_writers},
   };
   require(targets.contains(name), "the target is one that fuzz/README.md lists");
   restart_randomness();

@@ -6,7 +6,16 @@
 
 namespace arc::fuzz {
 
-/// Runs one input through the target of this name, and aborts if a check fails. The same input
+/// What the targets `history` and `writers` have gone through so far.
+struct Tally {
+  std::uint64_t faults = 0;  ///< that changed the stored bytes
+  std::uint64_t trials = 0;
+  std::uint64_t whole_reads = 0;
+  std::uint64_t perfect_repairs = 0;
+};
+inline Tally tally;
+
+/// Runs one input through the target of this name, and throws if a check fails. The same input
 /// always makes the same keys, nonces and archives.
 void run_target(std::string_view name, Bytes input);
 

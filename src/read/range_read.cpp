@@ -40,8 +40,7 @@ bool RangeRead::run(std::uint64_t pause_after) {
     const bool advanced = gate_.rest().offset > extracting_from_;
     const std::optional<Error> failure = extraction_->failure();
     extraction_.reset();
-    if (failure && !may_widen_) throw Error(*failure);
-    if (failure) start_wide();
+    if (failure && !try_again(advanced)) throw Error(*failure);
     if (!failure && advanced && warnings_before_widening_ == session_.warnings()) {
       session_.warn(session_.volumes().name() +
                     " is damaged or cut near the range, which is intact; run arc::verify()");
@@ -57,15 +56,35 @@ void RangeRead::start() {
   const auto scope =
       gate_.reads_annex() ? index_.exact_annex_scope(chunk_due()) : index_.exact_scope(range_);
   if (!scope) return start_wide();
-  may_widen_ = true;
+  stage_ = Stage::exact;
   extract(*scope);
 }
 
+Scope RangeRead::wide_scope(Locator::Care care) const {
+  return gate_.reads_annex() ? index_.wide_annex_scope(chunk_due(), care)
+                             : index_.wide_scope(gate_.rest().offset, care);
+}
+
 void RangeRead::start_wide() {
-  may_widen_ = false;
+  stage_ = Stage::wide;
   warnings_before_widening_ = session_.warnings();
-  extract(gate_.reads_annex() ? index_.wide_annex_scope(chunk_due())
-                              : index_.wide_scope(gate_.rest().offset));
+  extract(wide_scope(Locator::Care::usual));
+}
+
+bool RangeRead::try_again(bool has_advanced) {
+  if (stage_ == Stage::last) return false;
+  if (stage_ == Stage::exact) {
+    start_wide();
+    return true;
+  }
+  stage_ = Stage::last;
+  // Without parity, frames that begin well and then fall out of order fail a whole read too.
+  if (has_advanced && !session_.parameters().has_parity()) return false;
+  // Where nothing has misled the search, another scan would fail as this one has.
+  const Scope wary = wide_scope(Locator::Care::wary);
+  if (wary.region.begin == wide_scope(Locator::Care::usual).region.begin) return false;
+  extract(wary);
+  return true;
 }
 
 void RangeRead::extract(const Scope& scope) {

@@ -16,8 +16,13 @@ class RangeRead {
   bool run(std::uint64_t pause_after = Range::to_end);
 
  private:
+  /// How the frames are being looked for. After the last, a failure is final.
+  enum class Stage { exact, wide, last };
+
   void start();
+  Scope wide_scope(Locator::Care care) const;
   void start_wide();
+  bool try_again(bool has_advanced);
   void extract(const Scope& scope);
   void refuse_missing_chunks() const;
   bool is_whole() const { return range_ == Range{}; }
@@ -30,7 +35,7 @@ class RangeRead {
   bool with_progress_;
   std::optional<Extraction> extraction_;
   std::uint64_t extracting_from_ = 0;
-  bool may_widen_ = false;
+  Stage stage_ = Stage::last;
   std::optional<std::size_t> warnings_before_widening_;
   bool started_ = false;
 };

@@ -12,7 +12,7 @@ SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Rang
   detail::Scope scope;
   if (!whole && session.volumes().seekable()) {
     session.warn_if_first_copy_is_damaged();
-    scope = detail::SeekIndex(session).wide_scope(range.offset);
+    scope = detail::SeekIndex(session).wide_scope(range.offset, detail::Locator::Care::wary);
   }
   detail::Gate gate(session.unlocked(), range, detail::Gate::Holes::fill);
   gate.deliver_to(&sink);

@@ -128,8 +128,9 @@ std::optional<Scope> SeekIndex::exact_scope(Range range) {
   return scope;
 }
 
-Scope SeekIndex::wide_scope(std::uint64_t offset) {
+Scope SeekIndex::wide_scope(std::uint64_t offset, Locator::Care care) {
   const Parameters& p = parameters_;
+  const Locator locator(session_.volumes(), p, care);
   const auto start_for = [&](std::uint64_t chunk, std::uint32_t frame) {
     return data_place(chunk, group_start(frame, p), p);
   };
@@ -140,11 +141,11 @@ Scope SeekIndex::wide_scope(std::uint64_t offset) {
     frame = map ? first_frame_for(*map, offset).value_or(0) : 0;
   }
   const Place wanted = start_for(chunk, frame);
-  const auto before = locator_.before_annex(locator_.last_at_or_before(wanted));
+  const auto before = locator.before_annex(locator.last_at_or_before(wanted));
   if (!before) return {};
   const Prefix& seen = before->prefix;
   if (seen.ends_content()) {
-    return locator_.scope_from(start_for(seen.chunk, p.compressed() ? 0 : seen.frame));
+    return locator.scope_from(start_for(seen.chunk, p.compressed() ? 0 : seen.frame));
   }
   return {{before->at}, place_of(seen, p)};
 }
@@ -155,6 +156,10 @@ std::optional<Scope> SeekIndex::exact_annex_scope(std::uint64_t chunk) const {
   Location start = seen->at;
   start.offset -= std::min(start.offset, stored_offset(seen->prefix, parameters_));
   return Scope{{start}, data_place(chunk, 0, parameters_)};
+}
+
+Scope SeekIndex::wide_annex_scope(std::uint64_t chunk, Locator::Care care) const {
+  return Locator(session_.volumes(), parameters_, care).scope_from({chunk, 0});
 }
 
 // With compression, it shows where the plaintext ends, if that is at or before `offset`.

@@ -17,11 +17,11 @@ class SeekIndex {
   /// Just the frames that hold the range, if the archive is sound enough there to find them.
   std::optional<Scope> exact_scope(Range range);
   /// Starts early enough to heal what lies at `offset`, or to authenticate an end before it.
-  Scope wide_scope(std::uint64_t offset);
+  Scope wide_scope(std::uint64_t offset, Locator::Care care);
   /// The same two for the annex, from the start of one of its chunks. The first stays in that
   /// chunk's file.
   std::optional<Scope> exact_annex_scope(std::uint64_t chunk) const;
-  Scope wide_annex_scope(std::uint64_t chunk) const { return locator_.scope_from({chunk, 0}); }
+  Scope wide_annex_scope(std::uint64_t chunk, Locator::Care care) const;
 
  private:
   struct ChunkMap {

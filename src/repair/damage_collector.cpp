@@ -16,6 +16,12 @@ Report DamageCollector::run(const ScanOptions& options, std::optional<std::uint6
                 session_.volumes().name() + " ends before chunk " + std::to_string(*chunk),
                 "chunks count from 0, and arc::info() says how many there are");
   }
+  // Unless the user has shown which archive is meant, it is a guess which files are the foreign
+  // ones.
+  const ArchiveStorage& storage = session_.storage();
+  if (!options.other_copy && !storage.header_source() && !storage.expected()) {
+    for (Finding& finding : findings_) finding.damage.repairable &= !finding.foreign_file;
+  }
   mixed_generations_ = scan.saw_mixed_generations();
   report_.stored_size = scan.stored_bytes();
   report_.authenticated = options.depth != Depth::checksum;

@@ -6,6 +6,21 @@ namespace arc {
 
 namespace {
 
+/// A reader goes by the numbers in a set's names, so whole chunks under other numbers are no use.
+void judge_names(const detail::Volumes& volumes, std::uint64_t chunks,
+                 std::vector<detail::Finding>& findings) {
+  if (!findings.empty() || !volumes.is_chunk_set()) return;
+  const detail::Part& last = volumes.parts().back();
+  if (last.chunk < std::min<std::uint64_t>(chunks, volumes.parts().size())) return;
+  findings.push_back({{Damage::Kind::extra_bytes,
+                       last.name,
+                       {0, last.size},
+                       last.chunk.value_or(0),
+                       {},
+                       false,
+                       "the set's files are not numbered as its chunks are"}});
+}
+
 void judge_damage(detail::DamageCollector& collector, Report& report) {
   std::vector<detail::Finding>& findings = collector.findings();
   if (findings.empty()) return;
@@ -44,6 +59,7 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
     detail::ContentCheck check(session);
     Report report = check.run({detail::Depth::plaintext, true, true}, options.chunk);
     if (!options.chunk) check.judge_annex();
+    if (!options.chunk) judge_names(session.volumes(), report.chunks, check.findings());
     judge_damage(check, report);
     if (!options.chunk) check.judge_signature(report);
     return report;
@@ -51,6 +67,7 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
   detail::DamageCollector collector(session);
   const detail::Depth depth = keyed ? detail::Depth::tag : detail::Depth::checksum;
   Report report = collector.run({depth, true, keyed}, options.chunk);
+  if (!options.chunk) judge_names(session.volumes(), report.chunks, collector.findings());
   judge_damage(collector, report);
   return report;
 }

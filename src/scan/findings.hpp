@@ -15,6 +15,8 @@ struct Finding {
   bool trailing = false;
   /// It is a file that is cut, and the archive goes on in the next.
   bool inner_cut = false;
+  /// It is a file of a set that starts as another archive.
+  bool foreign_file = false;
   std::uint64_t chunk_count = 1;
   /// Then `damage.plaintext` is the whole chunk, of which only some blocks are at stake.
   bool compressed = false;

@@ -14,6 +14,10 @@ std::optional<Mender> mender_for(const ReadSession& session, const ScanOptions& 
 
 }  // namespace
 
+std::uint64_t longest_healed_run(const Parameters& p) {
+  return (2 * std::uint64_t{p.group_parity} + 2) * p.stride() + 4 * p.header_size;
+}
+
 FrameScan::FrameScan(ReadSession& session, const Scope& scope, const ScanOptions& options,
                      unsigned threads, ScanListener& listener)
     : session_(session),
@@ -26,7 +30,7 @@ FrameScan::FrameScan(ReadSession& session, const Scope& scope, const ScanOptions
       scanner_(session.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
                frames_per_batch(parameters_)),
       checker_(parameters_, options.depth, session.key(), mender_ ? &*mender_ : nullptr),
-      selector_(parameters_, scope.region.begin, scope.from, mender_.has_value(),
+      selector_(parameters_, session.volumes(), scope.region.begin, scope.from, mender_.has_value(),
                 [this](Arrival arrival) {
                   if (!second_copy_) return gather(std::move(arrival));
                   second_copy_->fill_in_before(std::move(arrival),
@@ -92,11 +96,8 @@ void FrameScan::judge_header(Record& header) {
 }
 
 bool FrameScan::has_lost_too_much() const {
-  const Parameters& p = parameters_;
   const Stretch& tail = selector_.tail();
-  // With parity, a burst may take the last frames of one group and the first of the next.
-  return tail.solid_end - tail.at.offset >
-         (2 * std::uint64_t{p.group_parity} + 2) * p.stride() + 4 * p.header_size + MiB;
+  return tail.solid_end - tail.at.offset > longest_healed_run(parameters_) + MiB;
 }
 
 void FrameScan::gather(Arrival arrival) {
@@ -104,7 +105,13 @@ void FrameScan::gather(Arrival arrival) {
   Record& record = arrival.record;
   if (record.kind == Record::Kind::stop) return stop();
   const bool is_frame = record.kind == Record::Kind::frame;
-  if (is_frame && arrival.stored_here) check_file_name(record);
+  if (is_frame && arrival.stored_here && record.at.offset == stored_offset(record.prefix, p)) {
+    check_file_name(record.at.part, record.prefix);
+  }
+  if (const Stretch& all = arrival.before;
+      !is_frame && all.at.offset == 0 && all.stray && !second_copy_) {
+    check_file_name(all.at.part, *all.stray);
+  }
   if (!group_.empty()) {
     const Prefix& open = group_.back().record.prefix;
     if (!is_frame || record.prefix.chunk != open.chunk ||
@@ -125,22 +132,17 @@ void FrameScan::gather(Arrival arrival) {
 }
 
 // Going on gives up the chunk that is due, which may well lie under another name.
-void FrameScan::check_file_name(const Record& frame) const {
+void FrameScan::check_file_name(std::size_t file, const Prefix& held) const {
   const Volumes& volumes = session_.volumes();
-  const Part& part = volumes.parts()[frame.at.part];
-  if (!volumes.is_chunk_set() || frame.prefix.chunk <= part.chunk ||
-      frame.at.offset != stored_offset(frame.prefix, parameters_)) {
-    return;
-  }
+  const Part& part = volumes.parts()[file];
+  if (!volumes.is_chunk_set() || held.chunk <= part.chunk) return;
   const Error error(Code::truncated,
-                    part.name + " holds chunk " + std::to_string(frame.prefix.chunk) +
-                        ", so chunk " + std::to_string(part.chunk.value_or(0)) +
-                        " is missing or has another name",
+                    part.name + " holds chunk " + std::to_string(held.chunk) + ", so chunk " +
+                        std::to_string(part.chunk.value_or(0)) + " is missing or has another name",
                     "mend the names, or give the files themselves, which are taken in any order: " +
                         volumes.name() + ".*");
   if (!options_.tolerant || options_.needs_true_names) throw Error(error);
-  if (frame.prefix.frame == 0 && !frame.prefix.parity)
-    session_.warn(error.what() + ("; " + error.hint()));
+  if (held.frame == 0 && !held.parity) session_.warn(error.what() + ("; " + error.hint()));
 }
 
 void FrameScan::close_group() {

@@ -24,6 +24,10 @@ struct ScanOptions {
   bool needs_true_names = false;
 };
 
+/// In stored bytes. With parity, a burst may take the last frames of one group and the first of the
+/// next.
+std::uint64_t longest_healed_run(const Parameters& p);
+
 class ScanListener : public AuditListener {
  public:
   /// Each data frame that counts, once and in order, checked to the scan's depth. If frames before
@@ -63,7 +67,7 @@ class FrameScan final : public Stages, private AuditListener {
   void judge_header(Record& header);
   bool has_lost_too_much() const;
   void gather(Arrival arrival);
-  void check_file_name(const Record& frame) const;
+  void check_file_name(std::size_t file, const Prefix& held) const;
   void close_group();
   void release(Record& frame);
   bool is_heard(std::uint64_t chunk, std::uint64_t count) const;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "volume/header_search.hpp"
+
 namespace arc::detail {
 
 void Stretch::add_header(const Record& header) {
@@ -39,9 +41,10 @@ bool Stretch::looks_cut() const {
          solid_end < end_of(*first_garbage_);
 }
 
-FrameSelector::FrameSelector(const Parameters& parameters, Location start, Place from,
-                             bool look_ahead, Output output)
+FrameSelector::FrameSelector(const Parameters& parameters, const Volumes& volumes, Location start,
+                             Place from, bool look_ahead, Output output)
     : parameters_(parameters),
+      volumes_(volumes),
       // More frames than a burst of 1 MiB can hold, and than parity can make up for.
       window_(look_ahead ? std::max<std::size_t>(at_most(MiB / parameters.stride() + 3, 64),
                                                  parameters.group_parity + 2)
@@ -64,15 +67,37 @@ void FrameSelector::add(Record record) {
   }
 }
 
-bool FrameSelector::could_count(const Prefix& prefix) const {
-  return last_ ? may_follow(*last_, prefix, parameters_) : place_of(prefix, parameters_) >= due_;
+bool FrameSelector::could_count(const Record& frame) const {
+  if (has_strayed_from_later_file(frame)) return false;
+  return last_ ? may_follow(*last_, frame.prefix, parameters_)
+               : place_of(frame.prefix, parameters_) >= due_;
+}
+
+// To take it would be to give up the files in between, which is right only if their names are
+// wrong.
+bool FrameSelector::has_strayed_from_later_file(const Record& frame) const {
+  const std::vector<Part>& parts = volumes_.parts();
+  const std::size_t part = frame.at.part;
+  if (part + 1 == parts.size() || frame.prefix.chunk < parts[part + 1].chunk) return false;
+  if (last_ && last_at_.part == part) return frame.prefix.chunk != last_->chunk;
+  return stored_offset(frame.prefix, parameters_) != frame.at.offset || !is_misnamed(part + 1);
+}
+
+bool FrameSelector::is_misnamed(std::size_t part) const {
+  if (!misnamed_ || misnamed_->first != part) {
+    const auto first = early_prefix(*volumes_.open(part), parameters_, 0);
+    misnamed_ = {part, first && first->chunk != volumes_.parts()[part].chunk};
+  }
+  return misnamed_->second;
 }
 
 // Whether it lies just where the last frame that counted says it should.
 bool FrameSelector::is_in_place(const Record& frame) const {
   const Parameters& p = parameters_;
-  if (!last_ || frame.at.part != last_at_.part)
-    return stored_offset(frame.prefix, p) == frame.at.offset;
+  if (!last_ || frame.at.part != last_at_.part) {
+    return stored_offset(frame.prefix, p) == frame.at.offset &&
+           frame.prefix.chunk == volumes_.parts()[frame.at.part].chunk.value_or(0);
+  }
   std::uint64_t chunk_start = last_at_.offset - stored_offset(*last_, p);
   if (frame.prefix.chunk != last_->chunk) {
     if (frame.prefix.chunk != last_->chunk + 1 ||
@@ -91,7 +116,7 @@ std::optional<std::size_t> FrameSelector::choose(bool must) const {
   std::size_t earliest = 0;
   for (std::size_t i = 0; i < waiting_.size(); ++i) {
     const Record& frame = waiting_[i].record;
-    if (!could_count(frame.prefix)) continue;
+    if (!could_count(frame)) continue;
     const Place place = place_of(frame.prefix, parameters_);
     if (by_offset && is_in_place(frame)) return i;
     if (i == 0 && place == due_ && (!by_offset || !last_)) return i;
@@ -100,7 +125,6 @@ std::optional<std::size_t> FrameSelector::choose(bool must) const {
   if (!must) return std::nullopt;
   // If the frames on both sides of it run on in order, it is the one that has moved.
   const bool has_moved = earliest != 0 && earliest + 1 < waiting_.size() &&
-
                          place_of(waiting_[earliest + 1].record.prefix, parameters_) ==
                              place_after(waiting_[earliest - 1].record.prefix, parameters_);
   return has_moved ? 0 : earliest;
@@ -108,7 +132,7 @@ std::optional<std::size_t> FrameSelector::choose(bool must) const {
 
 void FrameSelector::decide(bool final) {
   while (!waiting_.empty()) {
-    if (!could_count(waiting_.front().record.prefix)) {
+    if (!could_count(waiting_.front().record)) {
       reject_first();
       continue;
     }

@@ -51,21 +51,24 @@ class FrameSelector {
   using Output = std::function<void(Arrival)>;
 
   /// Frames before `from` do not count.
-  FrameSelector(const Parameters& parameters, Location start, Place from, bool look_ahead,
-                Output output);
+  FrameSelector(const Parameters& parameters, const Volumes& volumes, Location start, Place from,
+                bool look_ahead, Output output);
 
   void add(Record record);
   /// What has come since the last sound frame.
   const Stretch& tail() const { return tail_; }
 
  private:
-  bool could_count(const Prefix& prefix) const;
+  bool could_count(const Record& frame) const;
+  bool has_strayed_from_later_file(const Record& frame) const;
+  bool is_misnamed(std::size_t part) const;
   bool is_in_place(const Record& frame) const;
   std::optional<std::size_t> choose(bool must) const;
   void decide(bool final);
   void reject_first();
 
   const Parameters& parameters_;
+  const Volumes& volumes_;
   std::size_t window_;
   Output output_;
   Place due_;
@@ -73,6 +76,7 @@ class FrameSelector {
   Location last_at_;
   std::deque<Arrival> waiting_;
   Stretch tail_;
+  mutable std::optional<std::pair<std::size_t, bool>> misnamed_;  ///< the last answer
 };
 
 }  // namespace arc::detail

@@ -273,6 +273,8 @@ void LayoutCheck::place_expected(const Stretch& stretch, std::optional<Location>
     if (start) start->offset += piece.size.value_or(0);
     if (would_cover_header(piece, stretch)) piece.at.reset();
     if (piece.kind != Kind::header) continue;
+    // A chunk whose file is missing must not take the first header of the next.
+    if (!piece.at && piece.chunk < volumes_.parts()[stretch.at.part].chunk) continue;
     while (piece.at && found != stretch.headers.end() && found->at.offset < piece.at->offset)
       ++found;
     if (found == stretch.headers.end() || (piece.at && found->at.offset != piece.at->offset))
@@ -328,13 +330,21 @@ void LayoutCheck::report_extra(const Stretch& stretch, Range stored, std::uint64
   Finding extra = finding_for({Kind::extra_bytes, Piece::State::restored, chunk}, stretch);
   extra.damage.stored = stored;
   extra.trailing = archive_ended() && !in_chunk_;
-  // With no key, it is only a guess which of a set's files are the foreign ones.
-  if (stretch.clues.foreign && volumes_.is_chunk_set()) extra.damage.repairable = false;
-  if (stretch.stray) {
+  extra.foreign_file = stretch.clues.foreign && volumes_.is_chunk_set() && stored.offset == 0;
+  if (stored.offset == 0 && stretch.stray && goes_on_past_the_end(*stretch.stray)) {
+    // Nothing shows which is the abandoned one, so neither may be dropped.
+    extra.damage.kind = Kind::broken_link;
+    extra.damage.repairable = extra.in_annex = extra.trailing = false;
+  } else if (stretch.stray) {
     extra.damage.description =
         "frames of chunk " + std::to_string(stretch.stray->chunk) + " are repeated or out of order";
   }
   report(std::move(extra));
+}
+
+bool LayoutCheck::goes_on_past_the_end(const Prefix& stray) const {
+  return last_ && stray.chunk > last_->chunk &&
+         (archive_ended() || ((last_->annex || last_->ends_content()) && !stray.annex));
 }
 
 void LayoutCheck::report(Finding finding) {

@@ -58,6 +58,7 @@ class LayoutCheck {
   void report(Finding finding);
 
   Range plaintext_of(std::uint64_t chunk, std::uint32_t first_frame, std::uint64_t body_end) const;
+  bool goes_on_past_the_end(const Prefix& stray) const;
   bool archive_ended() const { return last_ && last_->ends_archive(); }
 
   const Parameters& parameters_;

@@ -118,11 +118,10 @@ bool Locator::frame_is_sound(Location at, const Prefix& prefix) const {
   return seen && seen->prefix == prefix;
 }
 
-std::optional<Sighting> Locator::last_near_end(std::size_t part) const {
-  const std::uint64_t size = volumes_.parts()[part].size;
+std::optional<Sighting> Locator::last_near(Location end) const {
   const std::uint64_t start =
-      size - at_most(size, parameters_.stride() + 2 * parameters_.header_size);
-  RecordCursor cursor(volumes_, parameters_, {{part, start}, Location{part, size}});
+      end.offset - at_most(end.offset, parameters_.stride() + 2 * parameters_.header_size);
+  RecordCursor cursor(volumes_, parameters_, {{end.part, start}, end});
   std::optional<Sighting> last;
   while (const auto record = cursor.next()) {
     if (record->kind == Record::Kind::frame) last = {record->at, record->prefix};
@@ -130,24 +129,50 @@ std::optional<Sighting> Locator::last_near_end(std::size_t part) const {
   return last;
 }
 
+std::optional<Sighting> Locator::bisect(Place place, Location end) const {
+  std::optional<Sighting> best = last_near(end);
+  if (best && place_of(best->prefix, parameters_) <= place) return best;
+  best.reset();
+  std::uint64_t low = 0;
+  std::uint64_t high = end.offset;
+  while (low + frame_overhead <= high) {
+    const std::uint64_t middle = low + (high - low - frame_overhead) / 2;
+    const auto seen = first_sound(end.part, range_between(middle, high - frame_overhead + 1));
+    if (!seen || place_of(seen->prefix, parameters_) > place) {
+      high = middle + frame_overhead - 1;
+      continue;
+    }
+    best = seen;
+    if (place_of(seen->prefix, parameters_) == place) break;
+    low = seen->at.offset + stored_size(seen->prefix, parameters_);
+  }
+  return best;
+}
+
+// The end of the last frame shortly before `seen` that it cannot follow.
+std::optional<Location> Locator::end_of_contradiction(const Sighting& seen) const {
+  const std::uint64_t start =
+      seen.at.offset - std::min(seen.at.offset, longest_healed_run(parameters_));
+  RecordCursor cursor(volumes_, parameters_, {{seen.at.part, start}, seen.at});
+  std::optional<Location> end;
+  while (const auto record = cursor.next()) {
+    if (record->kind == Record::Kind::frame &&
+        !may_follow(record->prefix, seen.prefix, parameters_)) {
+      end = {seen.at.part, end_of(record->stored())};
+    }
+  }
+  return end;
+}
+
 std::optional<Sighting> Locator::last_at_or_before(Place place) const {
+  constexpr int most_strays = 16;
   const auto last_part = last_part_up_to(place.chunk);
   for (std::size_t part = last_part ? *last_part + 1 : 0; part-- > 0;) {
-    std::optional<Sighting> best = last_near_end(part);
-    if (best && place_of(best->prefix, parameters_) <= place) return best;
-    best.reset();
-    std::uint64_t low = 0;
-    std::uint64_t high = volumes_.parts()[part].size;
-    while (low + frame_overhead <= high) {
-      const std::uint64_t middle = low + (high - low - frame_overhead) / 2;
-      const auto seen = first_sound(part, range_between(middle, high - frame_overhead + 1));
-      if (!seen || place_of(seen->prefix, parameters_) > place) {
-        high = middle + frame_overhead - 1;
-        continue;
-      }
-      best = seen;
-      if (place_of(seen->prefix, parameters_) == place) break;
-      low = seen->at.offset + stored_size(seen->prefix, parameters_);
+    auto best = bisect(place, {part, volumes_.parts()[part].size});
+    for (int strays = 0; care_ == Care::wary && best && strays < most_strays; ++strays) {
+      const auto end = end_of_contradiction(*best);
+      if (!end) break;
+      best = bisect(place, *end);
     }
     if (best) return best;
   }

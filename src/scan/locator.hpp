@@ -13,8 +13,11 @@ struct Sighting {
 /// makes a read fail, never succeed wrongly.
 class Locator {
  public:
-  Locator(Volumes& volumes, const Parameters& parameters)
-      : volumes_(volumes), parameters_(parameters) {}
+  /// A wary one reads more, so that a frame that has strayed from its place does not mislead it.
+  enum class Care { usual, wary };
+
+  Locator(Volumes& volumes, const Parameters& parameters, Care care = Care::usual)
+      : volumes_(volumes), parameters_(parameters), care_(care) {}
 
   // These trust prefixes, and read as little as they can.
 
@@ -41,11 +44,14 @@ class Locator {
   std::optional<Prefix> prefix_at(Location at) const;
   std::optional<Sighting> first_marker(std::size_t part, Range range) const;
   std::optional<Sighting> first_sound(std::size_t part, Range range) const;
-  std::optional<Sighting> last_near_end(std::size_t part) const;
+  std::optional<Sighting> last_near(Location end) const;
+  std::optional<Sighting> bisect(Place place, Location end) const;
+  std::optional<Location> end_of_contradiction(const Sighting& seen) const;
   std::optional<std::size_t> last_part_up_to(std::uint64_t chunk) const;
 
   Volumes& volumes_;
   const Parameters& parameters_;
+  Care care_;
 };
 
 }  // namespace arc::detail

@@ -1,12 +1,15 @@
 #include "scan/second_copy.hpp"
 
+#include <utility>
+
 namespace arc::detail {
 
 SecondCopy::SecondCopy(Volumes& copy, const Volumes& first, const Parameters& parameters)
     : parameters_(parameters),
+      first_(first),
       mender_(parameters, copy, &first),
       cursor_(copy, parameters, {}, &mender_),
-      selector_(parameters, {}, {}, true, [this](Arrival arrival) {
+      selector_(parameters, copy, {}, {}, true, [this](Arrival arrival) {
         if (arrival.record.kind == Record::Kind::frame) ready_.push_back(std::move(arrival.record));
       }) {}
 
@@ -22,11 +25,20 @@ const Record* SecondCopy::peek() {
 void SecondCopy::fill_in_before(Arrival arrival, const FrameSelector::Output& output) {
   const Parameters& p = parameters_;
   const bool is_frame = arrival.record.kind == Record::Kind::frame;
+  if (superseded_) {
+    superseded_->add(arrival.before);
+    arrival.before = *std::exchange(superseded_, std::nullopt);
+  }
+  if (is_frame && last_ && !may_follow(*last_, arrival.record.prefix, p)) {
+    superseded_ = std::move(arrival.before);
+    return superseded_->add(arrival.record);
+  }
   Place limit{Range::to_end, 0};
   if (is_frame) {
     limit = place_of(arrival.record.prefix, p);
   } else if (arrival.record.kind == Record::Kind::part_end) {
-    limit = {last_ ? std::uint64_t{last_->chunk} + 1 : 0, 0};
+    const std::uint32_t named = first_.parts()[arrival.record.at.part].chunk.value_or(0);
+    limit = {std::uint64_t{std::max(named, last_ ? last_->chunk : 0)} + 1, 0};
   }
   while (!last_ ? limit > Place{} : limit > place_after(*last_, p)) {
     if (last_ && last_->ends_archive() && place_after(*last_, p).chunk != last_->chunk) break;

@@ -17,11 +17,14 @@ class SecondCopy {
   const Record* peek();
 
   const Parameters& parameters_;
+  const Volumes& first_;
   Mender mender_;
   RecordCursor cursor_;
   std::deque<Record> ready_;
   FrameSelector selector_;
   std::optional<Prefix> last_;
+  /// Frames that came in a later file than their own, after the second copy had stood in for them.
+  std::optional<Stretch> superseded_;
 };
 
 }  // namespace arc::detail

@@ -1,0 +1,360 @@
+#include "arc/info.hpp"
+#include "arc/verify.hpp"
+#include "base/access.hpp"
+#include "base/search.hpp"
+#include "media.hpp"
+#include "past.hpp"
+#include "storage/storage.hpp"
+#include "volume/archive_storage.hpp"
+
+namespace arc::fuzz {
+namespace {
+
+Bytes part_of(Bytes text, Range range) {
+  const Bytes rest = text.subspan(at_most(range.offset, text.size()));
+  return rest.first(at_most(range.length, rest.size()));
+}
+
+/// Nothing shows which of two attempts is the abandoned one.
+bool mixes_attempts(const Report& report) {
+  return std::ranges::count(report.damage, Damage::Kind::broken_link, &Damage::kind) != 0;
+}
+
+/// What can be had from a medium.
+struct Readable {
+  const Written* archive = nullptr;
+  bool whole = false;
+  ByteVector salvaged = {};  ///< no plaintext byte is 0, so the zeros are the holes
+};
+
+/// One decayed medium, put before every reader and then before repair.
+class Trial {
+ public:
+  Trial(Script& script, const Past& past, const Shelf& shelf, std::string& diary)
+      : script_(script), past_(past), shelf_(shelf), diary_(diary), first_(decay_once()) {}
+
+  void run() {
+    const std::uint32_t pin = script_.below(8);
+    options_.search_everywhere = true;
+    if (pin == 1) options_.header = shelf_.put("header", past_.units.front().bytes);
+    by_files_ = past_.split && script_.below(4) == 1;
+    diary_ +=
+        std::string(pin == 1 ? "with a saved header\n" : "") + (by_files_ ? "by its files\n" : "");
+
+    const auto archive = open("a", first_.medium);
+    const Readable before = archive ? read_all(*archive) : Readable{};
+    if (first_.medium == past_.pristine) require(before.whole, "an intact archive is read");
+    if (before.whole) ++tally.whole_reads;
+    if (pin == 2) read_expecting();
+    if (!past_.split) read_pipe(before);
+    if (!archive) return;
+    read_ranges(*archive, before);
+    if (before.archive && before.archive->parameters.has_annex()) read_index(*archive);
+    look(*archive, before);
+    mend(*archive, before);
+  }
+
+ private:
+  Decayed decay_once() {
+    Decayed decayed = decay(script_, past_);
+    tally.faults += decayed.faults;
+    diary_ += "a copy with:\n" + decayed.diary;
+    return decayed;
+  }
+
+  static const ArchiveId& id_of(const Archive& archive) {
+    return Access::storage(archive).parameters().id;
+  }
+
+  void check_identity(const Archive& archive, const Medium& medium) const {
+    require(past_.may_be_taken_for(id_of(archive), medium), "no other archive stands in");
+  }
+
+  std::optional<Archive> open_again(const char* name, const Medium& medium) const {
+    std::vector<std::string> names;
+    for (const auto& [number, bytes] : medium.files) {
+      if (by_files_ && medium.split) names.push_back(chunk_file_name(shelf_.path(name), number));
+    }
+    if (names.empty()) names = {shelf_.path(name)};
+    std::optional<Archive> archive;
+    is_refused([&] { archive.emplace(names, options_); });
+    return archive;
+  }
+
+  std::optional<Archive> open(const char* name, const Medium& medium) const {
+    shelf_.put(name, medium);
+    auto archive = open_again(name, medium);
+    if (archive) check_identity(*archive, medium);
+    return archive;
+  }
+
+  /// The first property: what is released is the archive's own, and all of it if the read succeeds.
+  void check_read(const Archive& archive, Range range, const Outcome& outcome) const {
+    if (outcome.released.empty() && !outcome.succeeded) return;
+    const auto fits = [&](const ByteVector& text) {
+      const Bytes right = part_of(text, range);
+      return outcome.succeeded ? same_bytes(right, outcome.released)
+                               : text_of(right).starts_with(text_of(outcome.released));
+    };
+    const Written* written = past_.find(id_of(archive));
+    require(written != nullptr && std::ranges::any_of(written->plaintexts, fits),
+            "no byte is wrong, and success is complete");
+  }
+
+  ByteVector checked_salvage(const Archive& archive, Range range) const {
+    Outcome outcome;
+    VectorSink sink(outcome.released);
+    SalvageReport report;
+    if (is_refused(
+            [&] { report = salvage(archive, past_.keys, sink, range, single_threaded()); })) {
+      require(outcome.released.empty(), "a salvage that has begun goes on to the end");
+      return {};
+    }
+    outcome.succeeded = !report.failure;
+    if (outcome.succeeded) check_read(archive, range, outcome);
+    const Written* written = past_.find(id_of(archive));
+    require(written != nullptr, "only an archive that was written opens");
+    const ByteVector& got = outcome.released;
+    for (std::size_t i = 0; !outcome.succeeded && i < got.size(); ++i) {
+      const std::uint64_t at = range.offset + i;
+      const auto is_right = [&](const ByteVector& text) {
+        return at < text.size() && text[static_cast<std::size_t>(at)] == got[i];
+      };
+      const auto covers = [&](Range hole) { return hole.offset <= at && at < end_of(hole); };
+      require(got[i] == 0 ? std::ranges::any_of(report.holes, covers)
+                          : std::ranges::any_of(written->plaintexts, is_right),
+              "a salvage is right outside the holes that it lists");
+    }
+    return std::move(outcome.released);
+  }
+
+  Readable read_all(const Archive& archive) const {
+    const Outcome whole = read_range(archive, past_.keys, {});
+    diary_ += whole.refusal;
+    check_read(archive, {}, whole);
+    Readable readable{past_.find(id_of(archive)), whole.succeeded, checked_salvage(archive, {})};
+    require(readable.salvaged.size() >= whole.released.size() &&
+                !std::memchr(readable.salvaged.data(), 0, whole.released.size()),
+            "a salvage recovers what a read does");
+    return readable;
+  }
+
+  void read_expecting() {
+    options_.expect = past_.fingerprint;
+    if (const auto archive = open_again("a", first_.medium)) {
+      const Range range = range_near(script_, past_.meant().plaintexts.back().size());
+      const Outcome outcome = read_range(*archive, past_.keys, range);
+      require(id_of(*archive) == past_.meant().parameters.id ||
+                  (!outcome.succeeded && outcome.released.empty() &&
+                   checked_salvage(*archive, range).empty()),
+              "nothing but the expected archive is read");
+    }
+    options_.expect.reset();
+  }
+
+  void read_pipe(const Readable& from_file) {
+    Trickle pipe(first_.medium.files.at(0), 5000);
+    std::optional<Archive> archive;
+    if (is_refused([&] { archive.emplace(pipe, options_); })) return;
+    check_identity(*archive, first_.medium);
+    const Range range = range_near(script_, past_.meant().plaintexts.back().size());
+    const Outcome outcome = read_range(*archive, past_.keys, range);
+    diary_ += "a pipe from " + std::to_string(range.offset) + "\n" + outcome.refusal;
+    check_read(*archive, range, outcome);
+    require(outcome.released.empty() || past_.find(id_of(*archive)) == from_file.archive,
+            "a pipe and a file hold the same archive");
+    require(outcome.succeeded || !from_file.whole, "a pipe is read wherever the file is");
+  }
+
+  /// A seek may land among the frames of an abandoned attempt, which a whole read passes by.
+  bool is_owed_a_range(const Readable& all) const {
+    const bool has_met_them = diary_.find("from different attempts") != std::string::npos;
+    return all.whole && !(has_met_them && all.archive->plaintexts.size() > 1);
+  }
+
+  /// The third property.
+  void read_ranges(const Archive& archive, const Readable& all) {
+    const std::size_t size = past_.meant().plaintexts.back().size();
+    Range range = range_near(script_, size);
+    diary_ +=
+        "a range at " + std::to_string(range.offset) + "+" + std::to_string(range.length) + "\n";
+    const Outcome part = read_range(archive, past_.keys, range);
+    diary_ += part.refusal;
+    check_read(archive, range, part);
+    require(part.succeeded || !is_owed_a_range(all), "a range is read wherever the whole is");
+    if (script_.below(4) == 1) checked_salvage(archive, range);
+
+    range = {script_.below(size + 300), 1 + script_.below(2000)};
+    diary_ +=
+        "a seek to " + std::to_string(range.offset) + "+" + std::to_string(range.length) + "\n";
+    Outcome sought{ByteVector(static_cast<std::size_t>(range.length))};
+    std::uint64_t found_size = 0;
+    const bool failed = is_refused(
+        [&] {
+          const SeekableReader reader(archive, past_.keys, single_threaded());
+          sought.released.resize(reader.read_at(range.offset, sought.released));
+          sought.succeeded = true;
+          found_size = reader.size();
+        },
+        &diary_);
+    if (sought.succeeded) check_read(archive, range, sought);
+    if (!failed) check_size(archive, found_size);
+    require(!failed || !is_owed_a_range(all),
+            "a seek and the size succeed wherever the whole read does");
+  }
+
+  void read_index(const Archive& archive) const {
+    ByteVector index;
+    const bool failed = is_refused(
+        [&] {
+          const SeekableReader reader(archive, past_.keys, single_threaded());
+          const auto source = reader.index();
+          ByteVector piece(4 * KiB);
+          while (const std::size_t count = source->read(piece))
+            append(index, Bytes(piece).first(count));
+        },
+        &diary_);
+    require(!failed || first_.medium != past_.pristine, "an intact index is read");
+    const auto fits = [&](const ByteVector& text) {
+      const ByteVector right = index_for(text.size());
+      return failed ? text_of(right).starts_with(text_of(index)) : right == index;
+    };
+    require(std::ranges::any_of(past_.find(id_of(archive))->plaintexts, fits),
+            "no byte of the index is wrong");
+  }
+
+  void check_size(const Archive& archive, std::uint64_t size) const {
+    require(std::ranges::any_of(past_.find(id_of(archive))->plaintexts,
+                                [&](const ByteVector& text) { return text.size() == size; }),
+            "a size is never a guess");
+  }
+
+  void look(const Archive& archive, const Readable& all) {
+    if (script_.flag()) {
+      Info about;
+      if (is_refused([&] { about = info(archive, past_.keys, single_threaded()); }, &diary_)) {
+        return require(!is_owed_a_range(all), "info succeeds wherever the whole read does");
+      }
+      if (about.plaintext_size) check_size(archive, *about.plaintext_size);
+      return require((about.fingerprint == past_.fingerprint) == (all.archive == &past_.meant()),
+                     "a fingerprint belongs to one archive");
+    }
+    Report report;
+    if (is_refused([&] { report = verify(archive, past_.keys, {}, single_threaded()); })) return;
+    require(report.failure || all.whole, "what verifies can be read");
+    require(!report.failure || first_.medium != past_.pristine, "an intact archive verifies");
+    check_blame(archive, report);
+  }
+
+  void check_blame(const Archive& archive, const Report& report) const {
+    for (const Damage& damage : report.damage) {
+      diary_ += damage.file.substr(damage.file.rfind('/') + 1) + " at " +
+                std::to_string(damage.stored.offset) + ": " + damage.description +
+                (damage.repairable ? "\n" : ", for good\n");
+    }
+    if (id_of(archive) != past_.meant().parameters.id || first_.forged || by_files_ ||
+        mixes_attempts(report))
+      return;
+    for (const auto& [number, bytes] : past_.pristine.files) {
+      const auto found = first_.medium.files.find(number);
+      if (found == first_.medium.files.end() || found->second != bytes) continue;
+      const std::string name =
+          past_.split ? chunk_file_name(shelf_.path("a"), number) : shelf_.path("a");
+      for (const Damage& damage : report.damage) {
+        require(damage.file != name, "no intact file is blamed");
+      }
+    }
+  }
+
+  void mend(const Archive& archive, const Readable& before) {
+    const std::uint32_t way = script_.below(4);
+    diary_ +=
+        way < 2 ? "repaired in place\n" : (way == 2 ? "repaired to a copy\n" : "merged with ");
+    RepairOptions options{.overwrite = true};
+    if (way >= 2) options.output = shelf_.path("out");
+    bool forged = first_.forged;
+    bool misplaced = first_.misplaced;
+    if (way == 3) {
+      const Decayed second = decay_once();
+      forged |= second.forged;
+      misplaced |= second.misplaced;
+      options.other_copy = open("b", second.medium);
+      if (!options.other_copy) return;
+    }
+    Report report;
+    const bool refused =
+        failure_of([&] { report = repair(archive, options, single_threaded()); }).has_value();
+    if (refused && options.output) return;
+    const char* name = options.output ? "out" : "a";
+    const Medium result = shelf_.get(name, past_.split && !options.output);
+    if (!refused) check_blame(archive, report);
+    if (result.bytes() == past_.pristine.bytes()) {
+      if (!refused && first_.medium != past_.pristine) ++tally.perfect_repairs;
+      // The fourth property.
+      // With nothing else to go by, a set's first file may be the foreign one.
+      const bool is_guess =
+          past_.split && !options.other_copy && !options_.header && holds_foreign_file();
+      require(!options.output || !report.failure || is_guess || mixes_attempts(report),
+              "a repair whose output is perfect succeeds");
+    } else if (!forged && result != first_.medium &&
+               !(options.output && misplaced && report.failure)) {
+      // With no key, a forged frame cannot be told from the true ones that contradict it.
+      // Misplaced frames allow several orders, and a copy that is not whole holds only one of them.
+      check_nothing_is_lost(name, result, before, !refused && !report.failure);
+    }
+    if (!options.output && !past_.follower.empty() && before.archive == &past_.meant() &&
+        find_bytes(first_.medium.bytes(), past_.follower)) {
+      require(find_bytes(result.bytes(), past_.follower).has_value(),
+              "repair leaves the next archive alone");
+    }
+  }
+
+  bool holds_foreign_file() const {
+    const ByteVector bytes = first_.medium.bytes();
+    return std::any_of(past_.archives.begin() + 1, past_.archives.end(), [&](const Written& other) {
+      return find_bytes(bytes, bytes_of(to_hex(other.parameters.id))).has_value();
+    });
+  }
+
+  /// The second property.
+  void check_nothing_is_lost(const char* name, const Medium& result, const Readable& before,
+                             bool claims_success) {
+    const auto archive = open_again(name, result);
+    const Readable after = archive ? read_all(*archive) : Readable{};
+    require(after.whole || !before.whole, "repair never spoils a whole read");
+    for (std::size_t i = 0; i < before.salvaged.size(); ++i) {
+      require(before.salvaged[i] == 0 || (after.archive == before.archive &&
+                                          i < after.salvaged.size() && after.salvaged[i] != 0),
+              "repair never lessens what a salvage recovers");
+    }
+    // Without the key that a stale header wants, nothing can be read either way.
+    require(!claims_success || after.whole || after.salvaged.empty(),
+            "all can be read after a repair that succeeded");
+  }
+
+  Script& script_;
+  const Past& past_;
+  const Shelf& shelf_;
+  std::string& diary_;
+  Decayed first_;
+  OpenOptions options_;
+  bool by_files_ = false;
+};
+
+}  // namespace
+
+void fuzz_history(Script& script) {
+  const Shelf shelf;
+  const Past past(script, shelf);
+  do {
+    std::string diary = past.diary;
+    try {
+      Trial(script, past, shelf, diary).run();
+    } catch (const std::exception& error) {
+      throw std::logic_error(error.what() + ("\n" + diary));
+    }
+    ++tally.trials;
+  } while (!script.ended());
+}
+
+}  // namespace arc::fuzz
