@@ -166,10 +166,12 @@ class Trial {
     require(outcome.succeeded || !from_file.whole, "a pipe is read wherever the file is");
   }
 
+  bool was_told(std::string_view words) const { return diary_.find(words) != std::string::npos; }
+
   /// A seek may land among the frames of an abandoned attempt, which a whole read passes by.
   bool is_owed_a_range(const Readable& all) const {
-    const bool has_met_them = diary_.find("from different attempts") != std::string::npos;
-    return all.whole && !(has_met_them && all.archive->plaintexts.size() > 1);
+    return all.whole &&
+           !(was_told("from different attempts") && all.archive->plaintexts.size() > 1);
   }
 
   /// The third property.
@@ -252,6 +254,7 @@ class Trial {
                 std::to_string(damage.stored.offset) + ": " + damage.description +
                 (damage.repairable ? "\n" : ", for good\n");
     }
+    if (was_told("has another name")) return;
     if (id_of(archive) != past_.meant().parameters.id || first_.forged || by_files_ ||
         mixes_attempts(report))
       return;

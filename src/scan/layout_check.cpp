@@ -192,7 +192,7 @@ void LayoutCheck::settle_part_end(const Stretch& stretch, bool last_part) {
   }
 
   const Range rest = range_between(std::min(end, stretch.end()), stretch.end());
-  if (archive_ended() || (chunk_is_whole && !last_part)) {
+  if (archive_ended() || (chunk_is_whole && stretch.at.part + 1 < volumes_.parts().size())) {
     if (stretch.solid_end > rest.offset) report_extra(stretch, rest, chunk_ - 1);
   } else {
     settle_unfinished(stretch, rest, last_part);

@@ -149,19 +149,26 @@ std::optional<Sighting> Locator::bisect(Place place, Location end) const {
   return best;
 }
 
-// The end of the last frame shortly before `seen` that it cannot follow.
+// The end of the last frame shortly before `seen` that it cannot follow. Without parity, a whole
+// read gets past a stray frame only in a ruined header copy, so any other disorder is left to fail.
 std::optional<Location> Locator::end_of_contradiction(const Sighting& seen) const {
-  const std::uint64_t start =
-      seen.at.offset - std::min(seen.at.offset, longest_healed_run(parameters_));
-  RecordCursor cursor(volumes_, parameters_, {{seen.at.part, start}, seen.at});
+  const Parameters& p = parameters_;
+  const auto [part, at] = seen.at;
+  const Range nearby = range_between(at - at_most(at, p.header_size), at + p.header_size);
+  const Location begin{part, at - std::min(at, longest_healed_run(p))};
+  RecordCursor cursor(volumes_, p,
+                      {begin, Location{part, end_of(nearby) + p.header_size + p.stride()}});
   std::optional<Location> end;
+  bool may_be_passed = p.has_parity();
   while (const auto record = cursor.next()) {
-    if (record->kind == Record::Kind::frame &&
-        !may_follow(record->prefix, seen.prefix, parameters_)) {
-      end = {seen.at.part, end_of(record->stored())};
+    may_be_passed |=
+        record->kind == Record::Kind::garbage && overlaps_any({nearby}, record->stored());
+    if (record->kind == Record::Kind::frame && record->at < seen.at &&
+        !may_follow(record->prefix, seen.prefix, p)) {
+      end = {part, end_of(record->stored())};
     }
   }
-  return end;
+  return may_be_passed ? end : std::nullopt;
 }
 
 std::optional<Sighting> Locator::last_at_or_before(Place place) const {

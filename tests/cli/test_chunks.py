@@ -82,6 +82,7 @@ def test_info_has_these_fields_for_ever(split, data):
     assert len(bytes.fromhex(about.pop("archive_id"))) == 16
     assert len(bytes.fromhex(about["slots"][0].pop("salt"))) == 16
     slot = {"number": 0, "kind": "key-file", "known": True, "passphrase": False}
+    slot |= {"public_key": False, "post_quantum": False, "owner": None, "recipient": None}
     assert about == {
         "format": 1,
         "cipher": "aes-256-ctr",
@@ -95,9 +96,14 @@ def test_info_has_these_fields_for_ever(split, data):
         "parity": None,
         "linked": True,
         "generation": 1,
-        "slots": [slot | {"iterations": None, "memory": None}],
+        "slots": [slot | {"iterations": None, "memory": None, "age_type": None}],
+        "unlisted_slots": None,
+        "without_slot": None,
         "opened_slot": None,
         "label": None,
+        "fingerprint": None,
+        "annex": [],
+        "signature": None,
         "files": ["a.000000", "a.000001", "a.000002"],
         "stored_size": len(sh("cat a.*").out),
         "chunks": 3,

@@ -187,3 +187,18 @@ def test_files_of_one_id_or_one_name_stay_one_archive(shelf):
     assert sh("arc verify --json right left", status=4).json["chunks"] == 2
     sh("cp b set.000001")
     assert "archives" not in sh("arc verify --json set.*", status=4).says("foreign").json
+
+
+def test_a_header_given_for_one_chunk_admits_no_other_archive(key):
+    first = make("a", MIB + 9, "--split", "--chunk-size", "1M")
+    make("b", MIB + 9, "--split", "--chunk-size", "1M")
+    before = Path("b.000001").read_bytes()
+    lone = "--header a.000000 --chunk 1"
+    assert sh(f"arc decrypt a.000001 {lone}").out == first[MIB:]
+    for name in ("b.000001", "b"):
+        for command in ("decrypt", "decrypt --salvage"):
+            assert not sh(f"arc {command} {name} {lone}", status=4).out
+        for command in ("verify", "repair"):
+            sh(f"arc {command} {name} {lone}", status=4).says("another archive")
+    assert Path("b.000001").read_bytes() == before
+    sh(f"arc decrypt a.000001 {lone} --expect {fingerprint_of('b')}", status=4)
