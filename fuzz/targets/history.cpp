@@ -324,7 +324,10 @@ class Trial {
                              bool claims_success) {
     const auto archive = open_again(name, result);
     const Readable after = archive ? read_all(*archive) : Readable{};
-    require(after.whole || !before.whole, "repair never spoils a whole read");
+    // A damaged annex, which is only a warning, can have hidden what lies behind it.
+    const bool has_annex = before.archive != nullptr && before.archive->parameters.has_annex();
+    require(after.whole || !before.whole || (has_annex && was_told("after the archive's end")),
+            "repair never spoils a whole read");
     for (std::size_t i = 0; i < before.salvaged.size(); ++i) {
       require(before.salvaged[i] == 0 || (after.archive == before.archive &&
                                           i < after.salvaged.size() && after.salvaged[i] != 0),

@@ -12,6 +12,13 @@ std::optional<Mender> mender_for(const ReadSession& session, const ScanOptions& 
   return Mender(session.parameters(), session.volumes(), options.other_copy);
 }
 
+std::optional<std::uint64_t> chunk_at_start_of(const Scope& scope) {
+  const bool is_one_file = scope.region.last_part && scope.only_chunk;
+  if (scope.region.begin.offset != 0 || (scope.from != Place{} && !is_one_file))
+    return std::nullopt;
+  return scope.from.chunk;
+}
+
 }  // namespace
 
 std::uint64_t longest_healed_run(const Parameters& p) {
@@ -36,8 +43,7 @@ FrameScan::FrameScan(ReadSession& session, const Scope& scope, const ScanOptions
                   second_copy_->fill_in_before(std::move(arrival),
                                                [this](Arrival next) { gather(std::move(next)); });
                 }),
-      layout_check_(parameters_, session.volumes(),
-                    scope.region.begin.offset == 0 && scope.from == Place{}, *this),
+      layout_check_(parameters_, session.volumes(), chunk_at_start_of(scope), *this),
       batches_(slot_count(threads)),
       next_data_(scope.from) {
   if (options.other_copy) second_copy_.emplace(*options.other_copy, session.volumes(), parameters_);

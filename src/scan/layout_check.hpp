@@ -30,10 +30,15 @@ class AuditListener {
 /// should have been there, what was, and whether the storage ends where the archive does.
 class LayoutCheck {
  public:
-  /// Unless `from_start`, what comes before the first frame is not judged.
-  LayoutCheck(const Parameters& parameters, const Volumes& volumes, bool from_start,
-              AuditListener& listener)
-      : parameters_(parameters), volumes_(volumes), listener_(listener), anchored_(from_start) {}
+  /// Unless it begins at the start of `first_chunk`, what comes before the first frame is not
+  /// judged.
+  LayoutCheck(const Parameters& parameters, const Volumes& volumes,
+              std::optional<std::uint64_t> first_chunk, AuditListener& listener)
+      : parameters_(parameters),
+        volumes_(volumes),
+        listener_(listener),
+        anchored_(first_chunk.has_value()),
+        chunk_(first_chunk.value_or(0)) {}
 
   void add(const Arrival& arrival);
 
@@ -68,7 +73,7 @@ class LayoutCheck {
 
   std::optional<Prefix> last_;
   bool in_chunk_ = false;
-  std::uint64_t chunk_ = 0;   ///< the one that is open, or else the one that is due
+  std::uint64_t chunk_;       ///< the one that is open, or else the one that is due
   std::uint64_t offset_ = 0;  ///< within that chunk, after all that has been expected
   std::uint32_t next_frame_ = 0;
   std::uint64_t annex_from_ = Range::to_end;  ///< the first chunk known to be of the annex

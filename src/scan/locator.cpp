@@ -232,6 +232,7 @@ Scope Locator::scope_of_chunk(std::uint64_t chunk) const {
   if (const auto part = volumes_.part_named_for(chunk); part && volumes_.is_chunk_set()) {
     scope.region.begin = {*part, 0};
     scope.region.last_part = part;
+    scope.from = {chunk, 0};
   } else if (volumes_.seekable() && chunk != 0) {
     scope = scope_from({chunk - 1, Range::to_end});
   }

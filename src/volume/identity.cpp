@@ -110,6 +110,11 @@ Claim claim_without_first_header(const Volumes& volumes, bool search_everywhere)
     claim.doubt = conflict_between(volumes, *rival, trace_of(*own));
   }
   if (!claim.doubt && frame) claim.doubt = doubt_place(volumes, *frame, p);
+  // What would be a conflict once the first header is restored is one already.
+  if (!claim.doubt) {
+    claim.doubt =
+        doubt_first_header(volumes, read_up_to(*volumes.open(0), p.header_size, p.id.size()), p);
+  }
   return claim;
 }
 

@@ -11,9 +11,11 @@ bool stopped = false;
 // Takes the place of the C library's, for the library's objects that this program links.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" ssize_t pwrite(int descriptor, const void* bytes, std::size_t size, off_t offset) {
+  const off_t position = ::lseek(descriptor, 0, SEEK_CUR);
   if (!stopped && ::lseek(descriptor, offset, SEEK_SET) == offset) {
     stopped = writes_left >= 0 && writes_left-- == 0;
     const ssize_t written = ::write(descriptor, bytes, stopped ? size * torn_percent / 100 : size);
+    ::lseek(descriptor, position, SEEK_SET);
     if (!stopped) return written;
   }
   errno = ENODEV;

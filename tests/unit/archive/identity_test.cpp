@@ -84,6 +84,14 @@ TEST_CASE("a merge makes up for a lost or emptied chunk file, and blames only th
   for (const Damage& damage : report.damage) CHECK(damage.file == set.path(".000001"));
 }
 
+TEST_CASE("the check of one chunk file sees frames of an earlier chunk in front of it") {
+  const Sample sample(tiny(), random_data(3000, 1));
+  const ScratchArchive set;
+  const Data start = slice(sample.stored, {0, sample.frames[2].offset});
+  store_as_set(set, {chunk_of(sample, 0), joined({start, chunk_of(sample, 1)})});
+  CHECK(status_of_report(verify(Archive(set.path()), {}, {.chunk = 1})) == 4);
+}
+
 TEST_CASE("a set that decrypt refuses for its names does not verify") {
   const Sample sample(tiny(), random_data(100, 1));
   const ScratchArchive set;
