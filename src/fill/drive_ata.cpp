@@ -57,6 +57,25 @@ class AtaIdentity {
   std::array<std::uint16_t, 256> words_{};
 };
 
+enum SenseKey : unsigned { recovered_error = 1, not_ready = 2, unit_attention = 6 };
+
+/// The SCSI sense key of an answer that hdparm could not read, which is how Linux reports a drive's
+/// refusal. hdparm prints the bytes, goes on as if they were zeros, and succeeds.
+std::optional<unsigned> unread_sense_key(const ProgramResult& result) {
+  constexpr std::string_view label = "sense data, sb[]:";
+  const std::size_t at = result.errors.find(label);
+  if (at == std::string::npos) return std::nullopt;
+  std::array<unsigned, 3> sense{};
+  std::istringstream(result.errors.substr(at + label.size())) >> std::hex >> sense[0] >> sense[1] >>
+      sense[2];
+  const bool has_descriptors = (sense[0] & 0x7E) == 0x72;
+  return (has_descriptors ? sense[1] : sense[2]) & 0x0F;
+}
+
+bool ata_accepted(const ProgramResult& result) {
+  return result.succeeded() && unread_sense_key(result).value_or(0) <= recovered_error;
+}
+
 SanitizeStatus ata_sanitize_status(const std::string& path) {
   using Stage = SanitizeStatus::Stage;
   const ProgramCall call =
@@ -66,7 +85,17 @@ SanitizeStatus ata_sanitize_status(const std::string& path) {
     return result.output.find(phrase) != std::string::npos;
   };
   if (result.errors.find("Drive in SD3") != std::string::npos) return {Stage::failed};
-  if (!result.succeeded() || !says("State:")) throw program_failure(hdparm_program(), call, result);
+  const std::optional<unsigned> sense = unread_sense_key(result);
+  if (!result.succeeded() || !says("State:") || sense == not_ready || sense == unit_attention) {
+    throw program_failure(hdparm_program(), call, result);
+  }
+  // A drive refuses this question when its last erase has failed.
+  if (!ata_accepted(result)) return {Stage::failed};
+  if (sense) {
+    throw no_erase_command(
+        path, "hdparm cannot read its answers, so the end of an erase would not show",
+        "connect it to a SATA port, with no USB bridge or SAS controller in between");
+  }
   if (says("SD1 Sanitize Frozen")) {
     throw no_erase_command(
         path, "its SANITIZE commands are frozen until it loses power",
@@ -84,8 +113,9 @@ std::unique_ptr<Eraser> ata_eraser(const std::string& path, const AtaIdentity& i
   const auto eraser = [&](const char* method, std::vector<std::string> words) {
     words.insert(words.begin(), "--yes-i-know-what-i-am-doing");
     words.push_back(path);
-    return std::make_unique<BackgroundEraser>(method, hdparm_program(), words,
-                                              [path] { return ata_sanitize_status(path); });
+    return std::make_unique<BackgroundEraser>(
+        method, hdparm_program(), words, [path] { return ata_sanitize_status(path); },
+        ata_accepted);
   };
   const auto offers = [&](unsigned bit) { return identity.has(59, 12) && identity.has(59, bit); };
   if (offers(15)) return eraser("ata-sanitize-block-erase", {"--sanitize-block-erase"});

@@ -67,12 +67,19 @@ std::uint64_t nvme_number(const NvmeAnswer& answer, const char* name) {
       .get<std::uint64_t>();
 }
 
+/// Some versions of nvme-cli name this field by its own text. It is the only one that is no number.
+std::string nvme_status_text(const NvmeAnswer& sstat) {
+  const auto text = std::find_if(sstat.begin(), sstat.end(), std::mem_fn(&NvmeAnswer::is_string));
+  return (sstat.contains("status") || text == sstat.end() ? sstat.at("status") : *text)
+      .get<std::string>();
+}
+
 SanitizeStatus nvme_sanitize_status(const std::string& path) {
   using Stage = SanitizeStatus::Stage;
   return reading_nvme_answers(path, [&]() -> SanitizeStatus {
     // {"nvme0n1": {"sprog": 32768, "sstat": {"status": "(2) Sanitize in Progress."}}}
     const NvmeAnswer log = ask_nvme(path, {"sanitize-log"}).at(path.substr(path.rfind('/') + 1));
-    const auto status = log.at("sstat").at("status").get<std::string>();
+    const std::string status = nvme_status_text(log.at("sstat"));
     if (status.starts_with("(1)") || status.starts_with("(4)")) return {Stage::done};
     if (status.starts_with("(3)")) return {Stage::failed};
     if (!status.starts_with("(2)")) return {Stage::idle};

@@ -58,8 +58,10 @@ Error Eraser::refusal(const ProgramResult& result) {
 
 BackgroundEraser::BackgroundEraser(std::string method, Program program,
                                    std::vector<std::string> words,
-                                   std::function<SanitizeStatus()> ask)
-    : Eraser(std::move(method), std::move(program), std::move(words)), ask_(std::move(ask)) {
+                                   std::function<SanitizeStatus()> ask, WasAccepted was_accepted)
+    : Eraser(std::move(method), std::move(program), std::move(words)),
+      ask_(std::move(ask)),
+      was_accepted_(std::move(was_accepted)) {
   const SanitizeStatus status = ask_();
   if (status.stage != SanitizeStatus::Stage::running) return;
   throw Error(Code::io,
@@ -87,7 +89,7 @@ void BackgroundEraser::erase(FillRun& run) {
   set_state(
       "the drive was told to erase itself, which nothing stops, not even a loss of power; it "
       "refuses reads and writes until it is done, and the result is not checked");
-  if (const ProgramResult result = send(); !result.succeeded()) throw refusal(result);
+  if (const ProgramResult result = send(); !was_accepted_(result)) throw refusal(result);
   auto pause = first_drive_pause;
   for (int idle_answers = 0; idle_answers <= patience_with_drive; pause_for_drive(pause)) {
     const SanitizeStatus status = ask_patiently(run);

@@ -53,9 +53,12 @@ struct SanitizeStatus {
 /// A sanitize command, NVMe's or ATA's, which the drive accepts at once and then carries out alone.
 class BackgroundEraser final : public Eraser {
  public:
+  using WasAccepted = std::function<bool(const ProgramResult&)>;
+
   /// Throws if the drive is at one already.
   BackgroundEraser(std::string method, Program program, std::vector<std::string> words,
-                   std::function<SanitizeStatus()> ask);
+                   std::function<SanitizeStatus()> ask,
+                   WasAccepted was_accepted = &ProgramResult::succeeded);
 
   void erase(FillRun& run) override;
 
@@ -63,6 +66,7 @@ class BackgroundEraser final : public Eraser {
   SanitizeStatus ask_patiently(FillRun& run) const;
 
   std::function<SanitizeStatus()> ask_;
+  WasAccepted was_accepted_;
 };
 
 /// A call of an outside program whose arguments are all words.

@@ -111,7 +111,8 @@ def nvme_answer(command, given):
     assert command == "sanitize-log"
     stage = sanitize_stage()
     status = f"({['idle', 'done', 'running', 'failed'].index(stage)}) Words for people."
-    log = {"sprog": 32768 if stage == "running" else 65535, "sstat": {"status": status}}
+    sstat = {"global_erased": 0, status[4:] if drive.get("misnames_status") else "status": status}
+    log = {"sprog": 32768 if stage == "running" else 65535, "sstat": sstat}
     return {os.path.basename(drive["device"]): log}
 
 
@@ -130,6 +131,11 @@ def ata_identity():
     return words
 
 
+def dump_sense(start):
+    """What hdparm makes of an answer in the fixed format. It then succeeds."""
+    print(f"SG_IO: bad/missing sense data, sb[]:  {start} 00 00 00 00 0a", file=sys.stderr)
+
+
 def hdparm(*words):
     print(f"\n{drive['device']}:")
     if words == ("--Istdout",):
@@ -138,9 +144,14 @@ def hdparm(*words):
         return
     if words != ("--sanitize-status",):
         assert words[0] == "--yes-i-know-what-i-am-doing" and words[1].startswith("--sanitize-")
+        if "aborts" in drive:
+            return dump_sense(drive["aborts"])
         return start_sanitize()
     print("Issuing SANITIZE_STATUS command")
     stage = sanitize_stage()
+    if " " in stage:
+        dump_sense(stage)
+        stage = "idle"
     if stage == "failed":
         sys.exit(
             "SANITIZE failed: Input/output error\nDrive in SD3 Sanitize Operation Failed state"

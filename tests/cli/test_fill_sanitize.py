@@ -177,6 +177,7 @@ def test_a_drive_that_fails_to_take_the_fingerprint_is_erased_all_the_same():
         (ATA | {"word59": 0xE000}, "no SANITIZE"),
         (ATA | {"word59": 0, "word128": 1}, "will not set a password"),
         (ATA | {"stages": ["frozen"]}, "frozen"),
+        (ATA | {"stages": ["70 00 01"]}, "cannot read its answers"),
         (ATA | {"bad_checksum": 1}, "no NVMe or ATA command"),
     ],
 )
@@ -255,6 +256,9 @@ def test_a_write_protected_drive_is_not_erased(drive):
         (FORMATS | {"refuses": "Invalid Format"}, "Format; the drive is overwritten, but not"),
         (NVME | {"course": ["running", "failed"]}, "until an erase succeeds"),
         (ATA | {"course": ["running", "failed"]}, "until an erase succeeds"),
+        (ATA | {"course": ["running", "70 00 05"]}, "until an erase succeeds"),
+        (ATA | {"stages": ["done"], "aborts": "f0 00 0b"}, "0a; the drive is overwritten, but not"),
+        (ATA | {"stages": ["done"], "aborts": "72 05 24"}, "0a; the drive is overwritten, but not"),
         (ATA | {"course": ["idle"]}, "never said that it was done"),
     ],
 )
@@ -265,6 +269,8 @@ def test_a_failed_command_says_how_it_left_the_drive(drive, kind, state):
 
 def test_stumbles_that_are_no_failure(drive):
     assert drive.behave(NVME, course=["silent", "idle", "done"]).report()["result"] == "erased"
+    assert drive.behave(NVME, misnames_status=True).report()["result"] == "erased"
+    assert drive.behave(ATA, course=["70 00 02", "done"]).report()["result"] == "erased"
     assert drive.behave(ATA, stages=["failed"]).report()["result"] == "erased"
     assert drive.behave(FORMATS, grumbles="failed to set block size").report()["result"] == "erased"
 
