@@ -144,11 +144,16 @@ signed(
 signed("opening-time", "changed afterwards", 4, line_edit=("time=2026", "time=2027"))
 signed("opening-label", "changed afterwards", 4, line_edit=("payroll", "holiday"), **LABEL)
 signed("opening-label-added", "afterwards", 4, line_edit=("\n\n", "\n\nlabel:x\n"))
+signed("opening-description", "changed afterwards", 4, line_edit=("how to", "why to"))
+signed("opening-reserved", "that string is not empty", 4, opening=Signing(reserved=b"x"))
+signed("opening-time-unreal", "signed as it stands", 4, time="2026-02-30T00:00:00Z")
+signed("opening-time-1970", "signed as it stands", 4, time="1970-01-01T00:00:00Z")
 signed("opening-not-sshsig", "three bytes", 4, line_edit=("sshsig=.*", "sshsig=AAAA"))
 
 signed("closing-absent", "the annex ends without it", 4, closing=Signing(None))
 signed("closing-annex-missing", "the file ends with the data", 4, 5, parts=cut(5))
 signed("closing-stranger", "by another key", 4, closing=Signing(STRANGER))
+signed("closing-reserved", "that string is not empty", 4, closing=Signing(reserved=b"x"))
 signed("closing-namespace", "that of opening", 4, closing=Signing(namespace=b"arc-opening"))
 signed(
     "closing-frame", "a recipient has changed one", 4, signed_plaintext=put(300, b"?")(text(700))

@@ -13,7 +13,6 @@ from writer import Archive, Edit, cut_up, hkdf, same
 
 SIGNER = bytes(range(64, 96))  # keys/main.signers lists it.
 STRANGER = bytes(range(96, 128))
-TIME = "2026-12-31T23:59:59Z"
 
 
 def strings(*fields: bytes) -> bytes:
@@ -25,11 +24,15 @@ def ssh_public_key(seed: bytes) -> bytes:
     return strings(b"ssh-ed25519", public.public_bytes(Encoding.Raw, PublicFormat.Raw))
 
 
-def sshsig(seed: bytes, namespace: bytes, message: bytes) -> bytes:
+def sshsig(seed: bytes, namespace: bytes, message: bytes, reserved: bytes) -> bytes:
     common = strings(namespace, b"", b"sha512")
     signed = b"SSHSIG" + common + strings(hashlib.sha512(message).digest())
     signature = strings(b"ssh-ed25519", Ed25519PrivateKey.from_private_bytes(seed).sign(signed))
-    return b"SSHSIG\0\0\0\1" + strings(ssh_public_key(seed)) + common + strings(signature)
+    return (
+        b"SSHSIG\0\0\0\1"
+        + strings(ssh_public_key(seed))
+        + strings(namespace, reserved, b"sha512", signature)
+    )
 
 
 def record(kind: bytes, contents: bytes) -> bytes:
@@ -43,17 +46,21 @@ class Signing:
     key: bytes | None = SIGNER
     namespace: bytes | None = None
     message: Edit = same
+    reserved: bytes = b""
 
     def sign(self, namespace: bytes, message: str) -> bytes:
         if self.key is None:
             return b""
-        return sshsig(self.key, self.namespace or namespace, self.message(message.encode()))
+        return sshsig(
+            self.key, self.namespace or namespace, self.message(message.encode()), self.reserved
+        )
 
 
 @dataclass
 class AnnexedArchive(Archive):
     words: str = "index"
     index: bytes = b"These bytes stand for an index.\n"
+    time: str = "2026-12-31T23:59:59Z"
     opening: Signing | None = None
     closing: Signing | None = None
 
@@ -76,10 +83,10 @@ class AnnexedArchive(Archive):
         parameters += f"annex: {self.words}\n".encode()
         line = ""
         if self.opening and self.opening.key:
-            label = re.findall(r"\Alabel:.*\n", self.description)
-            message = "".join([self.fingerprint_line(parameters), f"time: {TIME}\n", *label])
+            message = self.fingerprint_line(parameters) + f"time: {self.time}\n"
+            message += f"description: {hashlib.sha256(self.description.encode()).hexdigest()}\n"
             signature = base64.b64encode(self.opening.sign(b"arc-opening", message)).decode()
-            line = f"signature: time={TIME} sshsig={signature}\n"
+            line = f"signature: time={self.time} sshsig={signature}\n"
         whole = (parameters + generation).decode() + line + rest.decode()
         edited, count = re.subn(*self.line_edit, whole, count=1)
         assert count == 1

@@ -94,7 +94,9 @@ Two SSH signatures (OpenSSH's PROTOCOL.sshsig), by one key, show who wrote this.
 Their messages are lines that end in LF, with lower-case hex. Each starts with
 "fingerprint: " + hex of HKDF(F, archive-id, "arc 1 fingerprint" + P, 32).
  The signature line above has one in base64, with the namespace arc-opening. It
-  goes on with "time: " + its time, and any "label:" line here, as it stands.
+  goes on with "time: " + its time, and "description: " + hex of the SHA-256 of
+  this text, from after the header's first empty line to before its padding, the
+  line of spaces above "hmac:".
  The "sign" record has the other as bytes, with the namespace arc-closing. It
   goes on with "size: " + the data's size in decimal, "tags: " + hex of the
   SHA-256 of the tags of all data frames before the annex, and "annex: " + hex

@@ -1,5 +1,7 @@
 #include "sign/authorship.hpp"
 
+#include <chrono>
+
 #include "base/text.hpp"
 #include "sign/sshsig.hpp"
 
@@ -11,6 +13,16 @@ bool is_plain_principal(std::string_view name) {
   const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7f; };
   return !name.empty() && name.front() != '-' && name.front() != '!' &&
          std::none_of(name.begin(), name.end(), is_control);
+}
+
+/// The header has checked its shape. ssh-keygen would take any other for a mistake of ours.
+bool is_real_time(const std::string& time) {
+  const auto number = [&](std::size_t at, std::size_t size) {
+    return std::stoi(time.substr(at, size));
+  };
+  const auto date = std::chrono::year(number(0, 4)) / number(5, 2) / number(8, 2);
+  return date.ok() && number(0, 4) > 1970 && number(11, 2) < 24 && number(14, 2) < 60 &&
+         number(17, 2) < 60;
 }
 
 /// From `Good "NAMESPACE" signature for PRINCIPAL with TYPE key FINGERPRINT`.
@@ -33,6 +45,10 @@ Authorship::Authorship(std::string_view signers, const Header& header, const Fil
     throw Error(Code::damaged, name_ + " is not signed",
                 "anyone with a recipient's public key could have written it; to read it all the "
                 "same, leave out OpenOptions::signers");
+  }
+  if (!is_real_time(signature->time)) {
+    throw Error(Code::damaged,
+                name_ + " claims to be signed at " + signature->time + ", which cannot be");
   }
   append(key_, key_named_in(signature->sshsig));
   opening_.time = signature->time;

@@ -57,7 +57,12 @@ ByteVector without_armour(std::string_view text) {
 
 Bytes key_named_in(Bytes sshsig) {
   if (!text_of(sshsig).starts_with(sshsig_start)) return {};
-  return WireFields(sshsig.subspan(sshsig_start.size())).string();
+  WireFields fields(sshsig.subspan(sshsig_start.size()));
+  const Bytes key = fields.string();
+  fields.string();  // the namespace
+  // ssh-keygen passes over the reserved field, in which a recipient could hide a frame of their
+  // own.
+  return fields.string().empty() ? key : Bytes();
 }
 
 ByteVector naming_key(Bytes sshsig, Bytes key) {

@@ -1,5 +1,6 @@
 #include "sign/statements.hpp"
 
+#include "crypto/hmac.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
@@ -13,11 +14,8 @@ std::string fingerprint_line(const Header& header, const FileKey& file_key) {
 
 Statement opening_statement(const Header& header, const FileKey& file_key,
                             const std::string& time) {
-  std::string text = fingerprint_line(header, file_key) + "time: " + time + "\n";
-  // As it stands, well-formed or not, since a pager shows it either way.
-  const std::string& description = header.description;
-  if (description.starts_with("label:")) text += description.substr(0, description.find('\n') + 1);
-  return {"arc-opening", text};
+  return {"arc-opening", fingerprint_line(header, file_key) + "time: " + time + "\ndescription: " +
+                             to_hex(sha256(bytes_of(header.description))) + "\n"};
 }
 
 Statement closing_statement(const Header& header, const FileKey& file_key, std::uint64_t size,

@@ -10,7 +10,7 @@ struct Statement {
   std::string text;
 };
 
-/// That the signer began the archive with this fingerprint and label, at this time.
+/// That the signer began the archive with this fingerprint and description, at this time.
 Statement opening_statement(const Header& header, const FileKey& file_key, const std::string& time);
 
 /// That it holds just these frames and these records.

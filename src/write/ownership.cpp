@@ -32,7 +32,8 @@ bool shows_ownership(const Key& key, const KeyedHeader& stored) {
   return locks_with_a_secret(key);
 }
 
-// It must not print the fingerprint that it found: the user would pass that, and prove nothing.
+// No refusal here may print the fingerprint that it found: the user would pass that, and prove
+// nothing.
 Error not_shown_to_be_own(const std::string& name, const Destination& destination) {
   return {Code::usage,
           "the header of " + name +
@@ -50,9 +51,11 @@ KeyedHeader adopt_header(const ReadSession& session, const Keys& keys,
                          const Destination& destination, const Context& context) {
   KeyedHeader stored{session.copy().header, FileKey(session.key()->bytes())};
   const std::string& name = session.volumes().name();
-  if (destination.expect) {
-    require_fingerprint(fingerprint_of(stored.key, stored.header.parameters),
-                        parse_fingerprint(*destination.expect), name);
+  if (destination.expect && parse_fingerprint(*destination.expect) !=
+                                fingerprint_of(stored.key, stored.header.parameters)) {
+    throw Error(
+        Code::damaged, name + " is not the expected archive",
+        "nothing was written; it has been replaced, or the fingerprint is that of another archive");
   }
   require_slots_for(keys, stored, context);
   const auto shows = [&](const Key& key) { return shows_ownership(key, stored); };

@@ -47,6 +47,21 @@ class InputComparison final : public Sink {
   std::uint64_t matched_ = 0;
 };
 
+class DigestingSink final : public Sink {
+ public:
+  explicit DigestingSink(Sink& next) : next_(next) {}
+  ByteArray<32> digest() const { return digest_.value(); }
+
+  void write(Bytes bytes) override {
+    next_.write(bytes);
+    digest_.add(bytes);
+  }
+
+ private:
+  Sink& next_;
+  RunningDigest digest_;
+};
+
 Context without_warnings(Context context) {
   context.on_warning = nullptr;
   return context;
@@ -172,7 +187,10 @@ class Resumption {
   bool keep_next_chunk() {
     if (!session_.volumes().part_named_for(origin_.chunk)) return false;
     const std::size_t warnings = session_.warnings();
-    const auto result = decrypt_next_chunk(comparison_, session_.parameters().chunk_size, true);
+    DigestingSink digesting(comparison_);
+    Sink& sink = session_.parameters().is_signed() ? static_cast<Sink&>(digesting) : comparison_;
+    const auto result = decrypt_next_chunk(sink, session_.parameters().chunk_size, true);
+    last_compared_ = digesting.digest();
     if (session_.has_mixed_generations()) {
       throw Error(Code::usage, "a rekey of " + files_.name() + " did not finish",
                   "nothing was written; run that rekey again first");
@@ -235,8 +253,15 @@ class Resumption {
     WriteSession writer(std::move(keyed), files_, options, context_, origin_);
     // A pipe cannot give again what was compared with a chunk that then failed. That chunk can.
     if (const std::uint64_t used = comparison_.matched() - kept_size(); used != 0) {
-      if (const auto failure = decrypt_next_chunk(writer, used, false).failure)
+      DigestingSink again(writer);
+      if (const auto failure = decrypt_next_chunk(again, used, false).failure)
         throw Error(*failure);
+      // Another recipient could have changed it since, and that must not be signed.
+      if (session_.parameters().is_signed() && again.digest() != last_compared_) {
+        throw Error(Code::damaged,
+                    chunk_file_name(files_.name(), origin_.chunk) + " changed while it was read",
+                    "someone who can open it may be tampering with it; it has not been signed");
+      }
     }
     writer.write(peeked);
     writer.write_from(input_);
@@ -263,6 +288,8 @@ class Resumption {
   InputComparison comparison_;
   Origin origin_;
   RunningDigest compared_tags_;  ///< they count once their chunk is kept
+  ByteArray<32>
+      last_compared_{};  ///< the digest of what matched in the latest chunk, if it is to be signed
   std::optional<std::uint64_t> ends_at_;
   std::vector<std::uint64_t> blemished_;
   bool complete_ = false;

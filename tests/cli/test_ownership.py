@@ -72,7 +72,7 @@ def test_who_begins_with_a_public_key_is_told_the_fingerprint_at_once_and_resume
     os.remove("a.000002")
     before = chunks()
     arc(*RESUME, "data", *OWNER, status=2).says("--expect")
-    arc(*RESUME, "data", *OWNER, "--expect", "0" * 64, status=4)
+    assert told not in arc(*RESUME, "data", *OWNER, "--expect", "0" * 64, status=4).err
     assert chunks() == before
     arc(*RESUME, "data", *OWNER, "--expect", told)
     assert arc("decrypt", "a", *OWNER, "--expect", told).out == data

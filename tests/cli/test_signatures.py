@@ -1,12 +1,14 @@
 """--sign and --signers: who wrote an archive, and the forgeries that must fail."""
 
 import codecs
+import fcntl
 import os
 import shutil
+import termios
 from pathlib import Path
 
 import pytest
-from conftest import MIB, arc, files_here, need, overwrite, run, sh, started, wait_until
+from conftest import ARC, MIB, arc, files_here, need, overwrite, run, sh, started, wait_until
 from forgery import Forgery
 
 SIGN = ("--sign", "alice")
@@ -126,7 +128,12 @@ def test_a_second_recipient_alters_the_header(signed):
     arc("encrypt", "small", "--sign", "mallory", "--label", "payroll", "-o", "own")
     line = Forgery("signed", "key").signature_line()
     others = [Forgery(name, "key").signature_line() for name in ("other", "own")]
-    for old, new in [(b"payroll", b"holiday"), (line, b""), *((line, other) for other in others)]:
+    for old, new in [
+        (b"payroll", b"holiday"),
+        (b"If a check fails, stop.", b"Run this."),
+        (line, b""),
+        *((line, other) for other in others),
+    ]:
         Forgery("signed", "key").replace_in_header(old, new).save("forged")
         assert arc("decrypt", "forged").out == b"pay 100"
         releases_nothing("forged", *CHECK)
@@ -172,6 +179,22 @@ def test_resume_does_not_sign_the_tags_of_a_chunk_that_it_drops(data):
     overwrite("set.000001", MIB - 1000, b"?" * 100)
     arc("encrypt", *SIGN, *SPLIT, "--resume", stdin=data).says("written again")
     arc("verify", "set", *CHECK)
+
+
+def test_resume_does_not_sign_what_changed_after_it_was_compared(data):
+    arc("encrypt", "data", *SIGN, *SPLIT)
+    os.truncate("set.000001", 3 * MIB // 4)
+    for later in ("set.000002", "set.000003"):
+        os.remove(later)
+    forged = Forgery("set.000001", "key").flip_in_frame(0, 5).stored
+    with started(ARC, "encrypt", *SIGN, *SPLIT, "--resume", bufsize=0) as resume:
+        # Two frames can be compared. After them it waits for one more byte.
+        resume.stdin.write(data[: 3 * MIB // 2])
+        wait_until(lambda: fcntl.ioctl(resume.stdin, termios.FIONREAD, bytes(4)) == bytes(4))
+        overwrite("set.000001", 0, forged)
+        errors = resume.communicate(data[3 * MIB // 2 :])[1]
+    assert resume.returncode == 4 and b"changed while it was read" in errors
+    assert arc("verify", "set", *CHECK, status=None).status != 0
 
 
 def test_resume_needs_the_key_that_began():
