@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(arc VERSION 1.0.0 DESCRIPTION "Encrypted archive streams" LANGUAGES CXX)
+project(arc VERSION 1.1.0 DESCRIPTION "Encrypted archive streams" LANGUAGES CXX)
 
 option(ARC_OPENMP "Work in parallel, with OpenMP" ON)
 option(ARC_POSIX_ONLY "Use the POSIX fallbacks in place of Linux-only calls" OFF)

@@ -28,7 +28,7 @@ struct Context {
   std::function<void(const Signature& signature)> on_signature = {};
 };
 
-/// The library's version, such as "1.0.0".
+/// The library's version, such as "1.1.0".
 ARC_API const char* version() noexcept;
 
 }  // namespace arc
