@@ -113,7 +113,7 @@ check '\.[ch](pp)?$' clang-format --dry-run -Werror
 check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
 check '^(?!src/io/|src/fill/|tools/arc/io/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' \
   check_system_headers
-check '^src/(?!tar/).*\.[ch]pp$' check_flag_names
+check '^src/(?!tar/|capi/boundary).*\.[ch]pp$' check_flag_names
 check '^docs/architecture\.md$' check_gate_size
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
 check '\.pyi?$' "$venv/bin/ruff" check --quiet

@@ -63,7 +63,7 @@ std::optional<ProgramResult> run_if_installed(const Program& program, const Prog
   }
 }
 
-std::string without_padding(std::string_view name) {
+std::string unpadded_name(std::string_view name) {
   constexpr std::string_view padding(" \0", 2);
   name.remove_prefix(std::min(name.find_first_not_of(padding), name.size()));
   return std::string(name.substr(0, name.find_last_not_of(padding) + 1));

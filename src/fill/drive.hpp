@@ -32,6 +32,6 @@ Drive examine_discarding_drive(const std::string& path, const ClaimedDevice& dev
 std::optional<ProgramResult> run_if_installed(const Program& program, const ProgramCall& call,
                                               bool needed);
 /// Drives pad their names with spaces.
-std::string without_padding(std::string_view name);
+std::string unpadded_name(std::string_view name);
 
 }  // namespace arc::detail

@@ -38,7 +38,7 @@ class AtaIdentity {
     for (const std::uint16_t word : std::span(words_).subspan(first, count)) {
       letters += {static_cast<char>(word >> 8U), static_cast<char>(word)};
     }
-    return without_padding(letters);
+    return unpadded_name(letters);
   }
 
   std::uint64_t size() const {

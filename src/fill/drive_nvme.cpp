@@ -159,7 +159,7 @@ Drive nvme_drive(const std::string& path, const NvmeAnswer& controller) {
   const NvmeAnswer name_space = ask_nvme(path, {"id-ns"});
   const NvmeAnswer& format = name_space.at("lbafs").at(nvme_format_in_use(name_space));
   const auto name = [&](const char* field) {
-    return without_padding(controller.at(field).get<std::string>());
+    return unpadded_name(controller.at(field).get<std::string>());
   };
   Drive drive{name("mn"), name("sn"), name("fr"),
               nvme_number(name_space, "nsze") << nvme_number(format, "ds") % 64, nullptr};

@@ -13,7 +13,7 @@ namespace arc::detail {
 namespace {
 
 constexpr std::size_t sector_size = 512;
-constexpr std::size_t direct_alignment = 4 * KiB;
+constexpr std::size_t bypass_alignment = 4 * KiB;
 /// Direct writes must be long to keep a drive busy. Into memory, pieces that fit the cache win.
 constexpr std::size_t drive_piece = 4 * MiB;
 constexpr std::size_t memory_piece = 256 * KiB;
@@ -66,7 +66,7 @@ void NoiseFile::allocate(std::size_t size) {
 
 template <class Call>
 ssize_t NoiseFile::transfer(std::uint64_t offset, std::size_t size, Call call) {
-  const bool bypass = may_bypass_ && offset % direct_alignment == 0 && size % direct_alignment == 0;
+  const bool bypass = may_bypass_ && offset % bypass_alignment == 0 && size % bypass_alignment == 0;
   if (bypass != bypassing_) {
     may_bypass_ = platform::bypass_page_cache(descriptor(), bypass);
     if (may_bypass_) bypassing_ = bypass;

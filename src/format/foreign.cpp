@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Signature {
+struct ForeignMagic {
   std::string_view start;
   std::string_view what;
   std::string_view hint;
@@ -17,13 +17,14 @@ constexpr std::string_view use_age = "decrypt it with: age --decrypt";
 constexpr std::string_view use_gpg = "decrypt it with: gpg --decrypt";
 constexpr std::string_view use_openssl = "decrypt it with: openssl enc -d";
 constexpr std::array signatures = {
-    Signature{"age-encryption.org/", "an age file", use_age},
-    Signature{"-----BEGIN AGE ENCRYPTED FILE", "an age file", use_age},
-    Signature{"-----BEGIN PGP MESSAGE", "a gpg (OpenPGP) file", use_gpg},
-    Signature{"Salted__", "an openssl enc file", use_openssl},
-    Signature{"U2FsdGVkX1", "an openssl enc file in base64", "decrypt it with: openssl enc -d -a"},
-    Signature{"\x1f\x8b\x08", "a gzip file", "if it holds an archive, unpack it first"},
-    Signature{"\x28\xb5\x2f\xfd", "a zstd file", "if it holds an archive, unpack it first"},
+    ForeignMagic{"age-encryption.org/", "an age file", use_age},
+    ForeignMagic{"-----BEGIN AGE ENCRYPTED FILE", "an age file", use_age},
+    ForeignMagic{"-----BEGIN PGP MESSAGE", "a gpg (OpenPGP) file", use_gpg},
+    ForeignMagic{"Salted__", "an openssl enc file", use_openssl},
+    ForeignMagic{"U2FsdGVkX1", "an openssl enc file in base64",
+                 "decrypt it with: openssl enc -d -a"},
+    ForeignMagic{"\x1f\x8b\x08", "a gzip file", "if it holds an archive, unpack it first"},
+    ForeignMagic{"\x28\xb5\x2f\xfd", "a zstd file", "if it holds an archive, unpack it first"},
 };
 
 /// A session key packet, in the old or the new packet format (RFC 9580).
@@ -68,7 +69,7 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
     return Error(Code::unsupported, name + " is " + std::string(what) + ", not an arc archive",
                  std::string(hint));
   };
-  for (const Signature& signature : signatures) {
+  for (const ForeignMagic& signature : signatures) {
     if (text.starts_with(signature.start)) return other(signature.what, signature.hint);
   }
   if (is_openpgp(start)) return other("a gpg (OpenPGP) file", use_gpg);

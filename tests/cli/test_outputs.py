@@ -15,11 +15,11 @@ from conftest import (
     arc,
     files_here,
     flip_bit,
+    lacking,
     mounted,
+    run,
     sh,
     started,
-    lacking,
-    run,
 )
 from scratch_disks import NOBODY, memory_disk, needs_linux_calls
 

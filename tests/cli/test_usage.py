@@ -24,7 +24,7 @@ def test_each_help_fits_a_screen_and_starts_with_examples():
     for words in [["--help"]] + [[command, "--help"] for command in commands()]:
         lines = arc(*words).text.splitlines()
         assert lines[0] == "Examples:"
-        assert len(lines) <= 30
+        assert len(lines) <= 24
         assert max(map(len, lines)) <= 80, words
     assert arc("help", "rekey").out == arc("rekey", "-h").out
 

@@ -24,6 +24,11 @@ struct Option {
   Group group = Group::own;
 };
 
+constexpr Option only_named(Option option) {
+  option.group = Option::Group::shared;
+  return option;
+}
+
 using Options = std::vector<Option>;
 
 struct Command {

@@ -12,7 +12,7 @@ using namespace arc::test;
 TEST_CASE("threads that read ahead get only their own bytes, and no piece is fetched twice") {
   constexpr std::size_t piece_size = PieceRing::piece_size;
   constexpr std::size_t failing_piece = 3;
-  const Data file = random_data(12 * piece_size + 77, 1);
+  const Data file = arc::test::random_data(12 * piece_size + 77, 1);
   for (const unsigned threads : {1U, 12U}) {
     std::array<std::atomic<int>, 32> fetches{};
     ReadAhead ahead([&](std::uint64_t offset, MutableBytes piece) -> std::size_t {

@@ -58,7 +58,7 @@ TEST_CASE("a tape's failure stands for plaintext, and when it does not end") {
 TEST_CASE("a tape gets blocks of one size") {
   constexpr std::size_t block = TapeWriter::block_size;
   for (const bool pad : {false, true}) {
-    Data data = random_data(3 * block + 5, 1);
+    Data data = arc::test::random_data(3 * block + 5, 1);
     Data written;
     std::vector<std::size_t> sizes;
     TapeWriter writer([&](Bytes bytes) {
