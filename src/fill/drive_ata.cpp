@@ -111,7 +111,7 @@ SanitizeStatus ata_sanitize_status(const std::string& path) {
 /// Strongest first, in the same order as for NVMe.
 std::unique_ptr<Eraser> ata_eraser(const std::string& path, const AtaIdentity& identity) {
   const auto eraser = [&](const char* method, std::vector<std::string> words) {
-    words.insert(words.begin(), "--yes-i-know-what-i-am-doing");
+    words.emplace(words.begin(), "--yes-i-know-what-i-am-doing");
     words.push_back(path);
     return std::make_unique<BackgroundEraser>(
         method, hdparm_program(), words, [path] { return ata_sanitize_status(path); },
