@@ -23,7 +23,7 @@ class Past {
   const Written* find(const ArchiveId& id) const;
   /// Whether a reader may take `stored` for this archive: it is the one that is meant, or it shows
   /// before any intact header or data frame of that one.
-  bool may_be_taken_for(const ArchiveId& id, const Medium& stored) const;
+  bool may_be_taken_for(const ArchiveId& id, const Medium& medium) const;
 
   bool split;
   Keys keys{Key::generate_symmetric()};

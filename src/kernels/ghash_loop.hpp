@@ -5,9 +5,9 @@
 // Each 128-bit lane holds one field element with its bytes reversed, which turns GHASH into POLYVAL
 // (RFC 8452, appendix A), whose bit order is that of the carry-less multiplication.
 
-constexpr std::size_t lanes = sizeof(Vector) / aes_block_size;
+inline constexpr std::size_t lanes = sizeof(Vector) / aes_block_size;
 /// So many vectors share one reduction.
-constexpr std::size_t batch_vectors = 8;
+inline constexpr std::size_t batch_vectors = 8;
 
 ARC_GHASH_TARGET ARC_INLINE Vector reversed(Vector x) {
   return shuffled(x, in_each_lane(_mm_set_epi64x(0x0001020304050607, 0x08090a0b0c0d0e0f)));
