@@ -96,7 +96,8 @@ arc_status arc_key_public(const arc_key* key, char** text, arc_error** error) {
     char*& result = cleared(text, "text");
     std::string lines;
     for (const arc::Key& each : required(key, "key")->keys) {
-      lines += (lines.empty() ? "" : "\n") + each.public_key();
+      if (!lines.empty()) lines += '\n';
+      lines += each.public_key();
     }
     result = arc::capi::exported(lines);
   });
