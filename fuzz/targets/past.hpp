@@ -21,7 +21,7 @@ class Past {
   const Written& meant() const { return archives.front(); }
   /// Null if no such archive was written.
   const Written* find(const ArchiveId& id) const;
-  /// Whether a reader may take `stored` for this archive: it is the one that is meant, or it shows
+  /// Whether a reader may take `medium` for this archive: it is the one that is meant, or it shows
   /// before any intact header or data frame of that one.
   bool may_be_taken_for(const ArchiveId& id, const Medium& medium) const;
 

@@ -144,7 +144,9 @@ Scope SeekIndex::wide_scope(std::uint64_t offset, Locator::Care care) {
   const auto before = locator.before_annex(locator.last_at_or_before(wanted));
   if (!before) return {};
   const Prefix& seen = before->prefix;
-  if (seen.ends_content()) {
+  // The end may be among the frames after it, which only all of its group can rebuild.
+  const bool may_near_end = care == Locator::Care::wary && p.has_parity() && seen.chunk < chunk;
+  if (seen.ends_content() || may_near_end) {
     return locator.scope_from(start_for(seen.chunk, p.compressed() ? 0 : seen.frame));
   }
   return {{before->at}, place_of(seen, p)};
