@@ -34,6 +34,11 @@ std::string last_message_of(archive* writer) {
   return message != nullptr ? message : "libarchive failed";
 }
 
+[[noreturn]] void refuse_as_libarchive_did(archive* writer) {
+  const int number = archive_errno(writer);
+  refuse_for(number > 0 ? "cannot write it" : last_message_of(writer), number);
+}
+
 }  // namespace
 
 void FolderTarget::Free::operator()(archive* writer) const {
@@ -66,13 +71,13 @@ FolderTarget::FolderTarget(const FolderOptions& options, Troubles& troubles)
   flags_ = ARCHIVE_EXTRACT_TIME | ARCHIVE_EXTRACT_XATTR | ARCHIVE_EXTRACT_SECURE_NODOTDOT;
   if (is_superuser()) flags_ |= ARCHIVE_EXTRACT_OWNER | ARCHIVE_EXTRACT_PERM | ARCHIVE_EXTRACT_ACL;
   if (root_.empty()) flags_ |= ARCHIVE_EXTRACT_SECURE_NOABSOLUTEPATHS;
-  start_writer();
 }
 
-void FolderTarget::start_writer() {
-  writer_.reset(archive_write_disk_new());
-  if (!writer_) throw std::bad_alloc();
-  archive_write_disk_set_standard_lookup(writer_.get());
+FolderTarget::Writer FolderTarget::new_writer() {
+  Writer writer(archive_write_disk_new());
+  if (!writer) throw std::bad_alloc();
+  archive_write_disk_set_standard_lookup(writer.get());
+  return writer;
 }
 
 std::string FolderTarget::on_disk(const std::string& path) const {
@@ -95,7 +100,7 @@ void FolderTarget::restore(const Place& place, const MemberHeader& header, TarIn
   const auto write_piece = [&](std::uint64_t offset, Bytes bytes) {
     const auto at = static_cast<la_int64_t>(offset);
     if (archive_write_data_block(writer_.get(), bytes.data(), bytes.size(), at) < 0) {
-      refuse_as_libarchive_did();
+      refuse_as_libarchive_did(writer_.get());
     }
   };
   put_in_place(place, existing_at(on_disk(place.path)), header.entry,
@@ -177,10 +182,20 @@ void FolderTarget::put_in_place(const Place& place, const std::optional<Existing
   const std::string temporary = root_ + std::string(parent_of(place.path)) + temporary_name_;
   UnfinishedPath unfinished(temporary);
   const auto size = static_cast<std::uint64_t>(archive_entry_size(entry));
-  write_entry(place.path, temporary, entry, write_data);
+  const bool has_data = size != 0 && archive_entry_filetype(entry) == AE_IFREG;
+  try {
+    write_entry(place.path, temporary, entry, write_data);
+  } catch (const Error&) {
+    // A writer that cannot give a file its size refuses all later ones, and never closes that one.
+    writer_ = new_writer();
+    std::error_code ignored;
+    if (has_data && fs::is_regular_file(fs::symlink_status(temporary, ignored))) {
+      fs::resize_file(temporary, 0, ignored);
+    }
+    throw;
+  }
   // NFS reports a full disk when the file is closed, and libarchive does not listen.
-  if (size != 0 && archive_entry_filetype(entry) == AE_IFREG &&
-      existing_at(temporary).value_or(Existing()).size != size) {
+  if (has_data && existing_at(temporary).value_or(Existing()).size != size) {
     throw Refusal(Code::io, "the filesystem did not keep all of it", "is it full, or over quota?");
   }
   const std::string name = on_disk(place.path);
@@ -200,26 +215,28 @@ void FolderTarget::put_in_place(const Place& place, const std::optional<Existing
 
 void FolderTarget::write_entry(const std::string& path, const std::string& name,
                                archive_entry* entry, const WriteData& write_data) {
+  archive* const writer =
+      (archive_entry_filetype(entry) == AE_IFDIR ? folder_writer_ : writer_).get();
   // libarchive's guard walks the whole path. That cannot have changed if the member before this one
   // went into the same folder.
   const bool is_guarded = guarded_parent_ == parent_of(path);
   guarded_parent_.reset();
-  archive_write_disk_set_options(writer_.get(),
+  archive_write_disk_set_options(writer,
                                  flags_ | (is_guarded ? 0 : ARCHIVE_EXTRACT_SECURE_SYMLINKS));
   archive_entry_copy_pathname(entry, name.c_str());
-  if (archive_write_header(writer_.get(), entry) != ARCHIVE_OK) refuse_as_libarchive_did();
+  if (archive_write_header(writer, entry) != ARCHIVE_OK) refuse_as_libarchive_did(writer);
   try {
     if (write_data) write_data();
   } catch (...) {
-    archive_write_finish_entry(writer_.get());
+    archive_write_finish_entry(writer);
     throw;
   }
-  const int status = archive_write_finish_entry(writer_.get());
-  if (status < ARCHIVE_WARN) refuse_as_libarchive_did();
+  const int status = archive_write_finish_entry(writer);
+  if (status < ARCHIVE_WARN) refuse_as_libarchive_did(writer);
   guarded_parent_ = parent_of(path);
   if (status == ARCHIVE_OK) return;
   // Many filesystems have no xattrs or ACLs, and tar too only warns of those.
-  const std::string message = last_message_of(writer_.get());
+  const std::string message = last_message_of(writer);
   const auto mentions = [&](const char* word) { return message.find(word) != std::string::npos; };
   if (mentions("extended attributes") || mentions(" ACL") || mentions(" acl")) {
     troubles_.warn(path + ": " + message);
@@ -228,14 +245,9 @@ void FolderTarget::write_entry(const std::string& path, const std::string& name,
   }
 }
 
-void FolderTarget::refuse_as_libarchive_did() const {
-  const int number = archive_errno(writer_.get());
-  refuse_for(number > 0 ? "cannot write it" : last_message_of(writer_.get()), number);
-}
-
 void FolderTarget::finish() {
   // Closing a writer sets the modes and times of the folders that it made.
-  start_writer();
+  folder_writer_ = new_writer();
   for (const auto& [path, entry] : postponed_) {
     try {
       guarded_parent_.reset();
@@ -244,7 +256,7 @@ void FolderTarget::finish() {
       troubles_.fail_member({error.code(), path + ": " + error.what()});
     }
   }
-  writer_.reset();
+  folder_writer_.reset();
 }
 
 }  // namespace arc::tar

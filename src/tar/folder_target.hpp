@@ -34,9 +34,10 @@ class FolderTarget final : public Target {
     void operator()(archive_entry* entry) const;
   };
   using Entry = std::unique_ptr<archive_entry, Free>;
+  using Writer = std::unique_ptr<archive, Free>;
   using WriteData = std::function<void()>;
 
-  void start_writer();
+  static Writer new_writer();
   std::string on_disk(const std::string& path) const;
   void make_way_to(const std::string& path);
   void require_replaceable(const Place& place, const Existing& existing) const;
@@ -45,7 +46,6 @@ class FolderTarget final : public Target {
                     archive_entry* entry, const WriteData& write_data);
   void write_entry(const std::string& path, const std::string& name, archive_entry* entry,
                    const WriteData& write_data);
-  [[noreturn]] void refuse_as_libarchive_did() const;
 
   Troubles& troubles_;
   bool overwrite_;
@@ -53,7 +53,9 @@ class FolderTarget final : public Target {
   std::string temporary_name_;
   std::set<std::pair<std::uint64_t, std::uint64_t>> spared_;
   int flags_ = 0;
-  std::unique_ptr<archive, Free> writer_;
+  Writer writer_ = new_writer();
+  /// Kept apart, because it holds the modes and times of folders until it is closed.
+  Writer folder_writer_ = new_writer();
   /// The paths known to be true folders, and whether their modes and times are the tar's to set.
   std::unordered_map<std::string, bool> folders_;
   /// Where case is ignored, a folder that is gone may still be in `folders_`, spelt another way.

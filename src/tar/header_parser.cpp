@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "tar/pax_names.hpp"
+
 namespace arc::tar {
 namespace {
 
@@ -40,8 +42,21 @@ const char* or_empty(const char* text) {
   return text != nullptr ? text : "";
 }
 
-// arc stays in the C locale, where libarchive fails to convert all but ASCII, and then keeps the
-// bytes. That is what is wanted. Any other warning may mean a wrong name or size.
+void correct_names(archive_entry* entry, const PaxNames& pax) {
+  if (!pax.name.empty()) archive_entry_copy_pathname(entry, std::string(pax.name).c_str());
+  // libarchive 3.6 can also lose a link that is in pax alone, as Go writes one without ASCII.
+  const std::string link(pax.link);
+  if (!link.empty() && pax.type_flag == '1') archive_entry_copy_hardlink(entry, link.c_str());
+  if (!link.empty() && pax.type_flag == '2') archive_entry_copy_symlink(entry, link.c_str());
+  // An old way to mark a folder, which libarchive overlooks once it has warned of the name.
+  if (archive_entry_filetype(entry) == AE_IFREG && archive_entry_size(entry) == 0 &&
+      std::string_view(or_empty(archive_entry_pathname(entry))).ends_with('/')) {
+    archive_entry_set_filetype(entry, AE_IFDIR);
+  }
+}
+
+// arc stays in the C locale, where libarchive can convert only ASCII, and names are taken as bytes.
+// Any other warning may mean a wrong name or size.
 bool is_harmless_warning(std::string_view message) {
   return message.find("can't be converted") != std::string_view::npos ||
          message.starts_with("Parse error: SCHILY.acl");
@@ -60,6 +75,7 @@ Found HeaderParser::parse(std::uint64_t offset) {
   header_.entry = nullptr;
   start_ = cursor_ = offset;
   ran_out_ = false;
+  handed_.clear();
   if (!load_block()) return input_.from(offset, 1).empty() ? Found::nothing : Found::cut;
   if (is_zeros(block_)) return Found::end_mark;
   block_is_waiting_ = true;
@@ -83,6 +99,7 @@ bool HeaderParser::hand_block() noexcept {
   if (cursor_ - start_ >= max_header_size) return false;
   try {
     ran_out_ = !std::exchange(block_is_waiting_, false) && !load_block();
+    handed_.append(reinterpret_cast<const char*>(block_.data()), block_.size());
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -123,6 +140,7 @@ Found HeaderParser::read_header() {
   if (status != ARCHIVE_OK && (status != ARCHIVE_WARN || !is_harmless_warning(message))) {
     return complain(*message != 0 ? message : "the header is ill-formed");
   }
+  correct_names(header_.entry, pax_names_in(handed_));
   describe_entry();
   Member& m = header_.member;
   m.offset = start_;

@@ -73,6 +73,7 @@ class HeaderParser {
   std::uint64_t start_ = 0;
   std::uint64_t cursor_ = 0;  ///< the offset after all that libarchive was given or has skipped
   std::uint64_t passed_ = 0;  ///< how many bytes that is
+  std::string handed_;        ///< the blocks of this header
   bool ran_out_ = false;
   std::exception_ptr failure_;
   MemberHeader header_;

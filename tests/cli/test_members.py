@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import tarfile
 from pathlib import Path
@@ -209,6 +210,42 @@ def test_a_full_disk_leaves_no_part_of_a_member():
     with mounted("out", "-t", "tmpfs", "-o", "size=1m", "x"):
         on_archive("extract", "-C", "out", status=1).says("No space left")
         assert os.listdir("out") == ["a"]
+
+
+def test_a_file_that_is_too_large_for_the_target_costs_no_other():
+    big = member("d/big", bytes(2 * MIB))
+    on_archive = sealed(tar_of(folder("d", mtime=1000), big, member("d/after", b"after")))
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (MIB, MIB))
+
+    result = on_archive("extract", "-C", "out", status=1, preexec_fn=limit_file_size)
+    result.says("d/big is not restored", "1 member was not restored")
+    assert os.listdir("out/d") == ["after"] and os.stat("out/d").st_mtime == 1000
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_pax_names_keep_what_iconv_or_libarchive_would_drop(way):
+    tagged = "a\U000e0067b"
+    tar = tar_of(
+        member("s", kind=tarfile.SYMTYPE, pax_headers={"linkpath": "\u65e5"}),
+        member("ab", b"plain"),
+        member(tagged, b"tagged"),
+        hard_link("h", tagged),
+        symlink("t", tagged),
+        member("\u672c/", mode=0o755),
+        member("\u672c/f", b"inside"),
+    )
+    sealed(tar, way)("extract", "-C", "out")
+    assert (os.readlink("out/s"), os.readlink("out/t")) == ("\u65e5", tagged)
+    contents = [Path("out", name).read_bytes() for name in ("ab", tagged, "h", "\u672c/f")]
+    assert contents == [b"plain", b"tagged", b"tagged", b"inside"]
+
+
+def test_a_hard_link_may_be_named_in_pax_alone():
+    link = member("h", kind=tarfile.LNKTYPE, pax_headers={"linkpath": "\u65e5"})
+    sealed(tar_of(member("\u65e5", b"contents"), link))("extract", "-C", "out", "h")
+    assert Path("out/h").read_bytes() == b"contents"
 
 
 def test_with_no_operand_the_archive_is_standard_input():
