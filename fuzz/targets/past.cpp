@@ -66,6 +66,7 @@ void Past::write_meant(Script& script, const Parameters& parameters, const Shelf
     earlier.emplace_back(units, split);
     if (parameters.planned) {
       units = write_units(vault, text);
+      archives.front().plaintexts.push_back(text);
       diary += "its chunks were written twice\n";
     } else if (text.size() > parameters.chunk_size) {
       resume(script, shelf);
