@@ -27,7 +27,7 @@ class Extractor {
       });
     }
     plaintext_.finish();
-    take_lone_links();
+    selection.is_everything() ? refuse_lone_links() : take_lone_links();
   }
 
  private:
@@ -95,6 +95,16 @@ class Extractor {
   void refuse(const Member& member, const Error& cause) {
     troubles_.fail_member(
         {cause.code(), member.name + " is not restored: " + cause.what(), cause.hint()});
+  }
+
+  // Their files were lost or refused, or are not in the tar. A second reading could find one only
+  // if the archive had changed, and no closing signature would vouch for it.
+  void refuse_lone_links() {
+    const auto cause = troubles_.gravest();
+    for (const auto& [path, link] : lone_links_) {
+      refuse(link, {cause ? cause->code() : Code::damaged,
+                    "it is a hard link to " + link.link + ", which was not restored before it"});
+    }
   }
 
   // The first link to each file gets its data, and the others link to that one.

@@ -289,7 +289,7 @@ def test_no_member_reaches_outside(force):
         folder("back", mode=0o700),
         member("back/fine", b"fine"),
     )
-    refused = sealed(tar)("extract", "-C", "out", *force, status=4)
+    refused = sealed(tar)("extract", "-C", "out", *force, status=6)
     refused.says("has '..' in it", "own is a symlink", "planted is a symlink", "swap is a symlink")
     assert (snapshot(outside), outside.stat().st_mode) == before
     assert Path(f"out{outside}/victim").read_bytes() == b"rooted"

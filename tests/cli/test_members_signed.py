@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from conftest import arc, need, run
 from forgery import Forgery
-from tars import files_in, member, need_built, tar_of
+from tars import files_in, hard_link, member, need_built, tar_of
 
 TAR = tar_of(member("bill", b"pay 100"))
 CHECK = ("--signers", "alice.pub")
@@ -72,3 +72,12 @@ def test_dropping_the_annex_does_not_get_past_the_closing_signature():
     os.remove("set.000001")
     arc("extract", "set", "-O").says("warning")
     arc("extract", "set", "-O", *CHECK, status=4)
+
+
+def test_a_whole_read_fetches_nothing_once_the_closing_signature_is_checked():
+    tar = tar_of(member("f", b"f"), hard_link("link", "f"), hard_link("dangling", "absent"))
+    arc("encrypt", "--index", "--sign", "alice", "-o", "links", stdin=tar)
+    arc("extract", "links", "-C", "out", *CHECK, status=4).says("dangling is not restored")
+    os.remove("out/link")
+    again = arc("extract", "links", "-C", "out", *CHECK, status=2).says("link is not restored")
+    assert files_in("out") == {"f": b"f"} and "begun by" not in again.err.partition("signed by")[2]
