@@ -15,6 +15,7 @@ import argparse
 import base64
 import hashlib
 import hmac
+import io
 import os
 import re
 import struct
@@ -24,6 +25,7 @@ import tempfile
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -118,8 +120,7 @@ HEADER = re.compile(
     f"(?:signature: time=(?P<time>{TIME}) sshsig=(?P<opening>{BASE64})\n)?"
     "(?P<slots>(?:slot: [ -~]*\n)+)"
     "\n"
-    "(?P<label>label:[ -~]*\n)?"
-    "(?:[ -~]*\n)*"
+    "(?P<description>(?:[ -~]*\n)*)"
     " *\n"
     f"hmac: (?P<hmac>{HEX32})\n"
     "checksum: [0-9a-f]{16}\n"
@@ -165,7 +166,7 @@ class Header:
         self.annex = (fields["annex"] or "").split()
         require(self.annex == sorted(set(self.annex)), UNSUPPORTED, "the annex's words do not rise")
         self.opening = base64.b64decode(fields["opening"] or "")
-        self.time, self.label = fields["time"], fields["label"] or ""
+        self.time, self.description = fields["time"] or "", fields["description"].encode()
         is_signed = "signature" in self.annex
         require(is_signed or not self.opening, UNSUPPORTED, "the signature is not announced")
         require(not (is_signed and self.gmac), UNSUPPORTED, "an archive with GMAC is never signed")
@@ -631,7 +632,12 @@ def read_annex(archive: Archive, plaintext_size: int) -> list[Record]:
 
 def signing_key(sshsig: bytes) -> bytes:
     require(sshsig.startswith(b"SSHSIG\0\0\0\1"), DAMAGED, "a signature is missing, or no SSHSIG")
-    return sshsig[14 : 14 + int.from_bytes(sshsig[10:14], "big")]
+    fields = io.BytesIO(sshsig[10:])
+    key, _namespace, reserved = (
+        fields.read(int.from_bytes(fields.read(4), "big")) for _ in range(3)
+    )
+    require(not reserved, DAMAGED, "a signature's reserved string is not empty")
+    return key
 
 
 def check_signature(archive: Archive, signers: bytes, name: str, sshsig: bytes, lines: str) -> None:
@@ -653,9 +659,17 @@ def check_signature(archive: Archive, signers: bytes, name: str, sshsig: bytes, 
     raise Refusal(DAMAGED, f"the {name} signature does not hold, or is by no listed signer")
 
 
+def is_real(time: str) -> bool:
+    try:
+        return datetime.strptime(time, "%Y-%m-%dT%H:%M:%S%z").year >= 1971
+    except ValueError:
+        return False
+
+
 def check_opening(archive: Archive, signers: bytes) -> None:
     header = archive.header
-    lines = f"time: {header.time}\n{header.label}"
+    require(is_real(header.time), DAMAGED, "the opening signature is missing, or has no real time")
+    lines = f"time: {header.time}\ndescription: {hashlib.sha256(header.description).hexdigest()}\n"
     check_signature(archive, signers, "opening", header.opening, lines)
 
 

@@ -264,8 +264,9 @@ def signer(reader: Reader, namespace: str, signature: bytes, lines: list[str]) -
 
 def check_signatures(reader: Reader, size: int, earlier_annex: bytes, closing: bytes) -> None:
     time, opening = (item.split("=", 1)[1] for item in field(reader.header, "signature").split())
-    label = re.findall("^label:.*", reader.header.decode(), re.M)
-    key = signer(reader, "arc-opening", base64.b64decode(opening), [f"time: {time}", *label])
+    text = re.search(rb"\n\n(.*\n) *\nhmac: ", reader.header, re.S)[1]
+    lines = [f"time: {time}", f"description: {hashlib.sha256(text).hexdigest()}"]
+    key = signer(reader, "arc-opening", base64.b64decode(opening), lines)
     tags, annex = (hashlib.sha256(data).hexdigest() for data in (reader.tags, earlier_annex))
     lines = [f"size: {size}", f"tags: {tags}", f"annex: {annex}"]
     check(signer(reader, "arc-closing", closing, lines) == key, "one key made both signatures")
