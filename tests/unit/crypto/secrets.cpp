@@ -27,11 +27,14 @@ TEST_CASE("the kernels keep their secrets") {
 
 #else
 
+#include <dlfcn.h>
+#include <link.h>
 #include <ucontext.h>
 
 #include <csignal>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <set>
 
 #if __has_include(<valgrind/memcheck.h>)
@@ -75,9 +78,6 @@ struct KernelInputs {
 struct KernelCall {
   std::string name;
   std::function<void()> run;
-  /// Key expansion and the AVX2 hash pass secret words through general registers. Memcheck runs
-  /// both, and shows that no address is made of them.
-  bool only_in_vectors = true;
 };
 
 /// A call for each loop of each kernel in `table`.
@@ -91,7 +91,7 @@ std::vector<KernelCall> kernel_calls(const Kernels& table, KernelInputs& in) {
       return in.schedule;
     };
     if (const auto expand = table.expand_aes_key) {
-      calls.push_back({aes + " key", [=, &in] { expand({in.secret.key.data(), size}); }, false});
+      calls.push_back({aes + " key", [=, &in] { expand({in.secret.key.data(), size}); }});
     }
     if (const auto ctr = table.aes_ctr) {
       calls.push_back({aes + "-CTR", [=, &in] {
@@ -111,11 +111,9 @@ std::vector<KernelCall> kernel_calls(const Kernels& table, KernelInputs& in) {
   const bool is_avx2 = sha.lanes == most_sha256_lanes;
   for (std::size_t count = is_avx2 ? 7 : 1; sha.compress != nullptr && count <= sha.lanes;
        ++count) {
-    calls.push_back({"SHA-256 in " + std::to_string(count) + " lanes",
-                     [=, &in] {
+    calls.push_back({"SHA-256 in " + std::to_string(count) + " lanes", [=, &in] {
                        sha.compress({in.lanes.data(), count}, is_avx2 ? 1 : 2);
-                     },
-                     !is_avx2});
+                     }});
   }
   if (const auto ghash = table.ghash) {
     calls.push_back(
@@ -129,36 +127,77 @@ std::array<KernelCall, 2> leaky_calls(KernelInputs& in) {
   return {{{"a branch",
             [&in] {
               if (in.secret.key[0] == 0xff) in.out.fill(0);
-            },
-            false},
+            }},
            {"a table", [&in] { in.hash[0] = in.out[in.secret.key[0]]; }}}};
 }
 
-struct StepTrace {
-  std::uint64_t steps;
-  std::uint64_t instructions;
-  std::uint64_t registers;
-
-  bool operator==(const StepTrace&) const = default;
-};
-StepTrace step_trace;
+/// The general registers and the instruction's address, in the order of `gregs`.
+using Step = std::array<greg_t, REG_RIP + 1>;
+constexpr std::array<std::string_view, REG_RIP> register_names = {
+    "%r8",  "%r9",  "%r10", "%r11", "%r12", "%r13", "%r14", "%r15",
+    "%rdi", "%rsi", "%rbp", "%rbx", "%rdx", "%rax", "%rcx", "%rsp"};
+constexpr std::size_t most_steps = 100'000;
+std::vector<Step> step_trace;
 volatile bool is_stepping = false;
 
 void record_step(int /*signal*/, siginfo_t* /*info*/, void* context) {
   constexpr greg_t trap_flag = 0x100;
-  constexpr std::uint64_t mixer = 0x9e3779b97f4a7c15;
   greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   registers[REG_EFL] = (registers[REG_EFL] & ~trap_flag) | (is_stepping ? trap_flag : 0);
-  const auto mix = [](std::uint64_t& digest, greg_t value) {
-    digest = ((digest ^ digest >> 29) + static_cast<std::uint64_t>(value)) * mixer;
-  };
-  ++step_trace.steps;
-  mix(step_trace.instructions, registers[REG_RIP]);
-  for (int i = REG_R8; i <= REG_RSP; ++i) mix(step_trace.registers, registers[i]);
+  if (step_trace.size() == most_steps) return;
+  std::copy_n(registers, Step().size(), step_trace.emplace_back().begin());
 }
 
-StepTrace step_through(const KernelCall& call) {
-  step_trace = {};
+/// What objdump says stands at this address.
+const std::string& instruction_at(greg_t address) {
+  static std::map<greg_t, std::string> known;
+  if (known.contains(address)) return known.at(address);
+  Dl_info symbol{};
+  link_map* module = nullptr;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  REQUIRE(dladdr1(reinterpret_cast<void*>(address), &symbol, reinterpret_cast<void**>(&module),
+                  RTLD_DL_LINKMAP) != 0);
+  const auto base = static_cast<greg_t>(module->l_addr);
+  const std::string file = *module->l_name != 0
+                               ? module->l_name
+                               : std::filesystem::read_symlink("/proc/self/exe").string();
+  const std::string command =
+      "objdump -d --no-show-raw-insn --start-address=" + std::to_string(address - base) +
+      " --stop-address=" + std::to_string(address - base + 16384) + " '" + file + "'";
+  FILE* const listing = popen(command.c_str(), "r");  // NOLINT(cert-env33-c)
+  REQUIRE(listing != nullptr);
+  std::vector<std::pair<greg_t, std::string> > lines;
+  for (std::array<char, 4096> line{}; std::fgets(line.data(), line.size(), listing) != nullptr;) {
+    char* end = nullptr;
+    const greg_t offset = std::strtoll(line.data(), &end, 16);
+    if (std::string_view(end).starts_with(":\t")) lines.emplace_back(base + offset, end + 2);
+  }
+  REQUIRE((pclose(listing) == 0 && !lines.empty()));
+  // The last few may be the pieces of one that was cut.
+  for (const auto& line : lines) {
+    if (line.first < address + 16000) known.insert(line);
+  }
+  return known.at(address);
+}
+
+/// Secrets may pass through general registers, but not through one that makes an address.
+bool is_same_access(const Step& one, const Step& other) {
+  if (one[REG_RIP] != other[REG_RIP] || one[REG_RSP] != other[REG_RSP]) return false;
+  if (one == other) return true;
+  const std::string_view instruction = instruction_at(one[REG_RIP]);
+  if (instruction.starts_with("lea") || instruction.find("nop") != instruction.npos) return true;
+  const std::size_t open = instruction.find('(');
+  if (open == instruction.npos) return true;
+  const std::string_view operands = instruction.substr(open, instruction.rfind(')') - open);
+  for (std::size_t i = 0; i < register_names.size(); ++i) {
+    if (one[i] != other[i] && operands.find(register_names[i]) != operands.npos) return false;
+  }
+  return true;
+}
+
+std::vector<Step> step_through(const KernelCall& call) {
+  step_trace.clear();
+  step_trace.reserve(most_steps);
   is_stepping = true;
   // Every run starts from the same registers.
   __asm__ __volatile__(
@@ -170,7 +209,6 @@ StepTrace step_through(const KernelCall& call) {
             "r15", "memory");
   call.run();
   is_stepping = false;
-  if (!call.only_in_vectors) step_trace.registers = 0;
   return step_trace;
 }
 
@@ -181,7 +219,7 @@ bool runs_alike_under_any_secret(const KernelCall& call, KernelInputs& in) {
   stepping.sa_flags = SA_SIGINFO;
   REQUIRE(sigaction(SIGTRAP, &stepping, &before) == 0);
   const std::size_t size = in.secret_bytes().size();
-  std::vector<StepTrace> traces;
+  std::vector<std::vector<Step> > traces;
   for (const Data& secret : {Data(size), Data(size, 0xff), random_data(size, 1)}) {
     copy_bytes(secret, in.secret_bytes().data());
     in.spread_secret();
@@ -189,8 +227,9 @@ bool runs_alike_under_any_secret(const KernelCall& call, KernelInputs& in) {
     traces.push_back(step_through(call));
   }
   REQUIRE(sigaction(SIGTRAP, &before, nullptr) == 0);
-  REQUIRE(traces[0].steps > 20);
-  return traces == std::vector(traces.size(), traces[0]);
+  REQUIRE((traces[0].size() > 20 && traces[0].size() < most_steps));
+  return std::ranges::equal(traces[0], traces[1], is_same_access) &&
+         std::ranges::equal(traces[0], traces[2], is_same_access);
 }
 
 /// Runs `action` on a stack of its own, and gives what it left there and in the vector registers.
