@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
-from annex_writer import STRANGER, AnnexedArchive, Signing, record
+from annex_writer import COLLEAGUE, SIGNED_AT, STRANGER, AnnexedArchive, Signing, record
 from recipes import (
     LZ4,
     PARITY,
@@ -165,4 +165,29 @@ signed(
 ANNEX_VECTORS[-1].index = AnnexedArchive.index.replace(b"These", b"Those")
 signed(
     "closing-not-last", "a record follows", 4, 4, after_closing=lambda a: a + record(b"indx", b"x")
+)
+
+
+def certified(start: int, end: int) -> dict[str, Any]:
+    signing = Signing(STRANGER, certified=(SIGNED_AT + start, SIGNED_AT + end))
+    return {"opening": signing, "closing": signing}
+
+
+signed("signed-certificate", "valid for that one second", **certified(0, 1))
+signed("opening-certificate-early", "by a second", 4, **certified(1, 100))
+signed("opening-certificate-expired", "by a second", 4, **certified(-100, 0))
+signed("opening-version", "0, which ssh-keygen accepts", 4, opening=Signing(version=0))
+signed("closing-version", "0, which ssh-keygen accepts", 4, closing=Signing(version=0))
+signed("closing-colleague", "by another listed key", 4, closing=Signing(COLLEAGUE))
+misspelled_line("signature-word-gmac", "even with no line", gmac=True, words="signature")
+annexed("annex-cut-in-last-header", "its frames are whole", 5, parts=cut(7, 100))
+annexed("annex-cut-out-chunk", "its second is missing", 5, index=LONG_INDEX, parts=lambda p: p[:11] + p[17:])
+annexed("annex-record-none", "an empty annex", 4, records=lambda r: [])
+annexed(
+    "annex-record-long-signature",
+    "65537 bytes",
+    4,
+    chunk_size=2**17,
+    frame_size=2**17,
+    records=lambda r: [*r, record(b"sign", bytes(65537))],
 )

@@ -11,8 +11,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from writer import Archive, Edit, cut_up, hkdf, same
 
-SIGNER = bytes(range(64, 96))  # keys/main.signers lists it.
+SIGNER = bytes(range(64, 96))  # main.signers lists it.
 STRANGER = bytes(range(96, 128))
+COLLEAGUE = bytes(range(128, 160))  # Listed too.
+AUTHORITY = bytes(range(160, 192))  # Listed for certificates.
+SIGNED_AT = 1798761599  # The usual time, in seconds.
 
 
 def strings(*fields: bytes) -> bytes:
@@ -24,15 +27,16 @@ def ssh_public_key(seed: bytes) -> bytes:
     return strings(b"ssh-ed25519", public.public_bytes(Encoding.Raw, PublicFormat.Raw))
 
 
-def sshsig(seed: bytes, namespace: bytes, message: bytes, reserved: bytes) -> bytes:
-    common = strings(namespace, b"", b"sha512")
-    signed = b"SSHSIG" + common + strings(hashlib.sha512(message).digest())
-    signature = strings(b"ssh-ed25519", Ed25519PrivateKey.from_private_bytes(seed).sign(signed))
-    return (
-        b"SSHSIG\0\0\0\1"
-        + strings(ssh_public_key(seed))
-        + strings(namespace, reserved, b"sha512", signature)
-    )
+def ssh_signature(seed: bytes, message: bytes) -> bytes:
+    return strings(b"ssh-ed25519", Ed25519PrivateKey.from_private_bytes(seed).sign(message))
+
+
+def certificate(seed: bytes, start: int, end: int) -> bytes:
+    """A user's, valid from `start` until just before `end`."""
+    body = strings(b"ssh-ed25519-cert-v01@openssh.com", bytes(32), ssh_public_key(seed)[-32:])
+    body += struct.pack(">QI", 1, 1) + strings(b"id", strings(b"certified"))
+    body += struct.pack(">QQ", start, end) + strings(b"", b"", b"", ssh_public_key(AUTHORITY))
+    return body + strings(ssh_signature(AUTHORITY, body))
 
 
 def record(kind: bytes, contents: bytes) -> bytes:
@@ -47,13 +51,18 @@ class Signing:
     namespace: bytes | None = None
     message: Edit = same
     reserved: bytes = b""
+    version: int = 1
+    certified: tuple[int, int] | None = None
 
     def sign(self, namespace: bytes, message: str) -> bytes:
         if self.key is None:
             return b""
-        return sshsig(
-            self.key, self.namespace or namespace, self.message(message.encode()), self.reserved
-        )
+        namespace = self.namespace or namespace
+        digest = hashlib.sha512(self.message(message.encode())).digest()
+        signature = ssh_signature(self.key, b"SSHSIG" + strings(namespace, b"", b"sha512", digest))
+        key = certificate(self.key, *self.certified) if self.certified else ssh_public_key(self.key)
+        fields = strings(key, namespace, self.reserved, b"sha512", signature)
+        return b"SSHSIG" + struct.pack(">I", self.version) + fields
 
 
 @dataclass

@@ -89,3 +89,10 @@ def test_the_second_decoder_checks_signatures(vector):
     status, released = decoded(vector, signers=SIGNERS[1].read_bytes())
     assert status == int(row["signers"])
     assert len(released) == (vector.released_size if row["begun"] == "1" else 0)
+
+
+def test_only_nuls_may_follow_the_annex():
+    (vector,) = named("annex-index")
+    for tail, status in ((bytes(512), 0), (b"more", 4)):
+        for command in ("decrypt", "verify"):
+            arc(command, *KEY, stdin=vector.archive.read_bytes() + tail, status=status)
