@@ -94,7 +94,9 @@ def test_a_swap_that_is_killed_at_any_step_leaves_a_whole_archive(old_chunks, ne
         sh("rm -r set; cp -r before set")
         killer = ("strace", "-fo", os.devnull, f"--inject={calls}:signal=KILL:when={step}")
         no_leak_check = {"LSAN_OPTIONS": "detect_leaks=0"}  # which cannot run under a tracer
-        ended = run(*killer, ARC, *SPLIT, *small, "new", "--force", env=no_leak_check, status=None)
+        # strace counts each thread's calls apart, so a second thread would hide some steps.
+        writer = (ARC, *SPLIT, *small, "--threads", 1, "new", "--force")
+        ended = run(*killer, *writer, env=no_leak_check, status=None)
         assert ended.status in (0, -signal.SIGKILL)
         found = arc("decrypt", "set/a").out
         assert found in (old, new)
