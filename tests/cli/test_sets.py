@@ -78,7 +78,7 @@ def test_the_old_set_is_read_while_the_new_one_is_written_and_after_kill_9(data)
     assert arc("decrypt", "set/a").out == b"newest"
 
 
-@pytest.mark.parametrize("calls", ["/^rename", "/^unlink"])
+@pytest.mark.parametrize("calls", ["rename renameat renameat2", "unlink unlinkat"])
 @pytest.mark.parametrize(("old_chunks", "new_chunks"), [(4, 2), (2, 3), (None, 2)])
 def test_a_swap_that_is_killed_at_any_step_leaves_a_whole_archive(old_chunks, new_chunks, calls):
     need("strace")
@@ -90,25 +90,26 @@ def test_a_swap_that_is_killed_at_any_step_leaves_a_whole_archive(old_chunks, ne
     arc(*(SPLIT if old_chunks else ("encrypt", "-o", "set/a")), *small, stdin=old)
     shutil.copytree("set", "before")
     killed_in_swap = 0
-    for step in range(1, 50):
-        sh("rm -r set; cp -r before set")
-        killer = ("strace", "-fo", os.devnull, f"--inject={calls}:signal=KILL:when={step}")
-        no_leak_check = {"LSAN_OPTIONS": "detect_leaks=0"}  # which cannot run under a tracer
-        # strace counts each thread's calls apart, so a second thread would hide some steps.
-        writer = (ARC, *SPLIT, *small, "--threads", 1, "new", "--force")
-        ended = run(*killer, *writer, env=no_leak_check, status=None)
-        assert ended.status in (0, -signal.SIGKILL)
-        found = arc("decrypt", "set/a").out
-        assert found in (old, new)
-        if "a-arc-swap" in stored():
-            killed_in_swap += 1
-            arc("verify", "set/a")
-            arc(*SPLIT, "new", "--resume")
-            assert list(stored()) == chunk_names(new_chunks)
-            assert sh("cat set/a.* | arc decrypt").out == new
-        if ended.status == 0:
-            break
-    assert found == new
+    writer = (ARC, *SPLIT, *small, "new", "--force")
+    no_leak_check = {"LSAN_OPTIONS": "detect_leaks=0"}  # which cannot run under a tracer
+    # strace counts each call apart, so together one would hide the other's steps.
+    for call in calls.split():
+        for step in range(1, 50):
+            sh("rm -r set; cp -r before set")
+            killer = ("strace", "-fo", os.devnull, f"--inject=?{call}:signal=KILL:when={step}")
+            ended = run(*killer, *writer, env=no_leak_check, status=None)
+            assert ended.status in (0, -signal.SIGKILL)
+            found = arc("decrypt", "set/a").out
+            assert found in (old, new)
+            if "a-arc-swap" in stored():
+                killed_in_swap += 1
+                arc("verify", "set/a")
+                arc(*SPLIT, "new", "--resume")
+                assert list(stored()) == chunk_names(new_chunks)
+                assert sh("cat set/a.* | arc decrypt").out == new
+            if ended.status == 0:
+                break
+        assert found == new
     assert killed_in_swap > 0
 
 
