@@ -18,8 +18,10 @@ if(ARC_STATIC_ISAL)
     target_link_libraries(arc_standalone PRIVATE ${ARC_FUSE_STATIC_LDFLAGS})
     list(APPEND libraries fuse3)
   endif()
+  # As an option, this folder is searched before those that pkg-config names.
+  target_link_options(arc_standalone PRIVATE -static-pie -L${ARC_STATIC_ISAL})
   target_link_libraries(arc_standalone PRIVATE
-    -static-pie -L${ARC_STATIC_ISAL} ${ARC_LIBRARIES_STATIC_LDFLAGS} -pthread ${OpenMP_CXX_FLAGS})
+    ${ARC_LIBRARIES_STATIC_LDFLAGS} -pthread ${OpenMP_CXX_FLAGS})
   set_target_properties(arc_standalone PROPERTIES
     OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY standalone)
 
