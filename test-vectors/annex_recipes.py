@@ -181,7 +181,13 @@ signed("closing-version", "0, which ssh-keygen accepts", 4, closing=Signing(vers
 signed("closing-colleague", "by another listed key", 4, closing=Signing(COLLEAGUE))
 misspelled_line("signature-word-gmac", "even with no line", gmac=True, words="signature")
 annexed("annex-cut-in-last-header", "its frames are whole", 5, parts=cut(7, 100))
-annexed("annex-cut-out-chunk", "its second is missing", 5, index=LONG_INDEX, parts=lambda p: p[:11] + p[17:])
+annexed(
+    "annex-cut-out-chunk",
+    "its second is missing",
+    5,
+    index=LONG_INDEX,
+    parts=lambda p: p[:11] + p[17:],
+)
 annexed("annex-record-none", "an empty annex", 4, records=lambda r: [])
 annexed(
     "annex-record-long-signature",
