@@ -40,6 +40,8 @@ void reach_short_extents(const FillSite& site, FillerFiles& fillers, Coverage& c
   FillerFiles small_files(site, coverage, fillers.write());
   if (round % 2 == 0) small_files.take_crumbs(crumb_total);
   fillers.retake(at_most(counts.block, MiB));
+  // Until a sync, ext4 counts their blocks as free and leaves them off its map, as if set aside.
+  small_files.release();
 }
 
 void chase_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverage,
