@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/capi/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(capi|json)/[^/]*$")
 list(FILTER sources EXCLUDE REGEX "/src/(tar/[^/]*|io/tar_files[.]cpp)$")
 if(ARC_TAR)
   add_subdirectory(tar)

@@ -1,5 +1,5 @@
 find_package(CLI11 2 REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/io/*.cpp arc/members/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/io/*.cpp arc/members/*.cpp ../src/json/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/static_names[.]cpp$")
 if(NOT ARC_TAR)
   list(FILTER sources EXCLUDE REGEX "/arc/members/[^/]*$")
@@ -10,7 +10,7 @@ endif()
 
 # Linked twice: as the command, and as the self-contained one in cmake/Packages.cmake.
 add_library(arc_command_objects OBJECT ${sources})
-# Of src, the command includes only base/archive_names.hpp.
+# Of src, the command includes only json, tar and base/archive_names.hpp.
 target_include_directories(arc_command_objects PRIVATE arc ../src)
 target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})

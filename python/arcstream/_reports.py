@@ -20,6 +20,9 @@ class Slot(TypedDict):
     salt: str | None
     iterations: int | None
     memory: int | None
+    public_key: bool
+    age_type: str | None
+    post_quantum: bool
 
 
 class Parity(TypedDict):

@@ -1,5 +1,5 @@
 # The C interface. It holds its own copy of the library, so its name need never change.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../json/*.cpp)
 if(NOT ARC_C_LIBRARY_TYPE)
   set(ARC_C_LIBRARY_TYPE SHARED)
 endif()

@@ -1,8 +1,8 @@
 #include "capi/boundary.hpp"
 #include "capi/options.hpp"
 #include "capi/place.hpp"
-#include "capi/reports.hpp"
 #include "capi/task.hpp"
+#include "json/reports.hpp"
 
 namespace arc::capi {
 namespace {
@@ -19,7 +19,12 @@ auto inspect(const arc_storage* storage, const arc_options* given, bool search_e
 }
 
 std::string describe_as_json(const Archive& archive, const arc_options& options) {
-  return json_of(info(archive, options.keys, options.context), archive.files());
+  const Info about = info(archive, options.keys, options.context);
+  return json::Json::object(json::fields_of(about, archive.files())).text();
+}
+
+std::string report_as_json(const Report& report) {
+  return json::Json::object(json::fields_of(report, "repairable", with_c_names)).text();
 }
 
 Report verify_all(const Archive& archive, const arc_options& options) {
@@ -44,7 +49,7 @@ arc_status arc_verify(const arc_storage* storage, const arc_options* options, ch
   return guarded(error, [&] {
     if (json != nullptr) *json = nullptr;
     const arc::Report report = inspect(storage, options, true, arc::capi::verify_all);
-    if (json != nullptr) *json = exported(arc::capi::json_of(report));
+    if (json != nullptr) *json = exported(arc::capi::report_as_json(report));
     if (report.failure) throw arc::Error(*report.failure);
   });
 }

@@ -3,8 +3,8 @@
 #include "capi/boundary.hpp"
 #include "capi/options.hpp"
 #include "capi/place.hpp"
-#include "capi/reports.hpp"
 #include "capi/task.hpp"
+#include "json/reports.hpp"
 #include "write/chunk_files.hpp"
 
 namespace arc::capi {
@@ -136,7 +136,8 @@ arc_status arc_writer_finish(arc_writer* writer, char** receipt, arc_error** err
   return guarded(error, [&] {
     if (receipt != nullptr) *receipt = nullptr;
     const arc::Receipt& result = required(writer, "writer")->finish();
-    if (receipt != nullptr) *receipt = arc::capi::exported(arc::capi::json_of(result));
+    if (receipt == nullptr) return;
+    *receipt = arc::capi::exported(arc::json::Json::object(arc::json::fields_of(result)).text());
   });
 }
 

@@ -3,6 +3,7 @@
 #include "arc/files.hpp"
 #include "command.hpp"
 #include "json.hpp"
+#include "json/reports.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
@@ -16,70 +17,28 @@ namespace {
 
 using ChunkFiles = std::optional<std::vector<ChunkFile>>;
 
-Json json_of_slot(const SlotInfo& slot, const SlotRoll& roll) {
-  const Key* const owner = roll.owner_of(slot);
-  return Json::object({{"number", slot.number},
-                       {"kind", slot.kind},
-                       {"known", slot.known},
-                       {"passphrase", slot.passphrase},
-                       {"salt", slot.salt.empty() ? Json() : Json(slot.salt)},
-                       {"iterations", slot.iterations},
-                       {"memory", slot.memory},
-                       {"public_key", slot.public_key},
-                       {"age_type", slot.age_type.empty() ? Json() : Json(slot.age_type)},
-                       {"post_quantum", slot.post_quantum},
-                       {"owner", owner != nullptr ? Json(owner->owner()) : Json()},
-                       {"recipient", owner != nullptr ? Json(owner->public_key()) : Json()}});
-}
-
 Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles& holding,
                          const SlotRoll& roll) {
-  const auto of_slot = [&](const SlotInfo& slot) { return json_of_slot(slot, roll); };
+  const auto owner_fields = [&](const SlotInfo& slot) -> Json::Fields {
+    const Key* const owner = roll.owner_of(slot);
+    return {{"owner", owner != nullptr ? Json(owner->owner()) : Json()},
+            {"recipient", owner != nullptr ? Json(owner->public_key()) : Json()}};
+  };
   const auto if_listed = [&](const auto& items) {
-    return roll.has_list() ? Json::array(items, [](const auto& item) { return Json(item); })
-                           : Json();
+    return roll.has_list() ? Json::array(items, std::identity()) : Json();
+  };
+  const auto of_chunk = [](const ChunkFile& held) {
+    return Json::object({{"chunk", held.chunk}, {"file", held.file}, {"present", held.present}});
   };
   std::vector<unsigned> unlisted;
   for (const SlotInfo& slot : about.slots) {
     if (roll.is_unlisted(slot)) unlisted.push_back(slot.number);
   }
-  const auto of_run = [](ChunkRun run) {
-    return Json::object({{"first", run.first}, {"count", run.count}});
-  };
-  const auto of_chunk = [](const ChunkFile& held) {
-    return Json::object({{"chunk", held.chunk}, {"file", held.file}, {"present", held.present}});
-  };
-  const Json parity = Json::object(
-      {{"data_frames", about.group_data_frames}, {"parity_frames", about.group_parity_frames}});
-  return {
-      {"format", about.format},
-      {"archive_id", about.archive_id},
-      {"fingerprint", about.fingerprint.empty() ? Json() : Json(about.fingerprint)},
-      {"label", about.label.empty() ? Json() : Json(about.label)},
-      {"cipher", name_of(about.cipher)},
-      {"mac", about.mac},
-      {"header_size", about.header_size},
-      {"chunk_size", about.chunk_size},
-      {"frame_size", about.frame_size},
-      {"compression", name_of(about.compression)},
-      {"compression_level", about.compression_level > 0 ? Json(about.compression_level) : Json()},
-      {"block_size", about.block_size > 0 ? Json(about.block_size) : Json()},
-      {"parity", about.group_parity_frames > 0 ? parity : Json()},
-      {"annex", Json::array(about.annex, [](const std::string& word) { return Json(word); })},
-      {"signature", signature_json(about.signature)},
-      {"linked", about.linked},
-      {"generation", about.generation},
-      {"slots", Json::array(about.slots, of_slot)},
-      {"opened_slot", about.opened_slot},
-      {"unlisted_slots", if_listed(unlisted)},
-      {"without_slot", if_listed(roll.without_slot())},
-      {"files", Json::array(files, [](const std::string& name) { return Json(name); })},
-      {"stored_size", about.stored_size},
-      {"chunks", about.chunks},
-      {"plaintext_size", about.plaintext_size},
-      {"missing_chunks", Json::array(about.missing_chunks, of_run)},
-      {"range_chunks", holding ? Json::array(*holding, of_chunk) : Json()},
-      {"authenticated", about.authenticated}};
+  Json::Fields fields = json::fields_of(about, files, owner_fields);
+  fields.emplace_back("unlisted_slots", if_listed(unlisted));
+  fields.emplace_back("without_slot", if_listed(roll.without_slot()));
+  fields.emplace_back("range_chunks", holding ? Json::array(*holding, of_chunk) : Json());
+  return fields;
 }
 
 std::string info_row(std::string_view label, std::string_view value) {

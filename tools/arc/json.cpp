@@ -1,7 +1,5 @@
 #include "json.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "flag_names.hpp"
 #include "messages.hpp"
 
@@ -18,38 +16,8 @@ Json json_of_error(const Error& error) {
 
 }  // namespace
 
-struct Json::Tree {
-  nlohmann::ordered_json value;
-};
-
-Json::Json(Tree tree) : tree_(std::make_shared<Tree>(std::move(tree))) {}
-Json::Json(bool value) : Json(Tree{value}) {}
-Json::Json(std::int64_t value) : Json(Tree{value}) {}
-Json::Json(std::uint64_t value) : Json(Tree{value}) {}
-Json::Json(double value) : Json(Tree{value}) {}
-Json::Json(std::string_view value) : Json(Tree{value}) {}
-
-Json Json::object(const Fields& fields) {
-  Tree tree{nlohmann::ordered_json::object()};
-  for (const auto& [name, field] : fields) tree.value[std::string(name)] = field.tree().value;
-  return Json(std::move(tree));
-}
-
-Json Json::array(const std::vector<Json>& items) {
-  Tree tree{nlohmann::ordered_json::array()};
-  for (const Json& item : items) tree.value.push_back(item.tree().value);
-  return Json(std::move(tree));
-}
-
-std::string Json::text() const {
-  constexpr int one_line = -1;
-  return harmless_json(
-      tree().value.dump(one_line, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
-}
-
-const Json::Tree& Json::tree() const {
-  static const Tree null{nullptr};
-  return tree_ ? *tree_ : null;
+std::string json_line(const Json& value) {
+  return harmless_json(value.text());
 }
 
 Json json_report(Json::Fields fields, const std::optional<Error>& failure) {
@@ -60,7 +28,7 @@ Json json_report(Json::Fields fields, const std::optional<Error>& failure) {
 void print_json(Json::Fields fields, const std::optional<Error>& failure) {
   static bool printed = false;
   if (std::exchange(printed, true)) return;
-  print(json_report(std::move(fields), failure).text() + "\n");
+  print(json_line(json_report(std::move(fields), failure)) + "\n");
 }
 
 }  // namespace arc::cli

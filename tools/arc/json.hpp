@@ -1,63 +1,15 @@
 #pragma once
 
-#include <algorithm>
-#include <concepts>
-#include <cstdint>
-#include <iterator>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <utility>
-#include <vector>
-
 #include "arc/error.hpp"
+#include "json/value.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
 
-/// A JSON value. The conversions are implicit so that a report reads as a list of its fields. It
-/// keeps nlohmann/json.hpp, which is slow to compile, out of the commands.
-class Json {
- public:
-  using Fields = std::vector<std::pair<std::string_view, Json>>;
+using json::Json;
 
-  Json() = default;  ///< null
-  Json(bool value);
-  template <std::integral Number>
-  Json(Number value)
-      : Json(std::conditional_t<std::is_signed_v<Number>, std::int64_t, std::uint64_t>{value}) {}
-  Json(std::int64_t value);
-  Json(std::uint64_t value);
-  Json(double value);
-  Json(std::string_view value);
-  Json(const std::string& value) : Json(std::string_view(value)) {}
-  Json(const char* value) : Json(std::string_view(value)) {}
-  template <class Value>
-  Json(const std::optional<Value>& value) : Json(value ? Json(*value) : Json()) {}
-
-  static Json object(const Fields& fields);
-  static Json array(const std::vector<Json>& items);
-  /// An array of `convert(item)` for each of `items`.
-  template <class Items, class Convert>
-  static Json array(const Items& items, Convert convert) {
-    std::vector<Json> converted;
-    std::ranges::transform(items, std::back_inserter(converted), convert);
-    return array(converted);
-  }
-
-  /// One line, as safe on a terminal as `harmless`. What is not UTF-8 becomes U+FFFD.
-  std::string text() const;
-
- private:
-  struct Tree;
-  explicit Json(Tree tree);
-  const Tree& tree() const;
-
-  std::shared_ptr<const Tree> tree_;
-};
-
+/// One line, as safe on a terminal as `harmless`.
+std::string json_line(const Json& value);
 /// `fields`, and then "error", which is null or describes `failure`.
 Json json_report(Json::Fields fields, const std::optional<Error>& failure);
 /// Prints a command's one such report, on one line. Calls after the first do nothing.

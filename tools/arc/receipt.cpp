@@ -3,23 +3,10 @@
 #include <chrono>
 
 #include "json.hpp"
+#include "json/reports.hpp"
 #include "messages.hpp"
 
 namespace arc::cli {
-namespace {
-
-Json::Fields receipt_fields(const Receipt& receipt, bool is_plan, double seconds) {
-  const auto known = [&](std::uint64_t number) { return receipt.finished ? Json(number) : Json(); };
-  return {{"archive_id", receipt.archive_id},
-          {"fingerprint", receipt.fingerprint},
-          {"plaintext_size", known(receipt.plaintext_size)},
-          {"stored_size", is_plan ? Json() : known(receipt.stored_size)},
-          {"chunks", known(receipt.chunks)},
-          {"kept_chunks", receipt.kept_chunks},
-          {"seconds", seconds}};
-}
-
-}  // namespace
 
 void with_receipt(const Arguments& arguments, Context context,
                   const std::function<void(const Context&)>& write) {
@@ -35,7 +22,9 @@ void with_receipt(const Arguments& arguments, Context context,
   const auto report = [&](const std::optional<Error>& failure) {
     if (!latest || !arguments.has("--json")) return;
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    print_json(receipt_fields(*latest, is_plan, time.count()), failure);
+    Json::Fields fields = json::fields_of(*latest, is_plan);
+    fields.emplace_back("seconds", time.count());
+    print_json(std::move(fields), failure);
   };
   try {
     write(context);

@@ -1,18 +1,13 @@
 #include "report.hpp"
 
 #include "flag_names.hpp"
+#include "json/reports.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
-#include "signatures.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
 namespace {
-
-Json json_of_range(Range range) {
-  return Json::object(
-      {{"offset", range.offset}, {"length", is_endless(range) ? Json() : Json(range.length)}});
-}
 
 std::string summary_lines(const Report& report, const std::string& lead) {
   std::string verdict = report.authenticated ? "intact and authentic" : "consistent";
@@ -43,23 +38,7 @@ std::string damage_line(const Damage& damage, const Verdicts& verdicts) {
 }
 
 Json::Fields report_fields(const Report& report, const Verdicts& verdicts) {
-  const auto of_damage = [&](const Damage& damage) {
-    return Json::object(
-        {{"kind", name_of(damage.kind)},
-         {"file", damage.file},
-         {"chunk", damage.chunk},
-         {"stored", json_of_range(damage.stored)},
-         {"plaintext", damage.plaintext ? json_of_range(*damage.plaintext) : Json()},
-         {verdicts.field, damage.repairable},
-         {"description", with_flag_names(damage.description)}});
-  };
-  return {{"stored_size", report.stored_size},
-          {"chunks", report.chunks},
-          {"frames", report.frames},
-          {"authenticated", report.authenticated},
-          {"linked", report.linked},
-          {"signature", signature_json(report.signature)},
-          {"damage", Json::array(report.damage, of_damage)}};
+  return json::fields_of(report, verdicts.field, with_flag_names);
 }
 
 void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts,

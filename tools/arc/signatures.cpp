@@ -37,18 +37,6 @@ std::string signature_text(const Signature& signature) {
   return "begun by " + who + "; the contents are not checked against the signature";
 }
 
-Json signature_json(const std::optional<Signature>& signature) {
-  if (!signature) return {};
-  const bool is_checked = signature->state != Signature::State::unchecked;
-  const bool is_whole = signature->state == Signature::State::whole;
-  const auto known = [&](const std::string& text) { return is_checked ? Json(text) : Json(); };
-  const char* const state = is_checked ? "begun" : "unchecked";
-  return Json::object({{"state", is_whole ? "whole" : state},
-                       {"signer", known(signature->signer)},
-                       {"key", known(signature->key)},
-                       {"time", known(signature->time)}});
-}
-
 void say_signature(const Signature& signature) {
   static std::string last;
   std::string text = signature_text(signature);

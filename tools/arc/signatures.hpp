@@ -2,7 +2,7 @@
 
 #include "arc/signature.hpp"
 #include "command.hpp"
-#include "json.hpp"
+#include "text.hpp"
 
 // --signers, and what the command says of a signature.
 namespace arc::cli {
@@ -15,7 +15,6 @@ std::optional<std::string> signers_from(const Arguments& arguments);
 
 /// "signed by NAME (KEY) at TIME", or what is known short of that.
 std::string signature_text(const Signature& signature);
-Json signature_json(const std::optional<Signature>& signature);
 /// Says it as a note, unless it has just been said.
 void say_signature(const Signature& signature);
 

@@ -103,7 +103,7 @@ void list_members(const Arguments& arguments, const Archive& archive, tar::Catal
       Json::Fields fields = member_fields(member);
       const auto of_name = [](const std::string& name) { return Json(name); };
       fields.emplace_back("files", needed ? Json::array(files, of_name) : Json());
-      lines.add(Json::object(fields).text());
+      lines.add(json_line(Json::object(fields)));
     } else {
       lines.add(is_long ? listing.line_of(member) : escaped_name(member.name));
     }

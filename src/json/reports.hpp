@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "arc/info.hpp"
+#include "arc/verify.hpp"
+#include "arc/writer.hpp"
+#include "json/value.hpp"
+
+// The fields that the command and the C interface both report.
+namespace arc::json {
+
+using MoreOfSlot = std::function<Json::Fields(const SlotInfo& slot)>;
+/// Puts the caller's names for options into a message of the library.
+using Reword = std::string (*)(std::string_view message);
+
+Json::Fields fields_of(const Receipt& receipt, bool is_plan = false);
+Json::Fields fields_of(const Info& about, const std::vector<std::string>& files,
+                       const MoreOfSlot& more_of_slot = {});
+/// `verdict` is the name under which each `Damage::repairable` stands.
+Json::Fields fields_of(const Report& report, std::string_view verdict, Reword reword);
+
+}  // namespace arc::json
