@@ -134,7 +134,8 @@ class Trial {
     check_read(archive, {}, whole);
     Readable readable{past_.find(id_of(archive)), whole.succeeded, checked_salvage(archive, {})};
     require(readable.salvaged.size() >= whole.released.size() &&
-                !std::memchr(readable.salvaged.data(), 0, whole.released.size()),
+                !std::count(readable.salvaged.data(),
+                            readable.salvaged.data() + whole.released.size(), 0),
             "a salvage recovers what a read does");
     return readable;
   }

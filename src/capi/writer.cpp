@@ -8,7 +8,6 @@
 #include "write/chunk_files.hpp"
 
 namespace arc::capi {
-namespace {
 
 /// What a writer's task owns.
 class Encryption {
@@ -71,7 +70,6 @@ class Encryption {
   Receipt receipt_;
 };
 
-}  // namespace
 }  // namespace arc::capi
 
 struct arc_writer {
