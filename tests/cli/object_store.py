@@ -51,6 +51,9 @@ class Relay(socketserver.ThreadingTCPServer):
                 if (head := REQUEST.match(piece)) and self.forbids(head[0].decode()):
                     self.refused.append(head[0].decode().partition(" HTTP/")[0])
                     source.sendall(FORBIDDEN)
+                    # Closing with the body unread would reset the connection, and hide the answer.
+                    while source.recv(1 << 20):
+                        pass
                     break
                 counts.append(len(piece))
                 target.sendall(piece)

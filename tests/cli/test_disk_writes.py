@@ -101,7 +101,7 @@ def test_after_a_failure_standard_output_holds_what_a_pipe_would(disk):
     os.truncate(disk / "out", 0)
     space = os.statvfs(disk)
     run("fallocate", "-l", space.f_bfree * space.f_frsize - 56 * MIB, disk / "ballast")
-    sh(f"cat a a | arc encrypt > {disk}/out", status=1).says("No space")
+    sh(f"arc encrypt < <(cat a a) > {disk}/out", status=1).says("No space")
     prefix = arc("decrypt", disk / "out", status=5).out
     assert len(prefix) > CACHED_START and (2 * Path("a").read_bytes()).startswith(prefix)
 

@@ -125,6 +125,7 @@ def test_a_directory_is_filled_and_left_as_it_was(disk):
     assert fill(disk, "--quiet").err == ""
 
 
+@needs_linux_calls
 @pytest.mark.parametrize("words", [(), ("--size", 21 * MIB + 1), ("--reserve", 16 * MIB)])
 def test_files_written_side_by_side_keep_to_the_limits(words):
     with memory_disk(64) as point:

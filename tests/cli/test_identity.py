@@ -36,7 +36,7 @@ def test_the_first_of_two_archives_is_read_when_its_first_header_is_lost(key):
     sh("cat a b > tape")
     ruin("tape")
     assert sh("arc decrypt tape --offset 300K --length 9").out == first[300 * KIB :][:9]
-    assert sh("cat tape | arc decrypt --offset 300K --length 9").out == first[300 * KIB :][:9]
+    assert sh("arc decrypt --offset 300K --length 9 < <(cat tape)").out == first[300 * KIB :][:9]
     assert arc("decrypt", "tape", status=4).out == first
     assert id_of("tape") == id_of("a")
 

@@ -74,7 +74,7 @@ def test_info_says_whose_each_slot_is(staff):
     for start, phrase in [("slot 1", "Bob Ng"), ("slot 2", "NOBODY LISTED"), ("no slot", "dan@")]:
         assert [phrase in row for row in rows if row.startswith(start)] == [True]
     assert sh("arc info a --json").json["unlisted_slots"] is None
-    assert sh("cat a | arc info -R staff --json").json["unlisted_slots"] == [2]
+    assert sh("arc info -R staff --json < <(cat a)").json["unlisted_slots"] == [2]
 
 
 def test_owners_are_told_only_to_a_key_that_opens_the_archive(staff):
