@@ -17,8 +17,17 @@
 namespace arc::tar {
 namespace {
 
-std::array<char, UnfinishedPath::max_size + 1> unfinished_path;
-std::atomic<bool> has_unfinished_path = false;
+struct Unfinished {
+  std::array<char, UnfinishedPath::max_size + 1> path{};
+  std::atomic<bool> is_marked = false;
+  bool is_taken = false;
+
+  void remove() const {
+    if (is_marked) unlink(path.data());
+  }
+};
+
+std::array<Unfinished, UnfinishedPath::most_at_once> unfinished;
 
 Error temporary_file_failure(const std::string& action) {
   const int number = errno;
@@ -55,24 +64,27 @@ int NamelessFile::rewound() const {
 }
 
 UnfinishedPath::UnfinishedPath(const std::string& path) {
-  unfinished_path.at(path.size()) = 0;
-  path.copy(unfinished_path.data(), path.size());
-  has_unfinished_path = true;
+  while (unfinished.at(place_).is_taken) ++place_;
+  Unfinished& own = unfinished[place_];
+  own.path.at(path.size()) = 0;
+  path.copy(own.path.data(), path.size());
+  own.is_marked = own.is_taken = true;
 }
 
 UnfinishedPath::~UnfinishedPath() {
-  abandon_unfinished_member();
-  has_unfinished_path = false;
+  Unfinished& own = unfinished[place_];
+  own.remove();
+  own.is_marked = own.is_taken = false;
 }
 
 bool UnfinishedPath::rename_to(const std::string& path) {
-  if (std::rename(unfinished_path.data(), path.c_str()) != 0) return false;
-  has_unfinished_path = false;
+  if (std::rename(unfinished[place_].path.data(), path.c_str()) != 0) return false;
+  unfinished[place_].is_marked = false;
   return true;
 }
 
-void abandon_unfinished_member() noexcept {
-  if (has_unfinished_path) unlink(unfinished_path.data());
+void abandon_unfinished_members() noexcept {
+  for (const Unfinished& each : unfinished) each.remove();
 }
 
 std::optional<Existing> existing_at(const std::string& path) {

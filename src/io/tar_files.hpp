@@ -26,11 +26,12 @@ class NamelessFile final : public Sink {
   int descriptor_ = -1;
 };
 
-/// Marks a path as unfinished for as long as it lives, and then removes what is left there. One at
-/// a time.
+/// Marks a path as unfinished for as long as it lives, and then removes what is left there. Only
+/// one thread may use these.
 class UnfinishedPath {
  public:
   static constexpr std::size_t max_size = 4095;
+  static constexpr std::size_t most_at_once = 33;
 
   explicit UnfinishedPath(const std::string& path);
   UnfinishedPath(const UnfinishedPath&) = delete;
@@ -39,10 +40,13 @@ class UnfinishedPath {
 
   /// False, with `errno` set, if that fails.
   bool rename_to(const std::string& path);
+
+ private:
+  std::size_t place_ = 0;
 };
 
-/// Removes the member that is being extracted. Safe in a signal handler.
-void abandon_unfinished_member() noexcept;
+/// Removes the members that are being extracted. Safe in a signal handler.
+void abandon_unfinished_members() noexcept;
 
 struct Existing {
   bool is_folder = false;

@@ -26,6 +26,7 @@ class Extractor {
         if (selection.takes(member)) take(member);
       });
     }
+    settle();
     plaintext_.finish();
     selection.is_everything() ? refuse_lone_links() : take_lone_links();
   }
@@ -46,6 +47,7 @@ class Extractor {
   void take(const Member& member) {
     if (links_to_itself(member)) return;
     const std::string path = path_of(member.name);
+    if (member.kind == Kind::hard_link || restored_.contains(path)) settle();
     lone_links_.erase(path);
     if (member.kind != Kind::hard_link) {
       attempt(member, path, [&](const Target::Place& place) { restore(place, member); });
@@ -66,6 +68,11 @@ class Extractor {
 
   void restore(const Target::Place& place, const Member& member) {
     target_.restore(place, catalog_.header_of(member), plaintext_);
+  }
+
+  /// Makes `restored_` true to what is on the disk.
+  void settle() {
+    for (const std::string& path : target_.settle()) restored_.erase(path);
   }
 
   bool is_current(const std::string& path) const {
@@ -93,8 +100,7 @@ class Extractor {
   }
 
   void refuse(const Member& member, const Error& cause) {
-    troubles_.fail_member(
-        {cause.code(), member.name + " is not restored: " + cause.what(), cause.hint()});
+    troubles_.refuse_member(member.name, cause);
   }
 
   // Their files were lost or refused, or are not in the tar. A second reading could find one only
@@ -142,11 +148,13 @@ class Extractor {
   void restore_under(const std::vector<const Member*>& links, const Member& source) {
     std::optional<std::string> first;
     for (const Member* link : links) {
-      attempt(*link, path_of(link->name), [&](const Target::Place& place) {
+      const std::string path = path_of(link->name);
+      attempt(*link, path, [&](const Target::Place& place) {
         if (first) return target_.link(place, *first);
         restore(place, source);
-        first = place.path;
       });
+      settle();
+      if (!first && is_current(path)) first = path;
     }
   }
 
@@ -163,7 +171,12 @@ class Extractor {
 }  // namespace
 
 void extract(Plaintext& plaintext, Selection& selection, Target& target, Troubles& troubles) {
-  Extractor(plaintext, target, troubles).run(selection);
+  try {
+    Extractor(plaintext, target, troubles).run(selection);
+  } catch (const Error&) {
+    target.settle();
+    throw;
+  }
   target.finish();
   selection.report_unmatched(troubles);
 }

@@ -3,9 +3,9 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include <cerrno>
 #include <filesystem>
 #include <random>
+#include <utility>
 
 #include "tar/plaintext.hpp"
 
@@ -14,36 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t longest_draft_name = std::string_view(".arc-4294967295.part").size();
+
 /// With its "/", or empty.
 std::string_view parent_of(std::string_view path) {
   return path.substr(0, path.rfind('/') + 1);
 }
 
-/// Where the fault is not one member's, all the others would fail too.
-[[noreturn]] void refuse_for(const std::string& action, int number) {
-  const std::string message =
-      number > 0 ? action + ": " + std::generic_category().message(number) : action;
-  if (number == ENOSPC || number == EDQUOT || number == EROFS) {
-    throw Error(Code::io, message, {}, {}, number);
-  }
-  throw Refusal(Code::io, message);
-}
-
-std::string last_message_of(archive* writer) {
-  const char* const message = archive_error_string(writer);
-  return message != nullptr ? message : "libarchive failed";
-}
-
-[[noreturn]] void refuse_as_libarchive_did(archive* writer) {
-  const int number = archive_errno(writer);
-  refuse_for(number > 0 ? "cannot write it" : last_message_of(writer), number);
-}
-
 }  // namespace
-
-void FolderTarget::Free::operator()(archive* writer) const {
-  archive_write_free(writer);
-}
 
 void FolderTarget::Free::operator()(archive_entry* entry) const {
   archive_entry_free(entry);
@@ -52,7 +30,8 @@ void FolderTarget::Free::operator()(archive_entry* entry) const {
 FolderTarget::FolderTarget(const FolderOptions& options, Troubles& troubles)
     : troubles_(troubles),
       overwrite_(options.overwrite),
-      temporary_name_(".arc-" + std::to_string(std::random_device()()) + ".part") {
+      on_one_thread_(options.on_one_thread),
+      next_draft_number_(std::random_device()()) {
   std::error_code failure;
   if (!options.folder.empty()) {
     fs::create_directories(options.folder, failure);
@@ -73,13 +52,6 @@ FolderTarget::FolderTarget(const FolderOptions& options, Troubles& troubles)
   if (root_.empty()) flags_ |= ARCHIVE_EXTRACT_SECURE_NOABSOLUTEPATHS;
 }
 
-FolderTarget::Writer FolderTarget::new_writer() {
-  Writer writer(archive_write_disk_new());
-  if (!writer) throw std::bad_alloc();
-  archive_write_disk_set_standard_lookup(writer.get());
-  return writer;
-}
-
 std::string FolderTarget::on_disk(const std::string& path) const {
   return root_.empty() && path.empty() ? "." : root_ + path;
 }
@@ -97,14 +69,11 @@ void FolderTarget::restore(const Place& place, const MemberHeader& header, TarIn
   if (member.kind == Kind::symlink && member.link.empty()) {
     throw Refusal(Code::unsupported, "it is a symlink to nothing");
   }
-  const auto write_piece = [&](std::uint64_t offset, Bytes bytes) {
-    const auto at = static_cast<la_int64_t>(offset);
-    if (archive_write_data_block(writer_.get(), bytes.data(), bytes.size(), at) < 0) {
-      refuse_as_libarchive_did(writer_.get());
-    }
-  };
+  if (may_write_behind(place, header)) return write_behind(place, header, input);
   put_in_place(place, existing_at(on_disk(place.path)), header.entry,
-               [&] { read_contents(input, member.data_offset, header.extents, write_piece); });
+               [&](const EntryWriter::Take& take) {
+                 read_contents(input, member.data_offset, header.extents, take);
+               });
 }
 
 void FolderTarget::link(const Place& place, const std::string& source) {
@@ -120,11 +89,16 @@ void FolderTarget::link(const Place& place, const std::string& source) {
   put_in_place(place, existing, entry.get(), nullptr);
 }
 
+std::vector<std::string> FolderTarget::settle() {
+  behind_.settle_all();
+  return std::exchange(failed_late_, {});
+}
+
 void FolderTarget::make_way_to(const std::string& path) {
   if (climbs(path)) throw Refusal(Code::unsupported, "its name has '..' in it");
   const std::string_view parent = parent_of(path);
   // Past this, libarchive would change the working directory of all threads.
-  if (root_.size() + std::max(path.size(), parent.size() + temporary_name_.size()) >
+  if (root_.size() + std::max(path.size(), parent.size() + longest_draft_name) >
       UnfinishedPath::max_size) {
     throw Refusal(Code::unsupported, "its path would have more than 4095 bytes");
   }
@@ -132,6 +106,7 @@ void FolderTarget::make_way_to(const std::string& path) {
   for (auto end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
     const std::string folder = path.substr(0, end);
     if (!has_removed_folder_ && folders_.contains(folder)) continue;
+    if (behind_.holds(folder)) behind_.settle_all();
     const auto existing = existing_at(on_disk(folder));
     if (existing && !existing->is_folder) {
       throw Refusal(Code::unsupported,
@@ -170,73 +145,91 @@ void FolderTarget::restore_folder(const Place& place, archive_entry* entry) {
     fs::remove(name, failure);
     if (failure) refuse_for("cannot replace it", failure.value());
   }
-  guarded_parent_.reset();
-  write_entry(place.path, name, entry, nullptr);
+  write_folder(place.path, entry);
   folders_[place.path] = true;
 }
 
 void FolderTarget::put_in_place(const Place& place, const std::optional<Existing>& existing,
-                                archive_entry* entry, const WriteData& write_data) {
+                                archive_entry* entry, const EntryWriter::Contents& contents) {
   if (place.path.empty()) throw Refusal(Code::unsupported, "it has no name");
   if (existing) require_replaceable(place, *existing);
-  const std::string temporary = root_ + std::string(parent_of(place.path)) + temporary_name_;
-  UnfinishedPath unfinished(temporary);
-  const auto size = static_cast<std::uint64_t>(archive_entry_size(entry));
-  const bool has_data = size != 0 && archive_entry_filetype(entry) == AE_IFREG;
+  const auto draft = new_draft(writer_, place.path, entry);
+  report_lack(place.path, draft->complete(contents));
+  give_name(*draft, place.path, existing);
+}
+
+// In a folder of this run's own, only a member whose name differs in case could be in the way.
+bool FolderTarget::may_write_behind(const Place& place, const MemberHeader& header) const {
+  const Member& member = header.member;
+  const std::string_view parent = parent_of(place.path);
+  const auto folder = folders_.find(std::string(parent.substr(0, parent.size() - 1)));
+  return !on_one_thread_ && member.kind == Kind::file &&
+         member.size <= WriteBehind::max_file_size &&
+         header.extents == std::vector<Range>{{0, member.size}} && !place.is_repeated &&
+         !folders_.contains(place.path) && folder != folders_.end() && folder->second;
+}
+
+void FolderTarget::write_behind(const Place& place, const MemberHeader& header, TarInput& input) {
+  std::vector<std::uint8_t> contents;
+  contents.reserve(static_cast<std::size_t>(header.member.size));
+  read_contents(input, header.member.data_offset, header.extents,
+                [&](std::uint64_t /*offset*/, Bytes bytes) {
+                  contents.insert(contents.end(), bytes.begin(), bytes.end());
+                });
+  behind_.add({place.path, header.member.name, std::move(contents),
+               new_draft(behind_.next_writer(), place.path, header.entry)});
+}
+
+void FolderTarget::settle_file(WriteBehind::File& file) {
   try {
-    write_entry(place.path, temporary, entry, write_data);
-  } catch (const Error&) {
-    // A writer that cannot give a file its size refuses all later ones, and never closes that one.
-    writer_ = new_writer();
-    std::error_code ignored;
-    if (has_data && fs::is_regular_file(fs::symlink_status(temporary, ignored))) {
-      fs::resize_file(temporary, 0, ignored);
-    }
-    throw;
+    report_lack(file.path, file.outcome.get());
+    const auto existing = existing_at(on_disk(file.path));
+    if (existing) require_replaceable({file.path, false}, *existing);
+    give_name(*file.draft, file.path, existing);
+  } catch (const Refusal& refusal) {
+    troubles_.refuse_member(file.member_name, refusal);
+    failed_late_.push_back(file.path);
   }
-  // NFS reports a full disk when the file is closed, and libarchive does not listen.
-  if (has_data && existing_at(temporary).value_or(Existing()).size != size) {
-    throw Refusal(Code::io, "the filesystem did not keep all of it", "is it full, or over quota?");
-  }
-  const std::string name = on_disk(place.path);
+}
+
+std::unique_ptr<Draft> FolderTarget::new_draft(EntryWriter& writer, const std::string& path,
+                                               archive_entry* entry) {
+  const std::string parent(parent_of(path));
+  // libarchive's guard walks the whole path. That cannot have changed if the member before this one
+  // went into the same folder.
+  const bool is_guarded = std::exchange(guarded_parent_, std::nullopt) == parent;
+  auto draft = std::make_unique<Draft>(
+      writer, root_ + parent + ".arc-" + std::to_string(next_draft_number_++) + ".part", entry,
+      flags_ | (is_guarded ? 0 : ARCHIVE_EXTRACT_SECURE_SYMLINKS));
+  guarded_parent_ = parent;
+  return draft;
+}
+
+void FolderTarget::give_name(Draft& draft, const std::string& path,
+                             const std::optional<Existing>& existing) {
+  const std::string name = on_disk(path);
   if (existing && existing->is_folder) {
     std::error_code failure;
     fs::remove(name, failure);
     if (failure) refuse_for("cannot replace the folder of that name", failure.value());
     has_removed_folder_ = true;
-    folders_.erase(place.path);
-    postponed_.erase(place.path);
+    guarded_parent_.reset();
+    folders_.erase(path);
+    postponed_.erase(path);
   }
-  if (!unfinished.rename_to(name)) {
-    const int number = errno;
-    refuse_for("cannot give it its name", number);
-  }
+  draft.rename_to(name);
 }
 
-void FolderTarget::write_entry(const std::string& path, const std::string& name,
-                               archive_entry* entry, const WriteData& write_data) {
-  archive* const writer =
-      (archive_entry_filetype(entry) == AE_IFDIR ? folder_writer_ : writer_).get();
-  // libarchive's guard walks the whole path. That cannot have changed if the member before this one
-  // went into the same folder.
-  const bool is_guarded = guarded_parent_ == parent_of(path);
+void FolderTarget::write_folder(const std::string& path, archive_entry* entry) {
   guarded_parent_.reset();
-  archive_write_disk_set_options(writer,
-                                 flags_ | (is_guarded ? 0 : ARCHIVE_EXTRACT_SECURE_SYMLINKS));
-  archive_entry_copy_pathname(entry, name.c_str());
-  if (archive_write_header(writer, entry) != ARCHIVE_OK) refuse_as_libarchive_did(writer);
-  try {
-    if (write_data) write_data();
-  } catch (...) {
-    archive_write_finish_entry(writer);
-    throw;
-  }
-  const int status = archive_write_finish_entry(writer);
-  if (status < ARCHIVE_WARN) refuse_as_libarchive_did(writer);
+  folder_writer_.begin(on_disk(path), entry, flags_ | ARCHIVE_EXTRACT_SECURE_SYMLINKS);
+  report_lack(path, folder_writer_.end(nullptr));
   guarded_parent_ = parent_of(path);
-  if (status == ARCHIVE_OK) return;
+}
+
+void FolderTarget::report_lack(const std::string& path, const std::string& message) {
+  if (message.empty()) return;
   // Many filesystems have no xattrs or ACLs, and tar too only warns of those.
-  const std::string message = last_message_of(writer);
   const auto mentions = [&](const char* word) { return message.find(word) != std::string::npos; };
   if (mentions("extended attributes") || mentions(" ACL") || mentions(" acl")) {
     troubles_.warn(path + ": " + message);
@@ -246,17 +239,16 @@ void FolderTarget::write_entry(const std::string& path, const std::string& name,
 }
 
 void FolderTarget::finish() {
-  // Closing a writer sets the modes and times of the folders that it made.
-  folder_writer_ = new_writer();
+  behind_.settle_all();
+  folder_writer_.close();
   for (const auto& [path, entry] : postponed_) {
     try {
-      guarded_parent_.reset();
-      write_entry(path, on_disk(path), entry.get(), nullptr);
+      write_folder(path, entry.get());
     } catch (const Error& error) {
       troubles_.fail_member({error.code(), path + ": " + error.what()});
     }
   }
-  folder_writer_.reset();
+  folder_writer_.close();
 }
 
 }  // namespace arc::tar

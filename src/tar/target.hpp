@@ -21,10 +21,13 @@ class Target {
   };
 
   virtual ~Target() = default;
-  /// Restores anything but a hard link, with its data from `input`.
+  /// Restores anything but a hard link, with its data from `input`. The work may be left
+  /// unfinished until `settle`.
   virtual void restore(const Place& place, const MemberHeader& header, TarInput& input) = 0;
   /// `source` is the path of a member that was restored.
   virtual void link(const Place& place, const std::string& source) = 0;
+  /// Returns the paths whose `restore` has failed after it returned. The failures are reported.
+  virtual std::vector<std::string> settle() { return {}; }
   /// Whether the members after a lost one are still of use.
   virtual bool bears_gaps() const = 0;
   virtual void finish() = 0;

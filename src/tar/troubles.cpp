@@ -23,6 +23,10 @@ void Troubles::fail_member(const Error& error) {
   keep_if_gravest(error);
 }
 
+void Troubles::refuse_member(const std::string& name, const Error& cause) {
+  fail_member({cause.code(), name + " is not restored: " + cause.what(), cause.hint()});
+}
+
 std::uint64_t Troubles::failed_members() const {
   const std::lock_guard lock(mutex_);
   return failed_members_;

@@ -28,6 +28,7 @@ class Troubles {
   void fail(const Error& error);
   /// The same, for what befell one member.
   void fail_member(const Error& error);
+  void refuse_member(const std::string& name, const Error& cause);
 
   std::uint64_t failed_members() const;
   /// The first of the gravest kind.

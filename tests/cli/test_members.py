@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 import signal
 import tarfile
@@ -399,3 +400,42 @@ def test_an_interrupted_member_is_absent():
         process.terminate()
         assert process.wait() == -signal.SIGTERM
     assert os.listdir("out") == []
+
+
+def test_interrupted_small_files_are_whole_or_absent():
+    files, tar = numbered_files(300, 40 * KIB)
+    stored = arc("encrypt", stdin=tar).out
+    with started(ARC, "extract", "-", "-C", "out", "--threads", "2") as process:
+        process.stdin.write(stored[: -300 * KIB])
+        process.stdin.flush()
+        wait_until(lambda: os.path.exists("out/d/50"))
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM
+    assert files_in("out").items() <= files.items()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_second_thread_changes_no_outcome(seed):
+    chance = random.Random(seed)
+
+    def name():
+        parts = chance.choices(["a", "b", "c", "d", "e", "x" * 300], [9, 9, 9, 9, 9, 1], k=3)
+        return "/".join(parts[: chance.choice([1, 2, 2, 3, 3, 3, 3])])
+
+    makers = [
+        lambda: member(name(), chance.randbytes(chance.choice([0, 9, 5000, 400 * KIB]))),
+        lambda: folder(name()),
+        lambda: symlink(name(), "a"),
+        lambda: hard_link(name(), name()),
+    ]
+    tar = tar_of(*(make() for make in chance.choices(makers, [12, 3, 1, 2], k=150)))
+    on_archive = sealed(tar)
+    outcomes = []
+    for threads in (1, 2):
+        result = on_archive("extract", "-C", f"out{threads}", "--threads", threads, status=None)
+        tree = snapshot(f"out{threads}")
+        # A folder that the tar does not hold has the time of the run.
+        tree = {path: facts[0] if facts[0][0] == "d" else facts for path, facts in tree.items()}
+        refused = sorted(line.partition(" is not restored")[0] for line in result.err.splitlines())
+        outcomes.append((result.status, refused, tree))
+    assert outcomes[0] == outcomes[1] and len(outcomes[0][2]) > 10

@@ -17,7 +17,8 @@ void run_extract(const Arguments& arguments) {
   Progress progress(arguments, "extracting");
   blaming_outer_spaces(opened.keys, [&] {
     using Need = tar::Plaintext::Need;
-    tar::Plaintext plaintext(opened.archive, opened.keys, context_from(arguments, progress),
+    const Context context = context_from(arguments, progress);
+    tar::Plaintext plaintext(opened.archive, opened.keys, context,
                              selection.is_everything() ? Need::whole : Need::parts, troubles);
     if (arguments.has("--stdout")) {
       OutputFile output("-", {.owner_only = true});
@@ -27,7 +28,8 @@ void run_extract(const Arguments& arguments) {
     } else {
       tar::FolderTarget target({.folder = arguments.text("--directory").value_or(""),
                                 .overwrite = arguments.has("--force"),
-                                .spared = opened.archive.files()},
+                                .spared = opened.archive.files(),
+                                .on_one_thread = context.threads == 1},
                                troubles);
       tar::extract(plaintext, selection, target, troubles);
     }
@@ -37,7 +39,7 @@ void run_extract(const Arguments& arguments) {
 }
 
 void abandon_extraction() noexcept {
-  tar::abandon_unfinished_member();
+  tar::abandon_unfinished_members();
 }
 
 }  // namespace arc::cli
