@@ -153,6 +153,7 @@ void FolderTarget::put_in_place(const Place& place, const std::optional<Existing
                                 archive_entry* entry, const EntryWriter::Contents& contents) {
   if (place.path.empty()) throw Refusal(Code::unsupported, "it has no name");
   if (existing) require_replaceable(place, *existing);
+  if (existing && existing->is_folder) behind_.settle_all();
   const auto draft = new_draft(writer_, place.path, entry);
   report_lack(place.path, draft->complete(contents));
   give_name(*draft, place.path, existing);
