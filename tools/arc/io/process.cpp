@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -59,6 +60,15 @@ void plug_closed_descriptors() {
   _exit(128 + signal);  // A container's first process cannot kill itself.
 }
 
+pthread_t main_thread;
+
+/// Any other thread would clean up while the main one goes on making files.
+void die_on_main_thread(int signal) {
+  const bool is_passed_on = signal != SIGABRT && pthread_equal(pthread_self(), main_thread) == 0 &&
+                            pthread_kill(main_thread, signal) == 0;
+  if (!is_passed_on) clean_up_and_die(signal);
+}
+
 /// Children would inherit SIG_IGN, but they do not inherit a handler.
 void let_the_write_fail(int /*signal*/) {}
 
@@ -78,9 +88,10 @@ void prepare_process() {
   undo_openmp_pin();
   forbid_core_dumps();
   plug_closed_descriptors();
+  main_thread = pthread_self();
   for (const int signal :
        {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGABRT}) {
-    handle_unless_taken(signal, clean_up_and_die);
+    handle_unless_taken(signal, die_on_main_thread);
   }
   for (const int signal : {SIGPIPE, SIGXFSZ}) handle_unless_taken(signal, let_the_write_fail);
 }
