@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -94,6 +95,11 @@ std::optional<Existing> existing_at(const std::string& path) {
                   S_ISLNK(status.st_mode),
                   {status.st_dev, status.st_ino},
                   static_cast<std::uint64_t>(status.st_size)};
+}
+
+std::uint64_t descriptor_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : 0;
 }
 
 bool is_superuser() {

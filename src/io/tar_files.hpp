@@ -57,6 +57,8 @@ struct Existing {
 /// What has this name, without following a link at its end.
 std::optional<Existing> existing_at(const std::string& path);
 
+/// How many files the process may have open.
+std::uint64_t descriptor_limit();
 bool is_superuser();
 /// As the shell matches, except that a wildcard also takes "/" and a leading ".".
 bool matches_wildcards(const std::string& pattern, const std::string& path);

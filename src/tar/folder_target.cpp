@@ -15,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t longest_draft_name = std::string_view(".arc-4294967295.part").size();
+/// Drafts are open files. With none to spare, libarchive would fail to look up owners, in silence.
+constexpr std::uint64_t ample_descriptors = 256;
 
 /// With its "/", or empty.
 std::string_view parent_of(std::string_view path) {
@@ -30,7 +32,7 @@ void FolderTarget::Free::operator()(archive_entry* entry) const {
 FolderTarget::FolderTarget(const FolderOptions& options, Troubles& troubles)
     : troubles_(troubles),
       overwrite_(options.overwrite),
-      on_one_thread_(options.on_one_thread),
+      on_one_thread_(options.on_one_thread || descriptor_limit() < ample_descriptors),
       next_draft_number_(std::random_device()()) {
   std::error_code failure;
   if (!options.folder.empty()) {

@@ -402,6 +402,13 @@ def test_an_interrupted_member_is_absent():
     assert os.listdir("out") == []
 
 
+def test_few_descriptors_cost_no_member():
+    files, tar = numbered_files(100, KIB)
+    sealed(tar)
+    sh("ulimit -n 24; arc extract a -C out --threads 2")
+    assert files_in("out") == files
+
+
 def test_interrupted_small_files_are_whole_or_absent():
     files, tar = numbered_files(300, 40 * KIB)
     stored = arc("encrypt", stdin=tar).out
