@@ -48,6 +48,19 @@ void DamageCollector::on_finding(const Finding& finding) {
   if (rest.damage.plaintext) rest.damage.plaintext->length = Range::to_end;
 }
 
+void judge_names(const Volumes& volumes, std::uint64_t chunks, std::vector<Finding>& findings) {
+  if (!findings.empty() || !volumes.is_chunk_set()) return;
+  const Part& last = volumes.parts().back();
+  if (last.chunk < std::min<std::uint64_t>(chunks, volumes.parts().size())) return;
+  findings.push_back({{Damage::Kind::extra_bytes,
+                       last.name,
+                       {0, last.size},
+                       last.chunk.value_or(0),
+                       {},
+                       false,
+                       "the set's files are not numbered as its chunks are"}});
+}
+
 const Finding& gravest(const std::vector<Finding>& findings) {
   const auto cut = std::find_if(findings.begin(), findings.end(),
                                 [](const Finding& finding) { return finding.is_cut(); });

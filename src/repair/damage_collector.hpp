@@ -33,4 +33,8 @@ inline constexpr std::string_view beyond_repair =
 /// The finding that decides the status: a cut comes before damage.
 const Finding& gravest(const std::vector<Finding>& findings);
 
+/// A reader goes by the numbers in a set's names, so whole chunks under other numbers are no use.
+/// That becomes a finding if there is no other.
+void judge_names(const Volumes& volumes, std::uint64_t chunks, std::vector<Finding>& findings);
+
 }  // namespace arc::detail

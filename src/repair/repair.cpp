@@ -206,6 +206,10 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
     if (!finding.damage.repairable) left.push_back(finding);
     report.damage.push_back(finding.damage);
   }
+  if (left.empty() && !options.output && !options.chunk) {
+    judge_names(session.volumes(), report.chunks, left);
+    if (!left.empty()) report.damage.push_back(left.front().damage);
+  }
   if (!left.empty()) {
     const Error first = error_for(gravest(left), {});
     const std::string count =

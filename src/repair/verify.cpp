@@ -6,21 +6,6 @@ namespace arc {
 
 namespace {
 
-/// A reader goes by the numbers in a set's names, so whole chunks under other numbers are no use.
-void judge_names(const detail::Volumes& volumes, std::uint64_t chunks,
-                 std::vector<detail::Finding>& findings) {
-  if (!findings.empty() || !volumes.is_chunk_set()) return;
-  const detail::Part& last = volumes.parts().back();
-  if (last.chunk < std::min<std::uint64_t>(chunks, volumes.parts().size())) return;
-  findings.push_back({{Damage::Kind::extra_bytes,
-                       last.name,
-                       {0, last.size},
-                       last.chunk.value_or(0),
-                       {},
-                       false,
-                       "the set's files are not numbered as its chunks are"}});
-}
-
 void judge_damage(detail::DamageCollector& collector, Report& report) {
   std::vector<detail::Finding>& findings = collector.findings();
   if (findings.empty()) return;

@@ -112,11 +112,11 @@ void FrameScan::gather(Arrival arrival) {
   if (record.kind == Record::Kind::stop) return stop();
   const bool is_frame = record.kind == Record::Kind::frame;
   if (is_frame && arrival.stored_here && record.at.offset == stored_offset(record.prefix, p)) {
-    check_file_name(record.at.part, record.prefix);
+    check_file_name(record.at.part, record.prefix, starts_again(record.prefix));
   }
   if (const Stretch& all = arrival.before;
       !is_frame && all.at.offset == 0 && all.stray && !second_copy_) {
-    check_file_name(all.at.part, *all.stray);
+    check_file_name(all.at.part, *all.stray, false);
   }
   if (!group_.empty()) {
     const Prefix& open = group_.back().record.prefix;
@@ -137,11 +137,18 @@ void FrameScan::gather(Arrival arrival) {
   if (ends_group) close_group();
 }
 
+// Whether a chunk begins here though a file of its own name has gone by, which repair would blame.
+bool FrameScan::starts_again(const Prefix& held) const {
+  return options_.needs_true_names && held.frame == 0 && !held.parity &&
+         session_.volumes().part_named_for(held.chunk);
+}
+
 // Going on gives up the chunk that is due, which may well lie under another name.
-void FrameScan::check_file_name(std::size_t file, const Prefix& held) const {
+void FrameScan::check_file_name(std::size_t file, const Prefix& held, bool even_if_earlier) const {
   const Volumes& volumes = session_.volumes();
   const Part& part = volumes.parts()[file];
-  if (!volumes.is_chunk_set() || held.chunk <= part.chunk) return;
+  if (!volumes.is_chunk_set() || held.chunk == part.chunk) return;
+  if (held.chunk < part.chunk && !even_if_earlier) return;
   const Error error(Code::truncated,
                     part.name + " holds chunk " + std::to_string(held.chunk) + ", so chunk " +
                         std::to_string(part.chunk.value_or(0)) + " is missing or has another name",

@@ -20,7 +20,7 @@ struct ScanOptions {
   bool tolerant = true;
   bool recompute_parity = false;
   Volumes* other_copy = nullptr;
-  /// Stop at a file that holds a later chunk than its name says, even if tolerant.
+  /// Stop at a file that holds another chunk than its name says, even if tolerant.
   bool needs_true_names = false;
 };
 
@@ -67,7 +67,8 @@ class FrameScan final : public Stages, private AuditListener {
   void judge_header(Record& header);
   bool has_lost_too_much() const;
   void gather(Arrival arrival);
-  void check_file_name(std::size_t file, const Prefix& held) const;
+  bool starts_again(const Prefix& held) const;
+  void check_file_name(std::size_t file, const Prefix& held, bool even_if_earlier) const;
   void close_group();
   void release(Record& frame);
   bool is_heard(std::uint64_t chunk, std::uint64_t count) const;

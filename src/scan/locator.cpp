@@ -150,7 +150,8 @@ std::optional<Sighting> Locator::bisect(Place place, Location end) const {
 }
 
 // The end of the last frame shortly before `seen` that it cannot follow. Without parity, a whole
-// read gets past a stray frame only in a ruined header copy, so any other disorder is left to fail.
+// read gets past a stray frame only in a ruined header copy or in the annex, so any other disorder
+// is left to fail.
 std::optional<Location> Locator::end_of_contradiction(const Sighting& seen) const {
   const Parameters& p = parameters_;
   const auto [part, at] = seen.at;
@@ -166,6 +167,7 @@ std::optional<Location> Locator::end_of_contradiction(const Sighting& seen) cons
     if (record->kind == Record::Kind::frame && record->at < seen.at &&
         !may_follow(record->prefix, seen.prefix, p)) {
       end = {part, end_of(record->stored())};
+      may_be_passed |= record->prefix.annex || record->prefix.ending == Ending::data;
     }
   }
   return may_be_passed ? end : std::nullopt;

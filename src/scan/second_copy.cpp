@@ -29,13 +29,14 @@ void SecondCopy::fill_in_before(Arrival arrival, const FrameSelector::Output& ou
     superseded_->add(arrival.before);
     arrival.before = *std::exchange(superseded_, std::nullopt);
   }
-  if (is_frame && last_ && !may_follow(*last_, arrival.record.prefix, p)) {
+  const Prefix& prefix = arrival.record.prefix;
+  if (is_frame && last_ && (prefix.chunk == closed_chunk_ || !may_follow(*last_, prefix, p))) {
     superseded_ = std::move(arrival.before);
     return superseded_->add(arrival.record);
   }
   Place limit{Range::to_end, 0};
   if (is_frame) {
-    limit = place_of(arrival.record.prefix, p);
+    limit = place_of(prefix, p);
   } else if (arrival.record.kind == Record::Kind::part_end) {
     const std::uint32_t named = first_.parts()[arrival.record.at.part].chunk.value_or(0);
     limit = {std::uint64_t{std::max(named, last_ ? last_->chunk : 0)} + 1, 0};
@@ -47,13 +48,14 @@ void SecondCopy::fill_in_before(Arrival arrival, const FrameSelector::Output& ou
     Record frame = std::move(ready_.front());
     ready_.pop_front();
     if (last_ && !may_follow(*last_, frame.prefix, p)) continue;
-    if (is_frame && !may_follow(frame.prefix, arrival.record.prefix, p)) continue;
+    if (is_frame && !may_follow(frame.prefix, prefix, p)) continue;
     last_ = frame.prefix;
     frame.at = arrival.before.at;
     frame.mended = true;
     output({Stretch(frame.at), std::move(frame), false});
   }
-  if (is_frame) last_ = arrival.record.prefix;
+  if (is_frame) last_ = prefix;
+  if (!is_frame && last_ && last_->ends_chunk()) closed_chunk_ = last_->chunk;
   output(std::move(arrival));
 }
 

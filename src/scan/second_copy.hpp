@@ -22,6 +22,8 @@ class SecondCopy {
   RecordCursor cursor_;
   std::deque<Record> ready_;
   FrameSelector selector_;
+  /// It ended with a file, so no later file adds to it.
+  std::optional<std::uint32_t> closed_chunk_;
   std::optional<Prefix> last_;
   /// Frames that came in a later file than their own, after the second copy had stood in for them.
   std::optional<Stretch> superseded_;

@@ -162,6 +162,16 @@ def test_swapped_names_are_pointed_out_and_lose_nothing(key, data):
     assert salvaged == data[: 1 << 20] + bytes(1 << 20) + data[2 << 20 :]
 
 
+def test_repair_does_not_pass_a_set_that_its_names_keep_from_being_read(key, data):
+    sh("arc encrypt data --split --chunk-size 1M -o u; cat u.* > whole; mv u.000002 u.000003")
+    arc("decrypt", "u", status=5)
+    arc("repair", "u", status=4).says("not numbered as its chunks are")
+    arc("repair", "u", "-o", "joined")
+    assert Path("joined").read_bytes() == Path("whole").read_bytes()
+    Path("u.000002").write_bytes(b"noise")
+    arc("repair", "u", "-o", "again", status=5).says("u.000003 holds chunk 2", "u.*")
+
+
 def test_an_unfinished_set_is_called_incomplete_and_offered_a_resume(key, data):
     sh("arc encrypt data --split --chunk-size 1M -o u; rm u.000002")
     arc("info", "u").prints("INCOMPLETE", "(the key given)")

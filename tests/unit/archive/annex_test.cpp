@@ -85,6 +85,24 @@ TEST_CASE("harm to the annex costs no plaintext, and gives no wrong index") {
   }
 }
 
+TEST_CASE("a data frame that has strayed into the annex does not hide the end") {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    const Sample sample = sample_with_index(dice, seed);
+    Data stored = sample.stored;
+    const std::size_t header = sample.parameters().header_size;
+    const Data first_frame = slice(stored, {header, sample.parameters().stride()});
+    const std::size_t at = dice.one_in(2) ? start_of_annex(sample) + header : stored.size();
+    stored.insert(stored.begin() + static_cast<std::ptrdiff_t>(at), first_frame.begin(),
+                  first_frame.end());
+
+    const Outcome past_the_end = decrypt(stored, Via::file, {std::uint64_t{1} << 50, 1});
+    CAPTURE(past_the_end.message);
+    CHECK((past_the_end.status == 0 && past_the_end.output.empty()));
+  }
+}
+
 TEST_CASE("the index is read without the data") {
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     CAPTURE(seed);
