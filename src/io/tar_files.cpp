@@ -106,6 +106,12 @@ bool is_superuser() {
   return geteuid() == 0;
 }
 
+unsigned modes_allowed() {
+  const mode_t mask = umask(0777);
+  umask(mask);
+  return 0777 & ~mask;
+}
+
 bool matches_wildcards(const std::string& pattern, const std::string& path) {
   return fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
 }

@@ -60,6 +60,8 @@ std::optional<Existing> existing_at(const std::string& path);
 /// How many files the process may have open.
 std::uint64_t descriptor_limit();
 bool is_superuser();
+/// The mode bits that a new file may have. No other thread may be creating one.
+unsigned modes_allowed();
 /// As the shell matches, except that a wildcard also takes "/" and a leading ".".
 bool matches_wildcards(const std::string& pattern, const std::string& path);
 

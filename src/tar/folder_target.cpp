@@ -223,9 +223,9 @@ void FolderTarget::give_name(Draft& draft, const std::string& path,
   draft.rename_to(name);
 }
 
-void FolderTarget::write_folder(const std::string& path, archive_entry* entry) {
+void FolderTarget::write_folder(const std::string& path, archive_entry* entry, int more_flags) {
   guarded_parent_.reset();
-  folder_writer_.begin(on_disk(path), entry, flags_ | ARCHIVE_EXTRACT_SECURE_SYMLINKS);
+  folder_writer_.begin(on_disk(path), entry, flags_ | more_flags | ARCHIVE_EXTRACT_SECURE_SYMLINKS);
   report_lack(path, folder_writer_.end(nullptr));
   guarded_parent_ = parent_of(path);
 }
@@ -244,9 +244,12 @@ void FolderTarget::report_lack(const std::string& path, const std::string& messa
 void FolderTarget::finish() {
   behind_.settle_all();
   folder_writer_.close();
+  const unsigned allowed = is_superuser() ? 07777 : modes_allowed();
   for (const auto& [path, entry] : postponed_) {
     try {
-      write_folder(path, entry.get());
+      // Only this flag changes the mode of a folder that exists, and it ignores the umask.
+      archive_entry_set_perm(entry.get(), archive_entry_perm(entry.get()) & allowed);
+      write_folder(path, entry.get(), ARCHIVE_EXTRACT_PERM);
     } catch (const Error& error) {
       troubles_.fail_member({error.code(), path + ": " + error.what()});
     }

@@ -48,7 +48,7 @@ class FolderTarget final : public Target {
   std::unique_ptr<Draft> new_draft(EntryWriter& writer, const std::string& path,
                                    archive_entry* entry);
   void give_name(Draft& draft, const std::string& path, const std::optional<Existing>& existing);
-  void write_folder(const std::string& path, archive_entry* entry);
+  void write_folder(const std::string& path, archive_entry* entry, int more_flags = 0);
   void report_lack(const std::string& path, const std::string& message);
 
   Troubles& troubles_;

@@ -85,6 +85,8 @@ def test_repair_leaves_a_sector_that_also_holds_something_lost(data):
 def test_a_locked_file_is_used_through_one_descriptor(data, command, split):
     """On CIFS, flock fails the reads and writes of every other."""
     need("strace")
+    if os.geteuid() != 0:
+        pytest.skip("needs root, since arc hides its open files from other tracers")
     arc("keygen", "-o", "other")
     arc("encrypt", "data", "--chunk-size", "1M", *split, "-o", "a")
     first = "a.000000" if split else "a"

@@ -255,6 +255,18 @@ def test_with_no_operand_the_archive_is_standard_input():
     assert arc("extract", "-O", stdin=stored).out == b"contents"
 
 
+def test_a_late_folder_gets_its_mode_less_the_umask_for_any_user():
+    tar = tar_of(
+        member("private/a"), folder("private", mode=0o700), member("b/c"), folder("b", mode=0o777)
+    )
+    sealed(tar)
+    as_user = "unshare --map-user=1000 --map-group=1000" if os.geteuid() == 0 else ""
+    if sh(f"{as_user} true", status=None).status != 0:
+        pytest.skip("needs the right to make a user namespace")
+    sh(f"umask 022; {as_user} arc extract a -C out")
+    assert [os.stat(f"out/{name}").st_mode & 0o777 for name in ("private", "b")] == [0o700, 0o755]
+
+
 def test_a_folder_gets_its_time_wherever_it_comes_in_the_tar():
     tar = tar_of(member("d/a"), folder("d", mtime=1000, mode=0o700), member("d/b"))
     for _ in range(2):
