@@ -31,7 +31,9 @@ SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Rang
   if (!report.failure && annex_check) {
     session.report_signature(annex_check->require_closing_signature());
   }
-  if (!gate.is_through() || doubt) report.holes.push_back({position, Range::to_end});
+  // The gate starts no later than the largest offset that an archive can have.
+  const Range unknown{std::max(position, range.offset), Range::to_end};
+  if (!gate.is_through() || doubt) report.holes.push_back(unknown);
   return report;
 }
 
