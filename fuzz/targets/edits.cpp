@@ -185,7 +185,7 @@ class Editor {
     const Prefix prefix = altered(*written).as_data();
     const std::uint64_t end = prefix.chunk * p.chunk_size + body_end(prefix, p);
     bytes() = specimen_.vault.seal(prefix, plaintext_at(end - prefix.length, prefix.length));
-    if (prefix.ends_archive()) specimen_.ends.insert(end);
+    if (prefix.ends_content() && !prefix.annex) specimen_.ends.insert(end);
     return Harm::resealing;
   }
 
