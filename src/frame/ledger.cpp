@@ -19,6 +19,13 @@ bool AttemptLedger::admit(const Prefix& prefix, const Parameters& parameters) {
       attempt.clashed |= std::prev(entry)->second.nonce != prefix.link;
     }
   }
+  // Links join only neighbours, but data and an end before it are of two attempts at any distance.
+  if (!prefix.annex) {
+    attempt.clashed |= prefix.chunk > ending_chunk_ ||
+                       (prefix.ends_content() && prefix.chunk < highest_data_chunk_);
+    if (!attempt.clashed) highest_data_chunk_ = std::max(highest_data_chunk_, prefix.chunk);
+    if (!attempt.clashed && prefix.ends_content()) ending_chunk_ = prefix.chunk;
+  }
   const bool fits = !attempt.clashed;
 
   // Memory must not grow with the archive, so the chunk farthest from this one is forgotten.

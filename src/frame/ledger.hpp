@@ -25,6 +25,8 @@ class AttemptLedger {
 
   mutable std::mutex mutex_;
   std::map<std::uint32_t, Attempt> attempts_;
+  std::uint32_t highest_data_chunk_ = 0;
+  std::uint32_t ending_chunk_ = UINT32_MAX;
 };
 
 }  // namespace arc::detail
