@@ -157,7 +157,8 @@ std::unique_ptr<Eraser> nvme_sanitize_eraser(const std::string& path, std::uint6
 
 Drive nvme_drive(const std::string& path, const NvmeAnswer& controller) {
   const NvmeAnswer name_space = ask_nvme(path, {"id-ns"});
-  const NvmeAnswer& format = name_space.at("lbafs").at(nvme_format_in_use(name_space));
+  const NvmeAnswer& format =
+      name_space.at("lbafs").at(static_cast<std::size_t>(nvme_format_in_use(name_space)));
   const auto name = [&](const char* field) {
     return unpadded_name(controller.at(field).get<std::string>());
   };

@@ -30,7 +30,7 @@ std::int64_t read_fully_at(int descriptor, std::uint64_t offset, MutableBytes ou
     const std::int64_t count = read_once_at(descriptor, offset + done, out.subspan(done));
     if (count < 0) return count;
     if (count == 0) break;
-    done += count;
+    done += static_cast<std::size_t>(count);
   }
   return static_cast<std::int64_t>(done);
 }
@@ -104,7 +104,7 @@ std::shared_ptr<ReadAhead> DiskReader::follow(Range range) const {
 // A failure is left for the read that needs those bytes to find.
 std::size_t DiskReader::fetch_piece(std::uint64_t offset, MutableBytes piece) const {
   if (hole_at(offset, piece.size()) == piece.size()) return 0;
-  return std::max<std::int64_t>(0, read_once_at(direct(), offset, piece));
+  return at_most(std::max<std::int64_t>(0, read_once_at(direct(), offset, piece)), piece.size());
 }
 
 /// The length of the hole that starts here, as far as it lies inside the file.
@@ -124,8 +124,8 @@ std::optional<std::int64_t> DiskReader::read_around_cache(std::uint64_t offset,
   while (done < out.size()) {
     const std::size_t skip = (offset + done) % direct_alignment;
     const std::size_t wanted = std::min(out.size() - done, 256 * KiB);
-    const MutableBytes sectors =
-        memory.reserve(divide_up(skip + wanted, direct_alignment) * direct_alignment);
+    const MutableBytes sectors = memory.reserve(
+        static_cast<std::size_t>(divide_up(skip + wanted, direct_alignment)) * direct_alignment);
     const std::int64_t count = read_once_at(direct(), offset + done - skip, sectors);
     if (count < 0) return errno == EIO ? std::optional(count) : std::nullopt;
     if (std::cmp_less_equal(count, skip)) break;

@@ -181,7 +181,7 @@ std::size_t File::read_at(std::uint64_t offset, MutableBytes out) const {
   state_->require_seeking();
   out = out.first(at_most(state_->room_after(offset), out.size()));
   const std::int64_t count = state_->disk->read(state_->origin + offset, out);
-  if (count >= 0) return count;
+  if (count >= 0) return static_cast<std::size_t>(count);
   const int failure = errno;
   throw system_failure("read " + name() + " at byte " + std::to_string(offset), failure);
 }

@@ -17,7 +17,8 @@ class PieceRing {
 
   /// The place of the file's piece with this number.
   MutableBytes operator[](std::uint64_t number) const {
-    return pieces_.subspan(number % (pieces_.size() / piece_size) * piece_size, piece_size);
+    const auto place = static_cast<std::size_t>(number % (pieces_.size() / piece_size));
+    return pieces_.subspan(place * piece_size, piece_size);
   }
 
  private:

@@ -31,7 +31,7 @@ std::size_t ReadAhead::read_in_piece(std::uint64_t offset, MutableBytes out, boo
     reader_left_.wait(lock);
     advance();
   }
-  const std::shared_future<std::size_t> fetch = fetches_[number % pieces];
+  const std::shared_future<std::size_t> fetch = fetches_[static_cast<std::size_t>(number % pieces)];
   lock.unlock();
 
   const Bytes piece = ring_[number].first(fetch.get());
@@ -47,7 +47,7 @@ void ReadAhead::advance() {
   if (lowest >= end_) end_ = first_ = lowest;
   if (lowest > first_ + 1) first_ = lowest - 1;
   for (; end_ < first_ + pieces; ++end_) {
-    std::shared_future<std::size_t>& fetch = fetches_[end_ % pieces];
+    std::shared_future<std::size_t>& fetch = fetches_[static_cast<std::size_t>(end_ % pieces)];
     if (fetch.valid()) fetch.wait();
     // Where no thread can be had, the piece is read when it is waited for.
     fetch = std::async(std::launch::async | std::launch::deferred, std::cref(fetch_),
