@@ -59,6 +59,8 @@ foreach(file IN LISTS scenarios)
   string(REPLACE "test_" "cli." name ${name})
   arc_add_scenarios(${name} ${file} ARC=${command} ARC_POSIX_ONLY=$<BOOL:${ARC_POSIX_ONLY}>)
 endforeach()
+# Its mount namespaces would keep other tests' images mounted while those are checked.
+set_tests_properties(cli.fill PROPERTIES RUN_SERIAL ON)
 
 if(ARC_NATIVE_COMMAND)
   arc_add_scenarios(cross.exchange ${CMAKE_CURRENT_SOURCE_DIR}/cross/test_exchange.py
