@@ -67,9 +67,7 @@ ARC_AVX2 ARC_INLINE void compress_lane_block(EightLaneWords& state, const LanePo
   for (std::size_t i = 0; i < 8; ++i) state[i] += working[i];
 }
 
-}  // namespace
-
-ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks) {
+ARC_AVX2 ARC_INLINE void compress_eight_lanes(std::span<Sha256Lane> lanes, std::size_t blocks) {
   LanePointers data{};
   EightLaneWords state{};
   for (std::size_t i = 0; i < data.size(); ++i) {
@@ -87,6 +85,16 @@ ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks) {
   wipe(&state, sizeof state);
   wipe(&words, sizeof words);
   _mm256_zeroall();
+}
+
+}  // namespace
+
+ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks) {
+  compress_eight_lanes(lanes, blocks);
+}
+
+ARC_AVX512 void sha256_avx512(std::span<Sha256Lane> lanes, std::size_t blocks) {
+  compress_eight_lanes(lanes, blocks);
 }
 
 }  // namespace arc::detail

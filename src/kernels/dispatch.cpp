@@ -55,8 +55,11 @@ Kernels kernels_for([[maybe_unused]] const Processor& processor) {
   if (processor.sha_ni && processor.sha_ni_lanes > 1) {
     table.sha256 = {.compress = sha256_sha_ni, .fewest_lanes = 1, .lanes = processor.sha_ni_lanes};
     if (processor.avx512 && table.sha256.lanes == 3) table.sha256.compress = sha256_sha_ni_avx512;
-  } else if (processor.avx2 && !processor.sha_ni) {
-    table.sha256 = {.compress = sha256_avx2, .fewest_lanes = 4, .lanes = most_sha256_lanes};
+  } else if (processor.avx2 && (processor.avx512 || !processor.sha_ni)) {
+    // On Ice Lake, this is twice as fast as SHA-NI.
+    table.sha256 = {.compress = processor.avx512 ? sha256_avx512 : sha256_avx2,
+                    .fewest_lanes = 4,
+                    .lanes = most_sha256_lanes};
   }
   if (processor.vpclmulqdq) {
     table.ghash = processor.avx512 ? ghash_vpclmulqdq_avx512 : ghash_vpclmulqdq;

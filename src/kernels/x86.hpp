@@ -8,6 +8,7 @@
 // depend on them, whatever is inlined or built as one unit.
 #define ARC_AES_NI __attribute__((target("aes")))
 #define ARC_AVX2 __attribute__((target("avx2")))
+#define ARC_AVX512 __attribute__((target("avx512vl,avx512bw")))
 #define ARC_SHA_NI __attribute__((target("sha,sse4.1")))
 #define ARC_VAES __attribute__((target("vaes,aes,avx2")))
 #define ARC_VPCLMULQDQ __attribute__((target("vpclmulqdq,pclmul,avx2")))
@@ -35,6 +36,8 @@ ARC_SHA_NI void sha256_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks);
 ARC_SHA_NI_AVX512 void sha256_sha_ni_avx512(std::span<Sha256Lane> lanes, std::size_t blocks);
 /// Up to 8 lanes, and fewer take as long.
 ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks);
+/// The same loop with rotations and three-way logic as single instructions.
+ARC_AVX512 void sha256_avx512(std::span<Sha256Lane> lanes, std::size_t blocks);
 ARC_VPCLMULQDQ void ghash_vpclmulqdq(const AesBlock& key, Bytes blocks, Bytes ending,
                                      AesBlock& hash);
 ARC_VPCLMULQDQ_AVX512 void ghash_vpclmulqdq_avx512(const AesBlock& key, Bytes blocks, Bytes ending,

@@ -220,9 +220,11 @@ TEST_CASE("the choice of kernels follows the processor and ARC_DISABLE_KERNELS")
   CHECK(chosen("sha-ni") == "ctr ofb sha*8 ghash crc ");
   CHECK(chosen("sha-ni,avx2") == "ctr ofb ghash crc ");
   CHECK(chosen("all").empty());
-  processor.avx512 = true;
   processor.sha_ni_lanes = 1;
-  CHECK(chosen("") == "ctr ofb ghash ");
+  CHECK(chosen("") == "ctr ofb ghash crc ");
+  processor.avx512 = true;
+  CHECK(chosen("") == "ctr ofb sha*8 ghash ");
+  CHECK(chosen("avx2") == "ctr ofb ghash ");
 
   const char* const setting = std::getenv("ARC_DISABLE_KERNELS");
   const std::string before = setting != nullptr ? setting : "";

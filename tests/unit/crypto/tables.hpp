@@ -25,6 +25,10 @@ inline std::vector<std::pair<std::string, detail::Kernels>> runnable_tables() {
     wide.sha_ni_lanes = 3;
     tables.emplace_back("AVX-512", detail::kernels_for(wide));
   }
+  if (detail::Processor wide = detail::this_processor(); wide.avx512) {
+    wide.sha_ni = false;
+    tables.emplace_back("AVX-512 without SHA-NI", detail::kernels_for(wide));
+  }
   processor.sha_ni = false;
   if (processor.aes_ni || processor.avx2) {
     tables.emplace_back("all but SHA-NI", detail::kernels_for(processor));

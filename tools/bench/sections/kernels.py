@@ -28,7 +28,8 @@ def rows() -> Iterator[Row]:
     yield kernel("AES-256-CTR with VAES, against OpenSSL", "ctr")
     yield kernel("AES-256-OFB, several chains, against OpenSSL", "ofb")
     yield kernel("HMAC with SHA-NI, several frames, against OpenSSL", "hmac")
-    label = "HMAC with AVX2, against OpenSSL with SHA-NI masked"
+    yield kernel("HMAC in eight lanes, against OpenSSL", "hmac-avx2")
+    label = "the same with SHA-NI masked"
     yield kernel(label, "hmac-avx2", 1, "loops without sha-ni")
     yield kernel("GMAC with VPCLMULQDQ, against OpenSSL", "gmac", 1)
     yield kernel("the same in 256 bits, where 512 are chosen", "gmac-256", 1)
