@@ -36,7 +36,7 @@ class DiskWriter {
  private:
   static constexpr std::size_t cached_start = 32 * MiB;
   static constexpr std::size_t piece_size = PieceRing::piece_size;
-  static constexpr std::size_t pieces = 4;
+  static constexpr std::size_t pieces = 2;
 
   void begin();
   Bytes write_through_cache(Bytes bytes);

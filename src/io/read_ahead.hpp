@@ -25,7 +25,7 @@ class ReadAhead {
 
  private:
   static constexpr std::size_t piece_size = PieceRing::piece_size;
-  static constexpr std::size_t pieces = 5;
+  static constexpr std::size_t pieces = 4;
 
   std::size_t read_in_piece(std::uint64_t offset, MutableBytes out, bool leads);
   void advance();

@@ -98,8 +98,9 @@ bool Scanner::take_run(Batch& batch) {
     count = at_most(last_of_full_chunk(p).frame - first->frame, count);
   }
   const auto buffer_for = [&](std::size_t frames) {
-    // A group is kept until its parity has come, so its short runs must not hold large buffers.
-    auto buffer = frames == batch_frames_ ? buffers_.borrow() : std::make_shared<Buffer>();
+    // Mending keeps many frames back, and then short runs must not hold large buffers.
+    const bool is_pooled = frames == batch_frames_ || mender_ == nullptr;
+    auto buffer = is_pooled ? buffers_.borrow() : std::make_shared<Buffer>();
     buffer->reserve(frames * p.stride());
     return buffer;
   };
@@ -109,8 +110,9 @@ bool Scanner::take_run(Batch& batch) {
   if (fresh && !window_->positional()) {
     // Straight into place, and back again in the rare case that the guess is wrong.
     memory = buffer_for(count);
-    const Bytes taken = memory->bytes().first(window_->take(memory->bytes()));
-    if (taken.size() < memory->bytes().size() || !run_continues(at_.offset, *first, count)) {
+    const MutableBytes place = memory->bytes().first(count * p.stride());
+    const Bytes taken = place.first(window_->take(place));
+    if (taken.size() < place.size() || !run_continues(at_.offset, *first, count)) {
       window_->put_back(taken);
       memory.reset();
     }

@@ -39,6 +39,13 @@ def add_jobs(plan: Plan) -> None:
         "cold dd": cold(f"dd if={COLD} iflag=direct bs=16M"),
         "cold decrypt": cold(f"{plan.arc('decrypt')} {COLD}", check=equals("random.bin")),
         "cold encrypt": cold(f"{plan.arc('encrypt')} {COLD}", most_rounds=SLOW_ROUNDS),
+        "disk to disk": cold(
+            f"{plan.arc('decrypt')} {COLD} {redirected}",
+            check=plan.gives_back("decrypt", "random.bin", ON_DISK),
+            cleanup=CLEAR_DISK,
+            most_rounds=SLOW_ROUNDS,
+            bypasses_cache=True,
+        ),
     }
 
 

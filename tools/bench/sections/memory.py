@@ -12,6 +12,7 @@ def rows() -> Iterator[Row]:
         yield peak(f"{verb} `> file` on a disk", f"{verb} > disk", 32)
         yield peak(f"{verb} a file that is not cached", f"cold {verb}", 32)
         yield peak(f"{verb} between pipes", f"{verb} pipes", 32)
+    yield peak("decrypt from a disk to a disk", "disk to disk", 32)
     yield peak("encrypt with ChaCha20", "chacha20", 32)
     yield peak("encrypt with AES-OFB", "aes-256-ofb", 32)
     yield peak("encrypt without SHA-NI", "no sha-ni", 32)
