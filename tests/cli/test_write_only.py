@@ -73,9 +73,10 @@ def test_a_failed_producer_stores_nothing(store, data):
     assert store.objects() == []
 
 
-@pytest.mark.parametrize("options", [(), ("--split", "--chunk-size", "2M")])
+@pytest.mark.parametrize("options", [(), ("--split", "--chunk-size", "3M")])
 def test_what_kill_9_leaves_reads_as_cut(store, options):
-    contents = random_bytes(7 * MIB // 2)
+    # On some processors, arc seals 2 MiB at a time.
+    contents = random_bytes(11 * MIB // 2)
     uploads = 2 if options else 1
     with started(ARC, *ENCRYPT, "--threads", "1", *options) as process:
         process.stdin.write(contents)
