@@ -25,7 +25,7 @@ clang=(-DCMAKE_CXX_COMPILER=clang++-19 "-DOpenMP_CXX_FLAGS=-fopenmp -isystem$ope
   -DOpenMP_CXX_LIB_NAMES=omp "-DOpenMP_omp_LIBRARY=$openmp/lib/libomp.so")
 # Catch2 there needs the newer libstdc++ that lies beside it.
 conda=("-DCMAKE_PREFIX_PATH=$libraries"
-  "-DCMAKE_EXE_LINKER_FLAGS=-L$libraries/lib -Wl,-rpath,$libraries/lib")
+  -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-L$libraries/lib -Wl,-rpath,$libraries/lib")
 try clang "${clang[@]}"
 try clang-conda "${clang[@]}" "${conda[@]}"
 try gcc-conda -DCMAKE_CXX_COMPILER=g++ "${conda[@]}"
