@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(capi|json)/[^/]*$")
 list(FILTER sources EXCLUDE REGEX "/src/(tar/[^/]*|io/tar_files[.]cpp)$")
 if(ARC_TAR)

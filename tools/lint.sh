@@ -7,7 +7,7 @@
 . "$(dirname "$0")/common.sh"
 
 # Each module may include only those before it.
-readonly modules=(base io kernels crypto codec format keys sign parity pipeline storage frame volume scan
+readonly modules=(base os io kernels crypto codec format keys sign parity pipeline storage frame volume scan
   read repair write rekey fill tar json capi)
 readonly python_linters=(ruff==0.14.0 mypy==1.18.2)
 readonly venv=$ARC_CACHE/linters
@@ -111,7 +111,7 @@ install_linters
 
 check '\.[ch](pp)?$' clang-format --dry-run -Werror
 check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
-check '^(?!src/io/|src/fill/|tools/arc/io/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' \
+check '^(?!src/os/|src/io/|src/fill/|tools/arc/io/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' \
   check_system_headers
 check '^src/(?!tar/|capi/boundary).*\.[ch]pp$' check_flag_names
 check '^docs/architecture\.md$' check_gate_size

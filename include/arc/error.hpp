@@ -18,6 +18,7 @@ enum class Code {
   truncated = 5,       ///< cut short, or a chunk is missing
   unsupported = 6,     ///< not an arc archive, needs a newer arc, or past a stated limit
   command_failed = 7,  ///< the command that produced the input failed
+  input_changed = 8,   ///< the archive is whole, but some input changed or could not be read
 };
 
 /// What the library throws. `what()` gives the cause and the place. It may quote file names, so
