@@ -20,17 +20,21 @@ constexpr mode_t everyones_access = 0666;
 class TemporaryName {
  public:
   TemporaryName(int directory, std::string name)
-      : directory_(directory), name_(std::move(name)), unfinished_(directory, name_) {}
+      : directory_(directory),
+        name_(std::move(name)),
+        unfinished_(std::make_unique<Unfinished>(directory, name_)) {}
   TemporaryName(const TemporaryName&) = delete;
   TemporaryName& operator=(const TemporaryName&) = delete;
   ~TemporaryName() { ::unlinkat(directory_, name_.c_str(), 0); }
 
   const char* get() const { return name_.c_str(); }
+  /// `file` is now open under this name.
+  void hold(int file) { unfinished_ = std::make_unique<Unfinished>(directory_, name_, file); }
 
  private:
   int directory_;
   std::string name_;
-  Unfinished unfinished_;
+  std::unique_ptr<Unfinished> unfinished_;
 };
 
 /// In a folder such as /tmp anybody can make a file, and wait for root to write over it.
@@ -42,19 +46,32 @@ bool may_be_planted(const struct stat& file, const struct stat& folder) {
 class AtomicOutput final : public Upload {
  public:
   AtomicOutput(std::string name, AtomicPlace place, const OutputOptions& options)
-      : name_(std::move(name)), place_(std::move(place)), overwrite_(options.overwrite) {
+      : name_(std::move(name)),
+        place_(std::move(place)),
+        overwrite_(options.overwrite),
+        owner_only_(options.owner_only) {
     if (place_.leaf.empty()) throw system_failure("create " + name_, ENOENT);
     open_directory(place_.folder.empty() ? "." : place_.folder);
-    struct stat old = {};
-    const bool replaces = overwrite_ && ::fstatat(directory_.get(), leaf(), &old, 0) == 0;
-    if (replaces) require_replaceable();
-    open_file(replaces || options.owner_only ? owner_access : everyones_access);
-    if (replaces) take_permissions_of(old, options.owner_only);
+    if (struct stat old = {}; overwrite_ && ::fstatat(directory_.get(), leaf(), &old, 0) == 0) {
+      require_replaceable();
+      replaced_ = old;
+    }
+    file_ = Descriptor(platform::open_unnamed_file(directory_.get(), first_mode()));
+    if (file_) {
+      take_permissions();
+    } else if (::faccessat(directory_.get(), ".", W_OK | X_OK, AT_EACCESS) != 0) {
+      open_named_file();  // to fail now, and with the true cause
+    }
   }
 
-  void write(Bytes bytes) override { writer_.write(bytes); }
+  void write(Bytes bytes) override {
+    if (bytes.empty()) return;
+    if (!file_) open_named_file();
+    writer_.write(bytes);
+  }
 
   void commit() override {
+    if (!file_) open_named_file();
     writer_.sync();
     if (temporary_) {
       file_.close(name_);
@@ -92,11 +109,16 @@ class AtomicOutput final : public Upload {
     }
   }
 
-  void open_file(mode_t mode) {
-    file_ = Descriptor(platform::open_unnamed_file(directory_.get(), mode));
-    if (file_) return;
-    file_ = create_new(temporary_.emplace(directory_.get(), place_.temporary_leaf).get(), mode);
+  mode_t first_mode() const { return replaced_ || owner_only_ ? owner_access : everyones_access; }
+
+  /// It waits for the first byte, since an empty file cannot always be removed: see
+  /// `remove_open_file`.
+  void open_named_file() {
+    file_ =
+        create_new(temporary_.emplace(directory_.get(), place_.temporary_leaf).get(), first_mode());
     check_creation(file_.get());
+    temporary_->hold(file_.get());
+    take_permissions();
   }
 
   Descriptor create_new(const char* name, mode_t mode) const {
@@ -105,10 +127,12 @@ class AtomicOutput final : public Upload {
   }
 
   /// Whatever fails here leaves the file private to its owner.
-  void take_permissions_of(const struct stat& old, bool owner_only) {
+  void take_permissions() {
+    if (!replaced_) return;
+    const struct stat& old = *replaced_;
     const int file = file_.get();
     const bool shared =
-        !owner_only && ::fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0 &&
+        !owner_only_ && ::fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0 &&
         platform::copy_access_list((place_.folder + place_.leaf).c_str(), file) == 0;
     ::fchmod(file, old.st_mode & (shared ? everyones_access : owner_access));
     if (::geteuid() != 0 || may_be_planted(old, directory_.status(name_))) return;
@@ -146,6 +170,8 @@ class AtomicOutput final : public Upload {
   std::string name_;
   AtomicPlace place_;
   bool overwrite_;
+  bool owner_only_;
+  std::optional<struct stat> replaced_;
   bool can_sync_directory_ = true;
   Descriptor directory_;
   std::optional<TemporaryName> temporary_;

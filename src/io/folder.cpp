@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <string_view>
+#include <tuple>
 
 #include "base/errors.hpp"
 #include "io/descriptor.hpp"
@@ -72,13 +74,18 @@ LockFile::LockFile(const std::string& folder, const std::string& leaf)
       return;
     }
   }
-  s.unfinished.emplace(s.folder.get(), leaf);
+  // It must not be empty: see `remove_open_file`. A full disk is no reason to go without the lock.
+  constexpr std::string_view note = "arc locks this file while it writes an archive.\n";
+  if (const struct stat status = s.file.status(leaf); status.st_size == 0 && status.st_nlink == 1) {
+    std::ignore = ::write(s.file.get(), note.data(), note.size());
+  }
+  s.unfinished.emplace(s.folder.get(), leaf, s.file.get());
 }
 
 LockFile::~LockFile() {
   if (!state_->unfinished) return;
   state_->unfinished.reset();
-  ::unlinkat(state_->folder.get(), state_->leaf.c_str(), 0);
+  remove_open_file(state_->folder.get(), state_->leaf.c_str(), state_->file.get());
 }
 
 LockFile::Outcome LockFile::outcome() const {

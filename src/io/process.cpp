@@ -35,7 +35,8 @@ Process::Process(const std::vector<std::string>& arguments, const ProcessOptions
     : child_(start_child(arguments, {.input = options.input,
                                      .output = pipe_.write_end.get(),
                                      .errors = options.errors,
-                                     .hidden_variables = options.hidden_variables})) {
+                                     .hidden_variables = options.hidden_variables,
+                                     .added_variables = options.added_variables})) {
   prepare_output();
 }
 

@@ -16,6 +16,7 @@ struct ProcessOptions {
   std::optional<int> input;
   std::optional<int> errors;
   std::vector<std::string> hidden_variables;  ///< how their names start
+  std::vector<std::string> added_variables;   ///< "NAME=VALUE"
 };
 
 /// Whether the status is 0 or an accepted one.

@@ -1,5 +1,6 @@
 #include "io/unfinished.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
@@ -21,6 +22,7 @@ struct UnfinishedEntry {
   std::atomic<State> state = State::being_filled;
   pid_t process = 0;
   int directory = -1;
+  int file = -1;
   std::array<char, 64> name{};
   UnfinishedEntry* next = nullptr;
 };
@@ -47,9 +49,17 @@ UnfinishedEntry* claim_unfinished_entry() {
 
 }  // namespace
 
-Unfinished::Unfinished(int directory, const std::string& name) : entry_(claim_unfinished_entry()) {
+void remove_open_file(int directory, const char* name, int file) noexcept {
+  // Closing a copy flushes the file, and leaves other threads their descriptor.
+  if (const int copy = ::fcntl(file, F_DUPFD_CLOEXEC, 0); copy >= 0) ::close(copy);
+  ::unlinkat(directory, name, 0);
+}
+
+Unfinished::Unfinished(int directory, const std::string& name, int file)
+    : entry_(claim_unfinished_entry()) {
   entry_->process = 0;
   entry_->directory = directory;
+  entry_->file = file;
   entry_->name = {};
   name.copy(entry_->name.data(), entry_->name.size() - 1);
   entry_->state = EntryState::listed;
@@ -74,7 +84,7 @@ void arc::abandon_unfinished_work() noexcept {
     if (entry->process > 0) {
       ::kill(entry->process, SIGTERM);
     } else {
-      ::unlinkat(entry->directory, entry->name.data(), 0);
+      detail::remove_open_file(entry->directory, entry->name.data(), entry->file);
     }
   }
   errno = interrupted_errno;

@@ -13,7 +13,7 @@ class StorageBackend {
   virtual std::optional<Object> find(const std::string& name) const = 0;
   virtual std::unique_ptr<RandomSource> open(const Object& object) const = 0;
   virtual std::unique_ptr<Upload> create(const std::string& name, const OutputOptions& options,
-                                         Naming naming) const = 0;
+                                         Naming naming, std::uint64_t expected_size) const = 0;
   virtual void move(const Object& object, const std::string& name) const = 0;
   virtual void remove(const std::string& name) const = 0;
   virtual void remove_abandoned(const std::vector<std::string>& archives) const = 0;

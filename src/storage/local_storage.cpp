@@ -72,7 +72,8 @@ class LocalStorage final : public StorageBackend {
   }
 
   std::unique_ptr<Upload> create(const std::string& name, const OutputOptions& options,
-                                 Naming /*naming*/) const override {
+                                 Naming /*naming*/,
+                                 std::uint64_t /*expected_size*/) const override {
     return create_local_output(name, options);
   }
 

@@ -1,5 +1,8 @@
 #include "storage/rclone.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "base/bytes.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
@@ -8,6 +11,26 @@
 #include "storage/rclone_settings.hpp"
 
 namespace arc::detail {
+namespace {
+
+bool mentions(std::string_view text, std::string_view words) {
+  return text.find(words) != std::string_view::npos;
+}
+
+bool is_refusal(std::string_view reason) {
+  return has_http_status(reason, 401) || has_http_status(reason, 403) ||
+         mentions(reason, ": permission denied") || mentions(reason, ": 550 ");  // as FTP says it
+}
+
+}  // namespace
+
+bool has_http_status(std::string_view reason, int status) {
+  const std::string number = std::to_string(status);
+  const std::array forms{"StatusCode: " + number, "status code: " + number, "Error " + number + ":",
+                         "RESPONSE " + number,    "(" + number + " ",       ": " + number + " "};
+  return std::any_of(forms.begin(), forms.end(),
+                     [&](const std::string& form) { return mentions(reason, form); });
+}
 
 // The log is a file, not a pipe, so that rclone can never block on it.
 Rclone::Rclone(Call call) : call_(std::move(call)), log_(platform::open_scratch_file()) {
@@ -23,11 +46,13 @@ Rclone::Rclone(Call call) : call_(std::move(call)), log_(platform::open_scratch_
                                             : std::vector{std::string(rclone_variable_prefix)};
   try {
     process_ = std::make_unique<Process>(
-        arguments, ProcessOptions{call_.input.value_or(nothing.get()), log_.get(), withheld});
+        arguments,
+        ProcessOptions{call_.input.value_or(nothing.get()), log_.get(), withheld, call_.variables});
   } catch (const Error& error) {
     if (error.system_error() != ENOENT) throw failure(error.what());
     throw Error(Code::io, "cannot " + call_.purpose + ": rclone was not found",
-                "install rclone, or add its folder to PATH (cron's PATH is short)");
+                "install rclone 1.60 or later, or add its folder to PATH (cron's PATH is short)",
+                {}, ENOENT);
   }
 }
 
@@ -54,18 +79,17 @@ Rclone::Status Rclone::finish() {
 }
 
 std::string Rclone::read_text() {
-  ByteVector text(64 * KiB);
-  text.resize(read_fully(*this, text));
-  return std::string(text_of(text));
+  std::string text(MiB, '\0');
+  text.resize(read_fully(*this, {reinterpret_cast<std::uint8_t*>(text.data()), text.size()}));
+  return text;
 }
 
 Error Rclone::failure(const std::string& cause) const {
-  const bool is_refusal = cause.find("StatusCode: 403") != std::string::npos;
   return {Code::io,
           "cannot " + call_.purpose + ": " + cause,
           "check the remote with rclone itself, then try again",
           {},
-          is_refusal ? EACCES : 0};
+          is_refusal(cause) ? EACCES : 0};
 }
 
 std::optional<std::string> Rclone::logged_reason() const {
@@ -79,7 +103,10 @@ std::optional<std::string> Rclone::logged_reason() const {
   const std::size_t summary = tail.rfind("Failed to ");
   std::string_view reason = tail;
   reason.remove_prefix(summary != std::string::npos ? summary : tail.rfind('\n') + 1);
-  return std::string(take_until(reason, '\n'));
+  std::string line(take_until(reason, '\n'));
+  // Before version 1.68, S3's status is on a line of its own.
+  if (reason.starts_with('\t')) line.append("; ").append(take_until(reason, '\n').substr(1));
+  return line;
 }
 
 }  // namespace arc::detail

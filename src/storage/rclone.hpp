@@ -24,6 +24,8 @@ class Rclone final : public Source {
     Status tolerated = success;
     std::optional<int> input;   ///< without one, rclone's input is empty
     bool uses_settings = true;  ///< those of the user's RCLONE_ variables that are harmless
+    /// "NAME=VALUE". Unlike a flag, one that this version of rclone does not know is no failure.
+    std::vector<std::string> variables;
   };
 
   explicit Rclone(Call call);
@@ -34,8 +36,9 @@ class Rclone final : public Source {
   Status finish();
   /// All of an output that is known to be short.
   std::string read_text();
+  /// Its `system_error()` is EACCES if the store refused the credentials.
   Error failure(const std::string& cause) const;
-  /// The line in which rclone sums up its failure, or else its last line.
+  /// What rclone says to sum up its failure, or else its last line.
   std::optional<std::string> logged_reason() const;
 
  private:
@@ -44,5 +47,8 @@ class Rclone final : public Source {
   std::unique_ptr<File> log_text_;
   std::unique_ptr<Process> process_;
 };
+
+/// Whether rclone's reason quotes this HTTP status, in the words of any version or backend.
+bool has_http_status(std::string_view reason, int status);
 
 }  // namespace arc::detail

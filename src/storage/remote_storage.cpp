@@ -92,8 +92,8 @@ class RemoteStorage final : public StorageBackend {
   }
 
   std::unique_ptr<Upload> create(const std::string& name, const OutputOptions& options,
-                                 Naming naming) const override {
-    return create_remote_upload(name, options.overwrite, naming);
+                                 Naming naming, std::uint64_t expected_size) const override {
+    return create_remote_upload(name, options.overwrite, naming, expected_size);
   }
 
   void move(const Object& object, const std::string& name) const override {

@@ -5,8 +5,8 @@
 namespace arc::detail {
 
 /// `create_object` for "rclone:REMOTE:PATH".
-std::unique_ptr<Upload> create_remote_upload(const std::string& name, bool overwrite,
-                                             Naming naming);
+std::unique_ptr<Upload> create_remote_upload(const std::string& name, bool overwrite, Naming naming,
+                                             std::uint64_t expected_size);
 
 /// A temporary name as it is on a remote, where it is not hidden: some servers refuse dot files.
 inline std::string unhidden(const std::string& leaf) {

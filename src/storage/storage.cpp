@@ -59,6 +59,22 @@ const StorageBackend& storage_of(const std::string& name) {
   return local_storage();
 }
 
+/// False if the store refuses the look. After an outage nothing is known, so that is a failure.
+template <class Look>
+bool is_permitted(Look look, const std::string& name) {
+  try {
+    look();
+    return true;
+  } catch (const Error& error) {
+    if (error.system_error() == EACCES) return false;
+    if (error.code() != Code::io || error.system_error() == ENOENT) throw;
+    throw Error(error.code(), error.what(),
+                "check the remote with rclone itself; Destination::overwrite uploads with no look, "
+                "and replaces any " +
+                    name);
+  }
+}
+
 }  // namespace
 
 Succession list_succession(const std::string& name) {
@@ -85,9 +101,29 @@ std::unique_ptr<RandomSource> open_object(const Object& object) {
   return storage_of(object.name).open(object);
 }
 
+Naming naming_for_write_only(const std::string& name, bool overwrite) {
+  if (overwrite) return Naming::at_once;
+  const auto refuse_listed = [&] {
+    for (const Listing& found : storage_of(name).list(with_related_names(name))) {
+      if (found.whole) throw already_exists(found.whole->name);
+      if (!found.chunks.empty()) throw already_exists(found.chunks.begin()->second.name);
+    }
+  };
+  // Some stores take no conditions, and fail on one. So it is set only where nothing else helps.
+  if (is_permitted(refuse_listed, name)) return Naming::at_once;
+  for (const std::string& object : {name, chunk_file_name(name, 0)}) {
+    const auto refuse_found = [&] {
+      if (find_object(object)) throw already_exists(object);
+    };
+    is_permitted(refuse_found, name);
+  }
+  return Naming::at_once_if_free;
+}
+
 std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options,
-                                      Naming naming) {
-  return std::make_unique<GaplessUpload>(storage_of(name).create(name, options, naming), name);
+                                      Naming naming, std::uint64_t expected_size) {
+  return std::make_unique<GaplessUpload>(
+      storage_of(name).create(name, options, naming, expected_size), name);
 }
 
 void move_object(const Object& object, const std::string& name) {

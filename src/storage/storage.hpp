@@ -40,7 +40,8 @@ struct Succession {
 enum class Naming {
   when_whole,
   when_whole_and_free,  ///< the same, for a name that was just seen to be free: it saves a listing
-  at_once,  ///< nothing is listed, moved or deleted, so a failure can leave a cut object
+  at_once,          ///< nothing is listed, moved or deleted, so a failure can leave a cut object
+  at_once_if_free,  ///< the same, and the store is asked to refuse a name that is taken
 };
 
 /// Throws if the number has too many digits.
@@ -53,9 +54,14 @@ Listing list_archive(const std::string& name);
 /// The object of this very name. It costs no listing of the folder.
 std::optional<Object> find_object(const std::string& name);
 std::unique_ptr<RandomSource> open_object(const Object& object);
+/// How to upload an archive, or one chunk, with credentials that may allow nothing else. Without
+/// `overwrite` it first looks, if it may, and throws `already_exists` for anything of that name.
+Naming naming_for_write_only(const std::string& name, bool overwrite);
 /// As `OutputFile` describes. An object that exists, without `overwrite`, is `Code::usage`.
+/// `expected_size` is roughly the most that it will hold, or 0 if that is unknown.
 std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options,
-                                      Naming naming = Naming::when_whole);
+                                      Naming naming = Naming::when_whole,
+                                      std::uint64_t expected_size = 0);
 /// Gives an object another name in its folder, in place of whatever has that name.
 void move_object(const Object& object, const std::string& name);
 void remove_object(const std::string& name);
