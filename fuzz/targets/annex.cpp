@@ -53,8 +53,8 @@ void fuzz_annex(Script& script) {
 
   ByteVector index;
   VectorSink index_sink(index);
-  AnnexParser for_index(&index_sink);
-  AnnexParser for_digest;
+  AnnexParser for_index({.index = &index_sink, .wants_digest = false});
+  AnnexParser for_digest({});
   for (std::size_t at = 0; at < annex.size(); at += step) {
     for_index.write(Bytes(annex).subspan(at, std::min(step, annex.size() - at)));
   }

@@ -5,6 +5,7 @@ namespace {
 
 constexpr std::string_view summary_type = "data";
 constexpr std::string_view index_type = "indx";
+constexpr std::string_view tags_type = "tags";
 constexpr std::string_view signature_type = "sign";
 constexpr std::size_t record_type_size = 4;
 constexpr std::size_t record_heading_size = record_type_size + 4;
@@ -33,24 +34,34 @@ void AnnexEncoder::write(Bytes index) {
   }
 }
 
-ByteArray<32> AnnexEncoder::end_index() {
+void AnnexEncoder::end_index() {
   if (!index_.empty()) put_record(index_type, index_);
   index_.clear();
-  return digest_.value();
+}
+
+void AnnexEncoder::begin_tags(std::uint32_t size) {
+  put_heading(tags_type, size);
 }
 
 void AnnexEncoder::add_signature(Bytes sshsig) {
   put_record(signature_type, sshsig);
 }
 
-void AnnexEncoder::put_record(std::string_view type, Bytes contents) {
+void AnnexEncoder::put(Bytes bytes) {
+  digest_.add(bytes);
+  annex_.write(bytes);
+}
+
+void AnnexEncoder::put_heading(std::string_view type, std::uint32_t size) {
   ByteArray<record_heading_size> heading{};
   copy_bytes(bytes_of(type), heading.data());
-  store_big_endian(static_cast<std::uint32_t>(contents.size()), &heading[record_type_size]);
-  for (const Bytes piece : {Bytes(heading), contents}) {
-    digest_.add(piece);
-    annex_.write(piece);
-  }
+  store_big_endian(size, &heading[record_type_size]);
+  put(heading);
+}
+
+void AnnexEncoder::put_record(std::string_view type, Bytes contents) {
+  put_heading(type, static_cast<std::uint32_t>(contents.size()));
+  put(contents);
 }
 
 void AnnexParser::write(Bytes annex) {
@@ -76,18 +87,24 @@ void AnnexParser::begin_record() {
     state_ = left_ == summary_size ? State::summary : State::malformed;
   } else if (type == signature_type) {
     state_ = left_ != 0 && left_ <= most_signature_size ? State::signature : State::malformed;
+  } else if (type == tags_type) {
+    state_ = left_ != 0 && left_ % tag_size == 0 ? State::tags : State::malformed;
+    ++tag_records_;
+  } else if (type == index_type) {
+    state_ = lists_tags() ? State::malformed : State::index;
   } else {
-    state_ = type == index_type ? State::index : State::unknown;
+    state_ = State::unknown;
   }
-  if (index_ == nullptr && state_ != State::signature) digest_.add(held_);
+  if (listeners_.wants_digest && state_ != State::signature) digest_.add(held_);
   held_.clear();
 }
 
 void AnnexParser::take_contents(Bytes piece) {
   left_ -= piece.size();
   if (state_ == State::signature) return append(signature_, piece);
-  if (index_ == nullptr) digest_.add(piece);
-  if (index_ != nullptr && state_ == State::index) index_->write(piece);
+  if (listeners_.wants_digest) digest_.add(piece);
+  if (state_ == State::index && listeners_.index != nullptr) listeners_.index->write(piece);
+  if (state_ == State::tags && listeners_.tags) listeners_.tags(tag_records_ - 1, piece);
   if (state_ != State::summary) return;
   append(held_, piece);
   if (left_ != 0) return;

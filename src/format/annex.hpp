@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "crypto/digest.hpp"
 #include "format/prefix.hpp"
 
@@ -23,11 +25,17 @@ class AnnexEncoder final : public Sink {
   AnnexEncoder(Sink& annex, const DataSummary& summary);
 
   void write(Bytes index) override;
-  /// Ends the index, and gives the digest of all the records so far.
-  ByteArray<32> end_index();
+  void end_index();
+  /// Begins the record of the next data chunk's tags, which take so many bytes.
+  void begin_tags(std::uint32_t size);
+  void add_tags(Bytes tags) { put(tags); }
+  /// Of all the records so far.
+  ByteArray<32> digest() const { return digest_.value(); }
   void add_signature(Bytes sshsig);
 
  private:
+  void put(Bytes bytes);
+  void put_heading(std::string_view type, std::uint32_t size);
   void put_record(std::string_view type, Bytes contents);
 
   Sink& annex_;
@@ -38,15 +46,23 @@ class AnnexEncoder final : public Sink {
 /// What is written to it is the annex, in any pieces. It ignores all that follows a fault.
 class AnnexParser final : public Sink {
  public:
-  /// The index is passed on to `index`. Only a parser without one keeps a digest.
-  explicit AnnexParser(Sink* index = nullptr) : index_(index) {}
+  struct Listeners {
+    Sink* index = nullptr;
+    std::function<void(std::uint64_t chunk, Bytes tags)> tags = {};
+    bool wants_digest = true;
+  };
+
+  explicit AnnexParser(Listeners listeners) : listeners_(std::move(listeners)) {}
 
   void write(Bytes annex) override;
 
   /// Whether what came so far is a whole annex.
   bool is_whole() const {
-    return summary_ && state_ != State::malformed && left_ == 0 && held_.empty();
+    return summary_ && state_ != State::malformed && left_ == 0 && held_.empty() &&
+           (!lists_tags() || tag_records_ == summary_->chunks);
   }
+  /// Whether the tags have begun. No more of the index can follow then.
+  bool lists_tags() const { return tag_records_ != 0; }
   const std::optional<DataSummary>& summary() const { return summary_; }
   /// Empty if there is none.
   const ByteVector& signature() const { return signature_; }
@@ -54,16 +70,17 @@ class AnnexParser final : public Sink {
   ByteArray<32> digest() const { return digest_.value(); }
 
  private:
-  enum class State { start, summary, index, signature, unknown, malformed };
+  enum class State { start, summary, index, tags, signature, unknown, malformed };
 
   void begin_record();
   void take_contents(Bytes piece);
 
-  Sink* index_;
+  Listeners listeners_;
   State state_ = State::start;  ///< of the present record, or between records of the last one
   std::size_t left_ = 0;        ///< of its contents
   ByteVector held_;             ///< the start of a record's heading, or of the summary
   std::optional<DataSummary> summary_;
+  std::uint64_t tag_records_ = 0;
   ByteVector signature_;
   RunningDigest digest_;
 };

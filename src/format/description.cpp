@@ -100,7 +100,8 @@ Their messages are lines that end in LF, with lower-case hex. Each starts with
  The "sign" record has the other as bytes, with the namespace arc-closing. It
   goes on with "size: " + the data's size in decimal, "tags: " + hex of the
   SHA-256 of the tags of all data frames before the annex, and "annex: " + hex
-  of the SHA-256 of all the records before this one.
+  of the SHA-256 of all the records before this one. Any "tags" records are
+  copies of those tags, one record for each chunk.
 They prove nothing unless the public key in them is one that you trust.
 )";
 

@@ -26,7 +26,7 @@ class AnnexCheck {
   const Gate& data_;
   RunningDigest tags_;
   Prefix last_data_;
-  AnnexParser parser_;
+  AnnexParser parser_{{}};
   std::optional<Gate> annex_;
   std::optional<SerialBlocks> blocks_;
   bool broken_ = false;

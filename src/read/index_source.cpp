@@ -21,7 +21,7 @@ bool starts_annex(ReadSession& session, SeekIndex& seeks, std::uint32_t chunk) {
   gate.witness = [&](const OpenedFrame& frame) {
     if (frame.prefix().chunk == chunk) link = frame.prefix().link;
   };
-  AnnexParser parser;
+  AnnexParser parser({});
   gate.deliver_to(&parser);
   RangeRead(session, seeks, gate, false).run();
   gate.require_success();
@@ -68,7 +68,7 @@ class IndexSource final : public Source {
   ReadSession& session_;
   ByteVector buffer_;
   VectorSink sink_{buffer_};
-  AnnexParser parser_{&sink_};
+  AnnexParser parser_{{.index = &sink_, .wants_digest = false}};
   Gate gate_;
   RangeRead work_;
   StickyError failure_;

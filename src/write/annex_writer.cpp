@@ -27,6 +27,23 @@ class AnnexChunks final : public Sink {
   StickyError failure_;
 };
 
+void list_tags(const TagList& tags, AnnexEncoder& annex, const Context& context) {
+  if (const auto& failure = tags.failure()) {
+    warn(context, std::string("the archive is whole, but its signature will be slow to check: ") +
+                      failure->what());
+  }
+  ByteVector piece;
+  for (std::uint64_t chunk = 0; chunk < tags.chunks(); ++chunk) {
+    const Range place = tags.place_of(chunk);
+    annex.begin_tags(static_cast<std::uint32_t>(place.length));
+    for (std::uint64_t done = 0; done < place.length; done += piece.size()) {
+      piece.resize(at_most(place.length - done, 256 * KiB));
+      tags.read_at(place.offset + done, piece);
+      annex.add_tags(piece);
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Error> write_annex(const Header& header, const FileKey& key, Origin origin,
@@ -41,15 +58,16 @@ std::optional<Error> write_annex(const Header& header, const FileKey& key, Origi
     chunks.write({});
     warn(context, std::string("the index is incomplete, and the data is whole: ") + error.what());
   }
-  const ByteArray<32> digest = annex.end_index();
+  annex.end_index();
 
   std::optional<Error> failure;
   if (header.signature) {
+    list_tags(*origin.tags, annex, context);
     ByteVector sshsig;
     try {
-      sshsig =
-          sign_closing(options.signing_key.value(), *header.signature,
-                       closing_statement(header, key, plaintext_size, origin.tags.value(), digest));
+      sshsig = sign_closing(
+          options.signing_key.value(), *header.signature,
+          closing_statement(header, key, plaintext_size, origin.tags->digest(), annex.digest()));
     } catch (const Error& error) {
       failure.emplace(
           error.code() == Code::usage ? Code::io : error.code(),

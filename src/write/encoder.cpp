@@ -198,7 +198,9 @@ void Encoder::write_frames(Job& job) {
   if (job.frames.front().prefix.frame == 0) sink_.write(header_);
   sink_.write(job.output.bytes().first(job.output_size));
   if (parameters_.is_signed() && !last.annex) {
-    for (const FrameView& frame : job.frames) next_.tags.add(frame.shard().last(tag_size));
+    for (const FrameView& frame : job.frames) {
+      next_.tags->add(last.chunk, frame.shard().last(tag_size));
+    }
   }
   if (job.parity && ends_group(last)) {
     sink_.write(job.parity->finish(last));

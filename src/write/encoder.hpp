@@ -2,7 +2,7 @@
 
 #include "arc/context.hpp"
 #include "codec/codec.hpp"
-#include "crypto/digest.hpp"
+#include "frame/tag_list.hpp"
 #include "pipeline/pipeline.hpp"
 #include "write/body_queue.hpp"
 #include "write/parity_sum.hpp"
@@ -31,7 +31,8 @@ struct Origin {
   std::uint64_t chunk = 0;
   Nonce link{};
   bool in_annex = false;
-  RunningDigest tags{};  ///< of a signed archive's data frames before this
+  /// Of a signed archive's data frames before this. An encoder adds its own.
+  std::shared_ptr<TagList> tags = std::make_shared<TagList>();
 };
 
 /// Turns plaintext into stored chunks. With compression its jobs are of two kinds: blocks to

@@ -1,5 +1,7 @@
 #include "write/resume.hpp"
 
+#include <utility>
+
 #include "arc/verify.hpp"
 #include "base/errors.hpp"
 #include "crypto/random.hpp"
@@ -123,7 +125,7 @@ class Resumption {
     }
     while (!complete_ && keep_next_chunk()) {
       origin_.link = session_.ledger().nonce_of(static_cast<std::uint32_t>(origin_.chunk)).value();
-      origin_.tags = compared_tags_;
+      origin_.tags->add(origin_.chunk, std::exchange(compared_tags_, {}));
       ++origin_.chunk;
     }
     std::uint8_t next = 0;
@@ -171,7 +173,7 @@ class Resumption {
     gate.deliver_to(&sink);
     if (all_of_it && session_.parameters().is_signed()) {
       gate.witness = [this](const OpenedFrame& frame) {
-        if (!frame.prefix().annex) compared_tags_.add(frame.tag());
+        if (!frame.prefix().annex) append(compared_tags_, frame.tag());
       };
     }
     Extraction extraction(
@@ -287,7 +289,7 @@ class Resumption {
   ReadSession session_;
   InputComparison comparison_;
   Origin origin_;
-  RunningDigest compared_tags_;  ///< they count once their chunk is kept
+  ByteVector compared_tags_;  ///< they count once their chunk is kept
   ByteArray<32>
       last_compared_{};  ///< the digest of what matched in the latest chunk, if it is to be signed
   std::optional<std::uint64_t> ends_at_;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "arc/io.hpp"
+
+namespace arc::os {
+
+/// A temporary file that has no name, and so goes with the process. It only grows.
+class ScratchFile final : public Sink, public RandomSource {
+ public:
+  /// Makes it in $TMPDIR, or in /tmp.
+  ScratchFile();
+  ~ScratchFile() override;
+
+  void write(Bytes bytes) override;
+  std::size_t read_at(std::uint64_t offset, MutableBytes out) const override;
+  std::uint64_t size() const override { return size_; }
+
+ private:
+  struct Handle;
+  std::unique_ptr<Handle> handle_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace arc::os
