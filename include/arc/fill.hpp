@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "arc/context.hpp"
+#include "arc/error.hpp"
 #include "arc/io.hpp"
 
 namespace arc {
@@ -34,7 +36,7 @@ struct FillOptions {
   std::uint64_t reserve = 0;          ///< free space to leave at all times
   std::optional<unsigned> passes;     ///< by default 2 on a flash device, and otherwise 1
   bool quick = false;                 ///< only write until the disk is full, and sync
-  /// Also overwrite deleted names in every directory of the filesystem that the user owns.
+  /// Even with `quick`, overwrite deleted names in every directory of the mount that the user owns.
   bool directories = false;
   bool verify = false;  ///< read each pass back from the device
   bool keep = false;    ///< the path names a file to write and leave
@@ -67,11 +69,24 @@ struct FillReport {
   bool unreached_is_exact = false;
   std::vector<std::string> files;  ///< kept: the file, then FILE.1 and so on past a size limit
   std::vector<FillCaveat> caveats;
+  std::vector<Range> unwritable{};  ///< the parts of a device that some pass could not write
+};
+
+/// A fill that went to the end of a device, but could not write all of it. It is `Code::damaged`.
+class ARC_API FillError : public Error {
+ public:
+  FillError(const Error& cause, FillReport report);
+
+  const FillReport& report() const noexcept { return *report_; }
+
+ private:
+  std::shared_ptr<const FillReport> report_;
 };
 
 /// Overwrites free space or a device with random bytes, under a fresh key for each pass. A failed
-/// `verify` throws `Code::damaged`. To stop early, throw from `Context::on_progress`: the space is
-/// given back before the exception leaves.
+/// `verify` throws `Code::damaged`, and bad sectors throw `FillError` once the rest is written. To
+/// stop early, throw from `Context::on_progress`: the space is given back before the exception
+/// leaves.
 ARC_API FillReport fill(const std::string& path, const FillOptions& options = {},
                         const Context& context = {});
 

@@ -55,8 +55,4 @@ void ClaimedDevice::confirm(const FillRun& run) const {
   refuse_other_users(path, directory);
 }
 
-NoiseFile ClaimedDevice::whole(FillRun& run) const {
-  return {run, nullptr, Descriptor::duplicate(descriptor.get()), path};
-}
-
 }  // namespace arc::detail

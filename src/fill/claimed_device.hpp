@@ -17,8 +17,6 @@ class ClaimedDevice {
   }
   /// Throws unless the user agrees to the run's target, and it is still unused then.
   void confirm(const FillRun& run) const;
-  /// For writing from its start, in the run's current pass.
-  NoiseFile whole(FillRun& run) const;
 
   std::string path;
   Descriptor descriptor;

@@ -39,8 +39,7 @@ KeptTimes::~KeptTimes() {
 }
 
 std::vector<std::string> names_in(int directory,
-                                  const std::function<bool(const std::string&, bool)>& wanted,
-                                  std::size_t most) {
+                                  const std::function<bool(const std::string&, bool)>& wanted) {
   std::vector<std::string> names;
   const int opened = open_subdirectory(directory, ".");
   if (opened < 0) return names;
@@ -50,7 +49,7 @@ std::vector<std::string> names_in(int directory,
     return names;
   }
   const KeptTimes times(directory, KeptTimes::Which::access);
-  while (const dirent* entry = names.size() < most ? ::readdir(listing.get()) : nullptr) {
+  while (const dirent* entry = ::readdir(listing.get())) {
     std::string name = entry->d_name;
     bool maybe_directory = true;
 #ifdef DT_DIR

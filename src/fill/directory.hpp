@@ -28,11 +28,10 @@ class KeptTimes {
   bool known_;
 };
 
-/// The names of at most `most` entries that are `wanted`, which is told whether the entry may be
-/// a directory.
+/// The names of the entries that are `wanted`, which is told whether the entry may be a directory.
 std::vector<std::string> names_in(
-    int directory, const std::function<bool(const std::string& name, bool maybe_directory)>& wanted,
-    std::size_t most = SIZE_MAX);
+    int directory,
+    const std::function<bool(const std::string& name, bool maybe_directory)>& wanted);
 
 /// Opens a path below `top`, through no symlink and no mount point. An empty path is `top`.
 Descriptor open_below(int top, const std::string& path);

@@ -62,6 +62,9 @@ std::string_view name_of(FillTarget::Kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+FillError::FillError(const Error& cause, FillReport report)
+    : Error(cause), report_(std::make_shared<FillReport>(std::move(report))) {}
+
 FillReport fill(const std::string& path, const FillOptions& options, const Context& context) {
   const FillTarget::Kind kind = kind_of_fill_target(path, options);
   check_fill_options(options, kind);

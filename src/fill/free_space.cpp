@@ -63,16 +63,17 @@ void fill_free_space(FillRun& run, const std::string& directory) {
 
   // This comes first, since a directory that shrinks again frees blocks with old names in them.
   if (keeps_deleted_names(space)) {
-    if (run.options.directories) {
+    if (run.options.directories || !run.options.quick) {
       reuse_name_slots(site);
       if (space.is(FilesystemFacts::Kind::xfs)) {
         run.caveat("small-directories",
                    "on xfs, a directory small enough to live in its inode can keep deleted names");
       }
     } else {
-      run.caveat("directories",
-                 "names of deleted files may remain in directories that still "
-                 "exist: FillOptions::directories overwrites them");
+      run.caveat(
+          "directories",
+          "FillOptions::quick leaves names of deleted files in directories that still exist: "
+          "FillOptions::directories overwrites them");
     }
   }
   const bool thorough = !run.options.quick && !space.is(FilesystemFacts::Kind::memory);

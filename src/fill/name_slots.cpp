@@ -14,18 +14,24 @@ namespace {
 constexpr std::array<std::size_t, 4> slot_name_lengths = {RunNames::shortest, 20, 28, 36};
 /// What an entry takes beside its name, at the least.
 constexpr std::size_t slot_overhead = 8;
-/// Keeps the list of directories still to visit within a few megabytes.
-constexpr std::size_t most_pending_directories = 50'000;
+
+/// Only its owner can put a directory's times back. Nobody can in one that is append-only, from
+/// which arc's files could never be removed either.
+bool can_leave_as_found(const Descriptor& directory, const struct stat& status) {
+  if (::geteuid() != 0 && ::geteuid() != status.st_uid) return false;
+  const std::array<timespec, 2> times = {status.st_atim, timespec{0, UTIME_OMIT}};
+  return ::futimens(directory.get(), times.data()) == 0 || errno != EPERM;
+}
 
 class SlotWalk {
  public:
   explicit SlotWalk(const FillSite& site)
-      : site_(site),
-        step_(site.run, "directory-step", "reusing name slots in directories", 0.02),
-        top_(open_mount_top(site.space.directory())) {}
+      : site_(site), top_(open_mount_top(site.space.directory())) {}
 
   void run() {
-    for (pending_ = {""}; !pending_.empty() && step_.may_go_on();) {
+    site_.run.begin_step("reusing name slots in directories");
+    for (pending_ = {""}; !pending_.empty();) {
+      site_.run.show_share(std::nullopt);
       const std::string path = std::move(pending_.back());
       pending_.pop_back();
       const Descriptor directory = open_below(top_.get(), path);
@@ -47,17 +53,13 @@ class SlotWalk {
     const auto wanted = [](const std::string& name, bool maybe_directory) {
       return maybe_directory && !RunNames::of_directory(name);
     };
-    const std::size_t room = most_pending_directories - pending_.size();
-    const std::vector<std::string> names = names_in(directory, wanted, room);
-    if (names.size() == room) step_.stop_early("a directory has too many subdirectories");
-    for (const std::string& name : names)
+    for (const std::string& name : names_in(directory, wanted))
       pending_.push_back(path.empty() ? name : path + "/" + name);
   }
 
   bool visit(const Descriptor& directory, const std::string& path) {
-    // Nobody else could put the directory's times back.
     const struct stat before = directory.status(path);
-    if (::geteuid() != 0 && ::geteuid() != before.st_uid) return false;
+    if (!can_leave_as_found(directory, before)) return false;
     if (!site_.scratch.announce_visit(path)) return false;
     // The first length finds how much room there is, by making the directory grow.
     std::uint64_t room = static_cast<std::uint64_t>(before.st_size) + 2 * block_;
@@ -83,7 +85,8 @@ class SlotWalk {
     const struct stat before = directory.status(path);
     const std::uint64_t most = std::min<std::uint64_t>(room / slot_size(length), RunNames::count);
     std::uint32_t count = 0;
-    while (count < most && step_.may_go_on()) {
+    while (count < most) {
+      site_.run.show_share(std::nullopt);
       {
         const KeptTimes times(directory.get());
         const std::string name = site_.scratch.names().entry(count++, length);
@@ -96,7 +99,6 @@ class SlotWalk {
   }
 
   FillSite site_;
-  BoundedStep step_;
   Descriptor top_;
   std::uint64_t block_ = site_.space.counts().block;
   std::vector<std::string> pending_;

@@ -13,7 +13,6 @@ namespace arc::detail {
 namespace {
 
 constexpr std::size_t sector_size = 512;
-constexpr std::size_t bypass_alignment = 4 * KiB;
 /// Direct writes must be long to keep a drive busy. Into memory, pieces that fit the cache win.
 constexpr std::size_t drive_piece = 4 * MiB;
 constexpr std::size_t memory_piece = 256 * KiB;
@@ -66,7 +65,7 @@ void NoiseFile::allocate(std::size_t size) {
 
 template <class Call>
 ssize_t NoiseFile::transfer(std::uint64_t offset, std::size_t size, Call call) {
-  const bool bypass = may_bypass_ && offset % bypass_alignment == 0 && size % bypass_alignment == 0;
+  const bool bypass = may_bypass_ && offset % alignment_ == 0 && size % alignment_ == 0;
   if (bypass != bypassing_) {
     may_bypass_ = platform::bypass_page_cache(descriptor(), bypass);
     if (may_bypass_) bypassing_ = bypass;
@@ -115,6 +114,29 @@ NoiseFile::Stop NoiseFile::append(Bytes bytes) {
     most = std::max(sector_size, std::bit_floor(size - 1));
   }
   return Stop::done;
+}
+
+bool NoiseFile::put(std::uint64_t offset, Bytes bytes) {
+  int error = 0;
+  for (std::size_t done = 0; done < bytes.size() && error == 0;) {
+    const Bytes rest = bytes.subspan(done);
+    const ssize_t result = transfer(offset + done, rest.size(), [&] {
+      return ::pwrite(descriptor(), rest.data(), rest.size(), static_cast<off_t>(offset + done));
+    });
+    if (result <= 0) error = result == 0 ? ENOSPC : errno;
+    if (result > 0) done += static_cast<std::size_t>(result);
+  }
+  // The cache takes anything, and only a sync tells what the device made of it.
+  if (!bypassing_) {
+    if (uninterrupted([&] { return ::fsync(descriptor()); }) != 0) error = errno;
+    evict_from_cache(descriptor());
+  }
+  if (error != 0 && error != ENOSPC && !means_bad_sector(error)) {
+    throw system_failure("write " + name_ + " near byte " + std::to_string(offset), error);
+  }
+  run_->count_written(error == 0 ? bytes.size() : 0);
+  if (error == 0) end_ = std::max<std::uint64_t>(end_, offset + bytes.size());
+  return error == 0;
 }
 
 void NoiseFile::advance(std::size_t count) {
@@ -245,18 +267,20 @@ std::size_t NoiseFile::read_back(std::uint64_t offset, MutableBytes into) {
   return count;
 }
 
-void NoiseFile::verify() {
+void NoiseFile::verify(const std::vector<Range>& parts) {
   evict_from_cache(descriptor());
   Buffer memory;
   Mismatches wrong;
-  std::uint64_t offset = start_;
-  pour_noise(*run_, stream_, range_between(start_, end_), piece_, [&](Bytes expected) {
-    const MutableBytes found = memory.reserve(expected.size());
-    wrong.compare(offset, expected, found.first(read_back(offset, found)));
-    offset += expected.size();
-    run_->count_verified(expected.size());
-    return true;
-  });
+  for (const Range part : parts) {
+    std::uint64_t offset = part.offset;
+    pour_noise(*run_, stream_, part, piece_, [&](Bytes expected) {
+      const MutableBytes found = memory.reserve(expected.size());
+      wrong.compare(offset, expected, found.first(read_back(offset, found)));
+      offset += expected.size();
+      run_->count_verified(expected.size());
+      return true;
+    });
+  }
   if (wrong.bytes == 0) return;
   throw Error(Code::damaged,
               name_ + " did not keep what was written: " + readable_size(wrong.bytes) + " of " +

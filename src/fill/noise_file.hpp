@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "base/sizes.hpp"
 #include "fill/run.hpp"
 #include "fill/space.hpp"
 
@@ -9,7 +11,10 @@ namespace arc::detail {
 
 /// Whether an errno is a drive's way to say that it cannot read or write a sector.
 inline bool means_bad_sector(int error) {
-  return error == EIO || error == ENODATA || error == EILSEQ;
+#ifdef EREMOTEIO
+  if (error == EREMOTEIO) return true;
+#endif
+  return error == EIO || error == ENODATA || error == EILSEQ || error == ETIMEDOUT;
 }
 
 /// A file or a device that takes one of the run's streams, each byte at its own offset, so that
@@ -51,9 +56,14 @@ class NoiseFile {
   Stop claim(std::uint64_t length);
   /// Writes a part of what was claimed.
   void overwrite(Range part);
+  /// For a device: goes around the cache for all that is in whole sectors of this size.
+  void bypass_cache_for(std::size_t sector) { alignment_ = sector; }
+  /// For a device: writes its noise for `offset` there. False if it refuses any of it.
+  bool put(std::uint64_t offset, Bytes bytes);
   void sync();
   /// Reads back from the device what `sync` put there, and throws if any of it differs.
-  void verify();
+  void verify() { verify({range_between(start_, end_)}); }
+  void verify(const std::vector<Range>& parts);
   /// Reads from the device, up to its end or to what it cannot read. Returns the count.
   std::size_t read_back(std::uint64_t offset, MutableBytes into);
   /// Gives back all from `size` on. Nothing may be poured or verified afterwards.
@@ -82,6 +92,7 @@ class NoiseFile {
   std::uint64_t flushing_;  ///< all before this is on its way out of the cache
   std::size_t piece_;
   std::size_t request_ = 0;
+  std::size_t alignment_ = 4 * KiB;  ///< of what can bypass the cache
   bool may_bypass_ = true;
   bool bypassing_ = false;
 };

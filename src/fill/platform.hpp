@@ -71,6 +71,7 @@ struct DeviceFacts {
   bool physical = false;
   /// The devices that it is a part of, or is made of. A drive has none.
   std::vector<std::string> lies_on;
+  std::size_t sector_size = 512;  ///< the least that it can write
   /// The bytes that it discards at a time, or 0 if it does not discard.
   std::uint64_t discard_unit = 0;
 };

@@ -102,6 +102,8 @@ DeviceFacts examine_device(const std::string& directory) {
     facts.discard_unit =
         whole_number<std::uint64_t>(read_attribute(disk / "queue/discard_granularity")).value_or(0);
   }
+  facts.sector_size = whole_number<std::size_t>(read_attribute(disk / "queue/logical_block_size"))
+                          .value_or(facts.sector_size);
   const std::string rotational = read_attribute(disk / "queue/rotational");
   // Memory sticks and card readers commonly claim to rotate.
   if (!rotational.empty()) {

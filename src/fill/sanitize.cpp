@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/errors.hpp"
+#include "fill/device_pass.hpp"
 #include "fill/drive.hpp"
 #include "fill/fingerprint.hpp"
 
@@ -33,11 +34,7 @@ void check_sanitize_request(const std::string& path, const FillOptions& options)
 class Sanitizer {
  public:
   Sanitizer(FillRun& run, const ClaimedDevice& device, Eraser& eraser, SanitizeReport& report)
-      : run_(run),
-        size_(device.size),
-        whole_(device.whole(run)),
-        eraser_(eraser),
-        report_(report) {}
+      : run_(run), size_(device.size), pass_(run, device), eraser_(eraser), report_(report) {}
 
   void write_fingerprint();
   void erase();
@@ -46,7 +43,7 @@ class Sanitizer {
  private:
   FillRun& run_;
   std::uint64_t size_;
-  NoiseFile whole_;
+  DevicePass pass_;
   Eraser& eraser_;
   SanitizeReport& report_;
   /// Why the fingerprint is not on every sector.
@@ -75,11 +72,13 @@ void Sanitizer::write_fingerprint() {
   run_.expect(3 * size_);
   run_.next_pass();
   try {
-    whole_.pour(size_);
-    whole_.sync();
+    pass_.write();
+    if (!pass_.unwritable().empty()) {
+      throw Error(Code::damaged, describe_unwritable(report_.target.path, pass_.unwritable()));
+    }
     report_.state = "the drive is overwritten, but not erased";
     run_.begin_step("verifying");
-    whole_.verify();
+    pass_.verify();
   } catch (const Error& error) {
     const int cause = error.system_error();
     if (error.code() != Code::damaged && !means_bad_sector(cause) && cause != ENOSPC) throw;
@@ -107,7 +106,7 @@ void Sanitizer::check() {
   const std::string& path = report_.target.path;
   report_.state = "the drive says that it is erased, but that is not checked";
   run_.begin_step("searching for the fingerprint");
-  const ErasedSectors found = search_for_fingerprint(run_, whole_, size_);
+  const ErasedSectors found = search_for_fingerprint(run_, pass_.noise(), size_);
   report_.bytes_read = found.read;
   report_.fingerprint_left = found.fingerprinted;
   if (found.not_blank != 0) {

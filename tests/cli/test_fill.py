@@ -283,7 +283,7 @@ def test_the_next_run_removes_what_a_killed_one_left_in_other_directories(roomy_
     busy.mkdir(parents=True)
     work.mkdir()
     sh(f"cd {busy}; touch .0000abcdefg; seq -f %0200g 1000 | xargs touch; rm 0*")
-    with started(*fill_words(work, "--directories")) as process:
+    with started(*fill_words(work)) as process:
         stop_when(process, lambda: len(os.listdir(busy)) > 10)
     fill(work, "--size", 1)
     assert (os.listdir(busy), os.listdir(work)) == ([".0000abcdefg"], [])
@@ -312,6 +312,28 @@ def test_directories_stay_within_the_mount_and_with_their_owner(roomy_ext4):
         assert [path.stat().st_ctime_ns for path in (outside, inner)] == changed
     assert "directories" not in topics(report)
     assert (disk / "theirs").stat().st_ctime_ns != theirs.st_ctime_ns
+
+
+def test_only_quick_leaves_the_directories_alone(roomy_ext4):
+    other = roomy_ext4 / "other"
+    other.mkdir()
+    for words, is_visited in (
+        ((), True),
+        (("--quick",), False),
+        (("--quick", "--directories"), True),
+    ):
+        before = other.stat().st_ctime_ns
+        report = fill(roomy_ext4, "--size", 1, "--json", *words).json
+        assert (other.stat().st_ctime_ns != before) == is_visited
+        assert ("directories" not in topics(report)) == is_visited
+
+
+def test_nothing_is_put_in_a_directory_that_would_never_let_it_go(roomy_ext4):
+    logs = roomy_ext4 / "logs"
+    logs.mkdir()
+    privileged("append-only directories", "chattr", "+a", logs)
+    assert "directories" in topics(fill(roomy_ext4, "--size", 1, "--json").json)
+    assert os.listdir(logs) == []
 
 
 def in_new_root(disk, *words):

@@ -11,6 +11,7 @@ from scratch_disks import (
     image,
     loop_device,
     make_filesystem,
+    memory_disk,
     mount,
     privileged,
     status_after_answer,
@@ -64,6 +65,36 @@ def test_a_size_overwrites_only_the_start(file, device):
     report = arc("fill", device, "--force", "--size", MIB, "--passes", 3, "--json").json
     assert (report["bytes_written"], report["unreached"]) == (3 * MIB, SIZE - MIB)
     assert file.read_bytes()[MIB:] == bytes(SIZE - MIB) and "size" in topics(report)
+
+
+@contextlib.contextmanager
+def failing_device(holes, sector):
+    """A device full of old data, but for holes in its image that a full disk cannot take."""
+    with memory_disk(16) as disk:
+        file = disk / "image"
+        with open(file, "wb") as old:
+            for offset, length in [*holes, (12 * MIB, 0)]:
+                old.write(b"A" * (offset - old.tell()))
+                old.seek(offset + length)
+        run("dd", "if=/dev/zero", f"of={disk}/rest", "bs=4k", status=1)
+        with loop_device(file, "--sector-size", sector) as device:
+            yield file, device
+
+
+@pytest.mark.parametrize("sector", [512, 4096])
+def test_bad_sectors_are_passed_over_and_listed(sector):
+    holes = [(0, 4096), (3 * MIB + 8192, 2 * MIB), (9 * MIB + 4096, 4096)]
+    with failing_device(holes, sector) as (file, device):
+        result = arc("fill", device, "--force", "--verify", "--passes", 2, "--json", status=4)
+        assert b"A" * 16 not in file.read_bytes()
+        quiet = arc("fill", device, "--force", "--quiet", "--passes", 1, status=4)
+    report = result.json
+    assert [(part["offset"], part["length"]) for part in report["unwritable"]] == holes
+    assert report["unreached"] == sum(length for _, length in holes)
+    assert report["bytes_written"] == 2 * (12 * MIB - report["unreached"])
+    assert report["bytes_verified"] == report["bytes_written"] and "size" not in topics(report)
+    assert "read back wrong" not in result.err
+    quiet.says(*(f"{offset} to {offset + length - 1}" for offset, length in holes))
 
 
 def test_the_name_has_to_be_typed(file, device):

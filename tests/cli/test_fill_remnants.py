@@ -85,7 +85,7 @@ def wipe(kind, mebibytes, *words, before=(), mkfs=(), options="rw"):
             assert control.content_kib > mebibytes * KIB // 3
             assert control.tiny_files == FILES and control.names >= FILES
             # Only its owner can put a directory's times back, and FUSE notes the test's own reads.
-            looked_at = (disk / "stays" if before else disk, kind not in ("exfat", "ntfs"))
+            looked_at = (disk / "stays", False) if before else (disk, kind not in ("exfat", "ntfs"))
             owned = snapshot(*looked_at)
             report = fill(disk / "work", "--json", *words, before=before).json
             assert snapshot(*looked_at) == owned
@@ -103,7 +103,7 @@ def test_ext4_keeps_nothing(user):
 
 def test_ext4_with_small_files_in_inodes_and_a_large_journal_keeps_nothing():
     mkfs = ("-O", "inline_data", "-J", "size=48")
-    assert wipe("ext4", 160, "--directories", mkfs=mkfs)[0] == NOTHING
+    assert wipe("ext4", 160, mkfs=mkfs)[0] == NOTHING
 
 
 @pytest.mark.parametrize("features", ["fast_commit -J size=16,fast_commit_size=3072", "bigalloc"])
@@ -137,24 +137,46 @@ def test_compressing_btrfs_keeps_nothing():
 
 
 def test_xfs_keeps_no_contents_and_hardly_a_name():
-    remnants, report = wipe("xfs", 320, "--directories")
+    remnants, report = wipe("xfs", 320)
     assert remnants.content_kib == 0 and remnants.names <= 2 * FILES // 100
     assert report["unreached_is_exact"] and "directories" not in topics(report)
 
 
+def test_xfs_keeps_no_name_in_directories_of_any_size():
+    with image(320) as file:
+        make_filesystem("xfs", file)
+        with mounted_image("xfs", file) as disk:
+            for count in (1, 2, 5, 12, 200):
+                (disk / str(count)).mkdir()
+                for number in range(count):
+                    if number % 20 == 0:
+                        (disk / f"{count}/kept{number}").touch()
+                    (disk / f"{count}/oldname-a{number:03}").touch()
+            run("sync", "-f", disk)
+            for path in list(disk.glob("*/oldname-*")):
+                path.unlink()
+            run("sync", "-f", disk)
+            assert search(file).names == 200
+            fill(disk)
+        assert search(file).names == 0
+
+
 def test_exfat_keeps_nothing():
-    assert wipe("exfat", 32, "--directories", "--verify")[0] == NOTHING
+    assert wipe("exfat", 32, "--verify")[0] == NOTHING
 
 
 def test_ntfs_keeps_no_more_than_the_report_owns_up_to():
     remnants, report = wipe("ntfs", 16, "--verify")
     assert remnants.content_kib <= report["unreached"] // KIB <= 8
-    assert remnants.tiny_files == 0 and {"ntfs", "directories"} <= topics(report)
+    assert remnants.tiny_files == 0 and "ntfs" in topics(report)
 
 
 def test_ntfs_gets_its_space_back_though_its_table_of_files_cannot_shrink():
     with new_disk("ntfs", 16) as disk:
+        new = free_space(disk)
+        fill(disk, "--size", 1)  # The names that it puts in directories need records in that table.
         free = free_space(disk)
+        assert new - free <= 256 * KIB
         fill(disk)
         assert os.listdir(disk) == [] and free - free_space(disk) <= 64 * KIB
 

@@ -77,7 +77,16 @@ FillReport fill_standard_output(const Arguments& arguments, const FillOptions& o
 
 FillReport fill_path(const Arguments& arguments, FillOptions options) {
   FillWatch watch(arguments, options);
-  return fill(arguments.operands.front(), options, watch.context());
+  try {
+    return fill(arguments.operands.front(), options, watch.context());
+  } catch (const FillError& error) {
+    if (arguments.has("--json")) {
+      print_json(fill_fields(error.report()), error);
+    } else {
+      say_fill_report(error.report());
+    }
+    throw;
+  }
 }
 
 void run_fill(const Arguments& arguments) {
@@ -103,12 +112,14 @@ Command fill_command() {
       .examples = {"arc fill /mnt/disk", "arc fill --verify /dev/sdx",
                    "arc fill --sanitize /dev/nvme9n1 --json > erased.json"},
       .details = {"For a directory, arc overwrites the free space of its filesystem, the reserve "
-                  "that the filesystem hides, the free inodes and the journal, and then gives the "
+                  "that the filesystem hides, deleted names in all of its directories, the free "
+                  "inodes and the journal, and then gives the "
                   "space back. The report says what was not reached. On flash storage, overwriting "
                   "free space does not sanitize.",
                   "A block device is overwritten whole once its name is typed, and never while it "
                   "or a partition of it is in use. Filling the root filesystem needs confirmation "
-                  "too. With -, the data goes to standard output. A failed --verify exits with 4.",
+                  "too. With -, the data goes to standard output. Sectors that cannot be written "
+                  "are passed over and listed. That, or a failed --verify, exits with 4.",
                   "--sanitize overwrites a whole drive, has it run its strongest erase command "
                   "through nvme, hdparm or blkdiscard, and searches every sector for what was "
                   "written. If any is left it exits with 4. A drive with no such command is left "
@@ -120,7 +131,7 @@ Command fill_command() {
                   {"--reserve", "", "SIZE", "leave SIZE free at all times"},
                   {"--passes", "", "N", "write N times (default: 1; a flash device: 2)"},
                   {"--quick", "", "", "only write until the disk is full, and sync"},
-                  {"--directories", "", "", "also overwrite deleted names in all directories"},
+                  {"--directories", "", "", "with --quick: still overwrite deleted names"},
                   {"--verify", "", "", "read the data back from the device"},
                   {"--keep", "", "", "write FILE until the disk is full, and leave it"},
                   {"--sanitize", "", "", "also have a whole drive erase itself, and check"},
