@@ -9,6 +9,7 @@ import socket
 import socketserver
 import subprocess
 import threading
+from http import HTTPStatus
 from pathlib import Path
 
 from conftest import lacking, need, run, wait_until
@@ -16,13 +17,35 @@ from conftest import lacking, need, run, wait_until
 ACCESS_KEY = "test-access-key"
 SECRET_KEY = "test-secret-key"
 REQUEST = re.compile(rb"[A-Z]{3,6} /\S* HTTP/1.1\r\n.*?\r\n\r\n", re.DOTALL)
-FORBIDDEN = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+REFUSAL = b"HTTP/1.1 %d %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+SYSTEM_RCLONE = "/usr/bin/rclone"
+# For a fixture's `params`: the rclone on PATH, and the older one that Debian ships.
+CLIENTS = ["new", "old"]
+
+
+def rclone_of(client):
+    need("rclone")
+    if client == "new":
+        return shutil.which("rclone")
+    if not shutil.which(SYSTEM_RCLONE):
+        lacking("the system's own rclone")
+    return SYSTEM_RCLONE
+
+
+def isolate_rclone(monkeypatch):
+    """Keeps the user's remotes, credentials and proxies out of the test."""
+    for name in list(os.environ):
+        if name.startswith(("RCLONE_", "AWS_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("RCLONE_CONFIG", os.devnull)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
 
 
 class Relay(socketserver.ThreadingTCPServer):
     """Stands before the server, to count what it sends and to keep one port across restarts.
 
     It also stands in for a bucket's policy: `forbids` is asked about the head of each request.
+    It answers with True for a 403, or with another status.
     """
 
     daemon_threads = True
@@ -48,9 +71,10 @@ class Relay(socketserver.ThreadingTCPServer):
         with contextlib.suppress(OSError):
             target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while piece := source.recv(1 << 20):
-                if (head := REQUEST.match(piece)) and self.forbids(head[0].decode()):
+                if (head := REQUEST.match(piece)) and (answer := self.forbids(head[0].decode())):
                     self.refused.append(head[0].decode().partition(" HTTP/")[0])
-                    source.sendall(FORBIDDEN)
+                    status = HTTPStatus.FORBIDDEN if answer is True else HTTPStatus(answer)
+                    source.sendall(REFUSAL % (status, status.phrase.encode()))
                     # Closing with the body unread would reset the connection, and hide the answer.
                     while source.recv(1 << 20):
                         pass
@@ -112,7 +136,7 @@ class Store:
         (self.home / "calls").write_text("")
         self.relay.served.clear()
 
-    def set_up_client(self, monkeypatch):
+    def set_up_client(self, monkeypatch, program):
         config = self.home / "rclone.conf"
         config.write_text(
             "[store]\ntype = s3\nprovider = Other\nregion = us-east-1\nenv_auth = false\n"
@@ -122,7 +146,7 @@ class Store:
         counter = self.home / "rclone"
         counter.write_text(
             f'#!/bin/sh\necho "$1" >> {shlex.quote(str(self.home / "calls"))}\n'
-            f'exec {shlex.quote(self.rclone)} "$@"\n'
+            f'exec {shlex.quote(program)} "$@"\n'
         )
         counter.chmod(0o755)
         self.start_counting()
@@ -133,19 +157,16 @@ class Store:
 
 
 @contextlib.contextmanager
-def running_store(monkeypatch):
-    need("rclone")
-    for name in list(os.environ):
-        if name.startswith(("RCLONE_", "AWS_")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("RCLONE_CONFIG", os.devnull)
+def running_store(monkeypatch, client="new"):
+    program = rclone_of(client)
+    isolate_rclone(monkeypatch)
     if "--auth-key" not in run("rclone", "serve", "s3", "--help", status=None).text:
         lacking("rclone 1.65 or later, for `rclone serve s3`")
     with Relay() as relay:
         threading.Thread(target=relay.serve_forever, args=(0.01,), daemon=True).start()
         store = Store(Path("store").absolute(), relay)
         try:
-            store.set_up_client(monkeypatch)
+            store.set_up_client(monkeypatch, program)
             store.start()
             yield store
         finally:
