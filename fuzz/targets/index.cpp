@@ -20,7 +20,9 @@ void vary_index_text(Script& script, std::string& text) {
 tar::Member member_after(const tar::Member& previous, Script& script) {
   tar::Member m = previous;
   m.kind = static_cast<tar::Kind>("0123456?"[script.below(8)]);
-  m.offset = previous.end;
+  m.offset = previous.end + script.below(3) / 2 * tar::block_size;
+  if (script.below(4) == 3) m.globals = tar::GlobalRecords(std::string(script.below(3), '\0'));
+  m.uid_is_from_pax = script.below(4) == 3;
   m.data_offset = m.offset + (1 + script.below(3)) * tar::block_size;
   m.end = m.data_offset + index_number(script) % (std::uint64_t{1} << 40) * tar::block_size;
   for (std::string* text : {&m.name, &m.link, &m.user, &m.group}) vary_index_text(script, *text);
@@ -36,9 +38,10 @@ tar::Member member_after(const tar::Member& previous, Script& script) {
 
 ByteVector encoded_index(const std::vector<tar::Member>& members, tar::IndexEnding ending) {
   tar::IndexEncoder encoder;
-  ByteVector bytes(tar::index_magic.begin(), tar::index_magic.end());
+  ByteVector bytes;
   for (const tar::Member& member : members) append(bytes, bytes_of(encoder.record_of(member)));
   append(bytes, bytes_of(tar::IndexEncoder::end_record(ending)));
+  splice(bytes, 0, 0, bytes_of(encoder.magic()));
   return bytes;
 }
 
@@ -76,7 +79,7 @@ void fuzz_index(Script& script) {
   const auto ending = decode_index(bytes, read);
   std::uint64_t due = 0;
   for (const tar::Member& m : read) {
-    require(m.offset == due && m.offset < m.data_offset && m.data_offset <= m.end &&
+    require(m.offset >= due && m.offset < m.data_offset && m.data_offset <= m.end &&
                 m.end <= tar::max_offset,
             "members follow one another, within the limit");
     require(m.name.size() <= tar::max_text_size && m.name.find('\0') == std::string::npos,

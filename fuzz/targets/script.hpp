@@ -80,7 +80,7 @@ void fuzz_seeking(Script& script);
 void fuzz_recovery(Script& script);
 void fuzz_body(Script& script);
 void fuzz_index(Script& script);
-void fuzz_pax_names(Script& script);
+void fuzz_pax(Script& script);
 void fuzz_keys(Script& script);
 void fuzz_age_keys(Script& script);
 void fuzz_age_slot(Script& script);

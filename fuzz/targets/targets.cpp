@@ -28,14 +28,14 @@ Context single_threaded() {
 
 void run_target(std::string_view name, Bytes input) {
   static const std::map<std::string_view, void (*)(Script&)> targets = {
-      {"annex", fuzz_annex},         {"signatures", fuzz_signatures},
-      {"header", fuzz_header},       {"reader", fuzz_reader},
-      {"seeking", fuzz_seeking},     {"recovery", fuzz_recovery},
-      {"body", fuzz_body},           {"index", fuzz_index},
-      {"keys", fuzz_keys},           {"round_trip", fuzz_round_trip},
-      {"age_keys", fuzz_age_keys},   {"age_slot", fuzz_age_slot},
-      {"history", fuzz_history},     {"writers", fuzz_writers},
-      {"pax_names", fuzz_pax_names},
+      {"annex", fuzz_annex},       {"signatures", fuzz_signatures},
+      {"header", fuzz_header},     {"reader", fuzz_reader},
+      {"seeking", fuzz_seeking},   {"recovery", fuzz_recovery},
+      {"body", fuzz_body},         {"index", fuzz_index},
+      {"keys", fuzz_keys},         {"round_trip", fuzz_round_trip},
+      {"age_keys", fuzz_age_keys}, {"age_slot", fuzz_age_slot},
+      {"history", fuzz_history},   {"writers", fuzz_writers},
+      {"pax", fuzz_pax},
   };
   require(targets.contains(name), "the target is one that fuzz/README.md lists");
   restart_randomness();

@@ -17,12 +17,13 @@ std::string in_place_of_index(const Error& error) {
   return std::string(error.what()) + "; the tar's headers are read in place of the index";
 }
 
-/// Every header has an octal checksum. Looking for one spares libarchive most blocks of data.
-bool may_be_header(Bytes block) {
-  if (block.size() < block_size) return true;
-  const Bytes checksum = block.subspan(148, 8);
-  const auto fits = [](std::uint8_t c) { return c == 0 || c == ' ' || (c >= '0' && c <= '7'); };
-  return std::ranges::all_of(checksum, fits) && !is_zeros(checksum);
+constexpr const char* producer_hint = "arc was given it like this; check the program that wrote it";
+
+Error goes_wrong(std::uint64_t offset, const std::string& complaint) {
+  return {Code::damaged,
+          "the tar in the archive goes wrong" + at_offset(offset) + " (" + complaint +
+              "), so members may be missing there",
+          producer_hint};
 }
 
 }  // namespace
@@ -38,17 +39,26 @@ bool Catalog::has_index() {
 }
 
 void Catalog::visit_members(const Visit& visit) {
+  restart();
   hop(visit_index(0, visit), false, visit);
 }
 
 void Catalog::visit_headers(const Visit& visit) {
+  restart();
   hop(0, true, visit);
 }
 
-Catalog::Next Catalog::visit_index(std::uint64_t start, const Visit& visit) {
+void Catalog::restart() {
+  parser_.set_globals({});
+  search_.restart();
+}
+
+Next Catalog::visit_index(std::uint64_t start, const Visit& visit) {
   if (!has_index()) return start;
   const std::unique_ptr<Source> source = std::move(index_);
   IndexDecoder decoder(*source);
+  OldIndexDoubts doubts(parser_.globals());
+  Member revised;
   for (;;) {
     const Member* member = nullptr;
     try {
@@ -59,17 +69,46 @@ Catalog::Next Catalog::visit_index(std::uint64_t start, const Visit& visit) {
     }
     if (member == nullptr) break;
     if (member->offset < start) continue;
+    const std::uint64_t listed_end = member->end;
+    index_is_old_ = decoder.is_old();
+    if (index_is_old_ && doubts.needs_header(*member)) {
+      revised = checked(*member, doubts);
+      member = &revised;
+    }
     start = member->end;
+    search_.note_real(*member);
     visit(*member);
+    parser_.set_globals(member->globals);
+    // From here on the index is astray.
+    if (start != listed_end) return start;
   }
-  if (decoder.ending() == IndexEnding::no_tar) return start;
   if (decoder.ending() == IndexEnding::partial) {
     troubles_.warn("the index is partial: it stops" + at_offset(start) +
                    ", so the tar's headers are read from there on");
-    return start;
   }
-  if (decoder.ending() == IndexEnding::more_follows) warn_of_more_data();
-  return std::nullopt;
+  return decoder.ending() == IndexEnding::whole ? std::nullopt : Next(start);
+}
+
+// Most of an archive may be in cold storage, which must not keep the index from being of use.
+Member Catalog::checked(const Member& listed, OldIndexDoubts& doubts) {
+  const auto after = unreadable_.upper_bound(listed.offset);
+  if (after != unreadable_.begin() && listed.offset < std::prev(after)->second) return listed;
+  try {
+    parser_.set_globals(doubts.globals());
+    if (parser_.parse(listed.offset) != Found::member) return listed;
+    doubts.learn(parser_.header());
+    return corrected(listed, parser_.header());
+  } catch (const Error& error) {
+    if (unreadable_.empty()) {
+      troubles_.warn("the tar's header" + at_offset(listed.offset) + " cannot be read (" +
+                     error.what() +
+                     "), and an index of arc 1.1 does not say if it is a global "
+                     "one, which would change the owners or times of later members");
+    }
+    const Next next = is_loss(error) ? plaintext_.after_loss() : std::nullopt;
+    unreadable_[listed.offset] = next.value_or(Range::to_end);
+    return listed;
+  }
 }
 
 void Catalog::hop(Next offset, bool may_use_index, const Visit& visit) {
@@ -82,100 +121,76 @@ void Catalog::hop(Next offset, bool may_use_index, const Visit& visit) {
     } catch (const Error& error) {
       if (!is_loss(error)) throw;
       troubles_.fail(error);
-      // The members before an end mark are all there are.
-      if (found == Found::end_mark) return;
       offset = std::exchange(may_use_index, false) ? visit_index(here, visit) : here;
-      if (offset == here) offset = header_after_loss(here);
+      if (offset == here) offset = step_past_loss(here, found == Found::end_mark);
       continue;
     }
-    if (found == Found::member) visit(parser_.header().member);
+    if (found != Found::member) continue;
+    search_.admit(parser_.header());
+    const GlobalRecords globals = parser_.globals();
+    visit(parser_.header().member);
+    // The visit may have read other headers.
+    parser_.set_globals(globals);
   }
 }
 
-Catalog::Next Catalog::step_past(Found found, std::uint64_t offset) {
+Next Catalog::step_past(Found found, std::uint64_t offset) {
   if (found == Found::member) return parser_.header().member.end;
   if (found == Found::too_long) {
     troubles_.fail_member({Code::unsupported, "the member" + at_offset(offset) +
                                                   " has a name of more than 65535 bytes"});
     return parser_.header().member.end;
   }
-  if (found == Found::end_mark) {
-    const Next more = first_other_than_zero(parser_.position());
-    if (offset == 0 && (more || plaintext_.size() > max_empty_tar_size)) throw no_tar();
-    if (more) warn_of_more_data();
-    return std::nullopt;
-  }
-  if (offset == 0) throw no_tar();
-  const char* const hint = "arc was given it like this; check the program that wrote it";
+  if (found == Found::end_mark) return step_past_end_mark(offset);
+  if (offset == first_offset_) throw no_tar();
+  if (offset == after_end_mark_ && !parser_.has_begun_header()) return step_past_other_data(offset);
   if (found == Found::nonsense) {
-    troubles_.fail({Code::damaged,
-                    "the tar in the archive goes wrong" + at_offset(offset) + " (" +
-                        parser_.complaint() + "), so members may be missing there",
-                    hint});
-    return header_from(std::max(offset + block_size, parser_.position()));
+    troubles_.fail(goes_wrong(offset, parser_.complaint()));
+    return search_.after_nonsense(parser_.position(), parser_.block());
   }
   if (found == Found::nothing && plaintext_.size() == offset) {
     troubles_.warn("the tar in the archive has no end mark, so it may have been cut short");
   } else {
-    troubles_.fail({Code::truncated, "the tar in the archive is cut short", hint});
+    troubles_.fail({Code::truncated, "the tar in the archive is cut short", producer_hint});
   }
   return std::nullopt;
 }
 
-Catalog::Next Catalog::header_from(Next offset) {
-  while (offset) {
-    const std::uint64_t here = (*offset + block_size - 1) / block_size * block_size;
-    try {
-      offset = here + block_size;
-      if (!may_be_header(plaintext_.from(here, block_size))) continue;
-      const Found found = parser_.parse(here);
-      if (found == Found::member || found == Found::too_long) return here;
-      if (found == Found::nothing || found == Found::cut) return std::nullopt;
-      offset = std::max(here + block_size, parser_.position());
-    } catch (const Error& error) {
-      if (!is_loss(error)) throw;
-      troubles_.fail(error);
-      offset = plaintext_.after_loss();
-    }
+Next Catalog::step_past_end_mark(std::uint64_t offset) {
+  search_.note_end_mark(offset);
+  after_end_mark_ = first_other_than_zero(plaintext_, parser_.position());
+  if (offset == first_offset_) {
+    first_offset_ = after_end_mark_ ? *after_end_mark_ : plaintext_.size();
+    if (first_offset_ > max_empty_tar_size) throw no_tar();
   }
-  return std::nullopt;
+  return after_end_mark_;
 }
 
-Catalog::Next Catalog::header_after_loss(std::uint64_t offset) {
-  Next next = plaintext_.can_seek() ? header_from(offset) : std::nullopt;
-  while (next) {
-    const Next outside = end_of_inner_tar(*next);
-    if (!outside) break;
-    next = header_from(outside);
+// It may be a tape's padding or a signature. It may also be the data of a member whose header was
+// zeroed, and then more members follow.
+Next Catalog::step_past_other_data(std::uint64_t offset) {
+  const std::string program(compressor_of(parser_.block()));
+  const Next next = search_.after_nonsense(offset + block_size, parser_.block());
+  if (next) {
+    troubles_.fail(goes_wrong(offset, "it goes on after an end mark"));
+  } else if (!program.empty()) {
+    troubles_.fail({Code::unsupported, program + "'s output follows the tar's end, and is left out",
+                    "'arc decrypt --offset " + std::to_string(offset) + "' gives it"});
+  } else {
+    troubles_.warn("other data follows the tar's end" + at_offset(offset) +
+                   ", and is left out: it is no tar");
   }
-  troubles_.warn("the members from offset " + std::to_string(offset) +
-                 (next ? " to " + std::to_string(*next) : " on") +
-                 " are lost, and with no index their names are too");
   return next;
 }
 
-// The first header after a loss may belong to a tar that is itself a member. Its files must not
-// pass for the outer tar's. It gives itself away by ending while the plaintext goes on.
-Catalog::Next Catalog::end_of_inner_tar(std::uint64_t offset) {
-  try {
-    Found found = Found::nothing;
-    while ((found = parser_.parse(offset)) == Found::member) offset = parser_.header().member.end;
-    if (found != Found::end_mark) return std::nullopt;
-    const Next more = first_other_than_zero(parser_.position());
-    return more ? Next(*more / block_size * block_size) : std::nullopt;
-  } catch (const Error& error) {
-    if (!is_loss(error)) throw;
-    return std::nullopt;
+Next Catalog::step_past_loss(std::uint64_t offset, bool is_past_end_mark) {
+  const Next next = search_.after_loss(offset);
+  if (next || !is_past_end_mark) {
+    troubles_.warn("the members from offset " + std::to_string(offset) +
+                   (next ? " to " + std::to_string(*next) : " on") +
+                   " are lost, and with no index their names are too");
   }
-}
-
-Catalog::Next Catalog::first_other_than_zero(std::uint64_t offset) {
-  for (;;) {
-    const Bytes bytes = plaintext_.from(offset, block_size);
-    if (bytes.empty()) return std::nullopt;
-    if (!is_zeros(bytes)) return offset;
-    offset += bytes.size();
-  }
+  return next;
 }
 
 NoTar Catalog::no_tar() {
@@ -188,20 +203,17 @@ NoTar Catalog::no_tar() {
           "if that is a compressed tar, use: arc decrypt ARCHIVE | " + program + " -d | tar x"};
 }
 
-void Catalog::warn_of_more_data() {
-  troubles_.warn(
-      "other data follows the tar's end, and is left out; 'arc decrypt | tar --ignore-zeros' reads "
-      "tars that were joined");
-}
-
 const MemberHeader& Catalog::header_of(const Member& member) {
-  const MemberHeader& header = parser_.header();
+  MemberHeader& header = parser_.header();
   if (&member == &header.member) return header;
-  if (parser_.parse(member.offset) != Found::member || header.member != member) {
-    throw Error(Code::damaged, "the index disagrees with the tar" + at_offset(member.offset),
-                "an archive that comes through a pipe is read without its index");
+  parser_.set_globals(member.globals);
+  if (parser_.parse(member.offset) == Found::member) {
+    search_.rename_if_set_aside(header);
+    if (header.member == member) return header;
+    if (index_is_old_ && header.member == corrected(member, header)) return header;
   }
-  return header;
+  throw Error(Code::damaged, "the index disagrees with the tar" + at_offset(member.offset),
+              "an archive that comes through a pipe is read without its index");
 }
 
 std::vector<std::optional<Member>> Catalog::sources_of(const std::vector<Member>& links) {

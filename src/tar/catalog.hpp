@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tar/header_search.hpp"
+#include "tar/old_index.hpp"
 #include "tar/plaintext.hpp"
 
 namespace arc::tar {
@@ -9,14 +11,17 @@ class NoTar final : public Error {
   using Error::Error;
 };
 
-/// Finds the members of the tar in an archive, in the order of storage. It goes on past damage, and
-/// tells `troubles`. If there is no tar it throws `NoTar`.
+/// Finds the members of the tar in an archive, or of several that were joined, in the order of
+/// storage. It goes on past damage, and tells `troubles`. If there is no tar it throws `NoTar`.
 class Catalog {
  public:
   using Visit = std::function<void(const Member&)>;
 
   Catalog(Plaintext& plaintext, Troubles& troubles)
-      : plaintext_(plaintext), troubles_(troubles), parser_(plaintext) {}
+      : plaintext_(plaintext),
+        troubles_(troubles),
+        parser_(plaintext),
+        search_(plaintext, troubles) {}
 
   bool has_index();
   /// From the index as far as it goes, and then by hopping from header to header.
@@ -30,24 +35,27 @@ class Catalog {
   std::vector<std::optional<Member>> sources_of(const std::vector<Member>& links);
 
  private:
-  /// Where to go on, if anywhere.
-  using Next = std::optional<std::uint64_t>;
-
   Next visit_index(std::uint64_t start, const Visit& visit);
+  Member checked(const Member& listed, OldIndexDoubts& doubts);
+  void restart();
   void hop(Next offset, bool may_use_index, const Visit& visit);
   Next step_past(Found found, std::uint64_t offset);
-  Next header_from(Next offset);
-  Next header_after_loss(std::uint64_t offset);
-  Next end_of_inner_tar(std::uint64_t offset);
-  Next first_other_than_zero(std::uint64_t offset);
+  Next step_past_end_mark(std::uint64_t offset);
+  Next step_past_other_data(std::uint64_t offset);
+  Next step_past_loss(std::uint64_t offset, bool is_past_end_mark);
   NoTar no_tar();
-  void warn_of_more_data();
 
   Plaintext& plaintext_;
   Troubles& troubles_;
   HeaderParser parser_;
-  std::unique_ptr<Source> index_;  ///< opened, and not yet read
+  HeaderSearch search_;
+  std::uint64_t first_offset_ = 0;  ///< after any empty tars
+  Next after_end_mark_;             ///< where the latest end mark's zeros stop
+  std::unique_ptr<Source> index_;   ///< opened, and not yet read
   bool lacks_index_ = false;
+  bool index_is_old_ = false;
+  /// Where a header failed to be read for an old index, and where the next is worth a try.
+  std::map<std::uint64_t, std::uint64_t> unreadable_;
 };
 
 }  // namespace arc::tar

@@ -1,209 +1,246 @@
 #include "tar/header_parser.hpp"
 
-#include <archive.h>
 #include <archive_entry.h>
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "tar/pax_names.hpp"
+#include "arc/error.hpp"
 
 namespace arc::tar {
 namespace {
 
-// Only a sparse file's map can be so long, and libarchive holds all of it in memory.
+// Only a sparse file's map, or the list of a huge folder, can be so long. It is held in memory.
 constexpr std::uint64_t max_header_size = std::uint64_t{64} << 20;
 
-Kind kind_of_entry(archive_entry* entry) {
-  // In pax a hard link may bring the file's data again.
-  if (archive_entry_hardlink(entry) != nullptr) {
-    return archive_entry_size(entry) > 0 ? Kind::file : Kind::hard_link;
-  }
-  switch (archive_entry_filetype(entry)) {
-    case AE_IFREG:
-      return Kind::file;
-    case AE_IFLNK:
-      return Kind::symlink;
-    case AE_IFCHR:
-      return Kind::character_device;
-    case AE_IFBLK:
-      return Kind::block_device;
-    case AE_IFDIR:
-      return Kind::folder;
-    case AE_IFIFO:
-      return Kind::fifo;
-    default:
-      return Kind::other;
-  }
+struct InputEnds {};
+
+char type_flag_in(std::string_view block) {
+  return block[156];
 }
 
-const char* or_empty(const char* text) {
-  return text != nullptr ? text : "";
+std::uint64_t size_stated_in(std::string_view block) {
+  return size_in_field(block.substr(124, 12));
 }
 
-void correct_names(archive_entry* entry, const PaxNames& pax) {
-  if (!pax.name.empty()) archive_entry_copy_pathname(entry, std::string(pax.name).c_str());
-  // libarchive 3.6 can also lose a link that is in pax alone, as Go writes one without ASCII.
-  const std::string link(pax.link);
-  if (!link.empty() && pax.type_flag == '1') archive_entry_copy_hardlink(entry, link.c_str());
-  if (!link.empty() && pax.type_flag == '2') archive_entry_copy_symlink(entry, link.c_str());
-  // An old way to mark a folder, which libarchive overlooks once it has warned of the name.
-  if (archive_entry_filetype(entry) == AE_IFREG && archive_entry_size(entry) == 0 &&
-      std::string_view(or_empty(archive_entry_pathname(entry))).ends_with('/')) {
-    archive_entry_set_filetype(entry, AE_IFDIR);
+Kind kind_of_flag(char type_flag) {
+  if (type_flag >= '1' && type_flag <= '6') return static_cast<Kind>(type_flag);
+  if (type_flag == 'D') return Kind::folder;
+  return type_flag == 'M' ? Kind::other : Kind::file;
+}
+
+/// False if the input ends first.
+bool append_from(TarInput& input, Range range, std::string& text) {
+  for (std::uint64_t done = 0; done < range.length;) {
+    const Bytes bytes = input.from(range.offset + done, range.length - done);
+    if (bytes.empty()) return false;
+    text.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    done += bytes.size();
   }
+  return true;
 }
 
-// arc stays in the C locale, where libarchive can convert only ASCII, and names are taken as bytes.
-// Any other warning may mean a wrong name or size.
-bool is_harmless_warning(std::string_view message) {
-  return message.find("can't be converted") != std::string_view::npos ||
-         message.starts_with("Parse error: SCHILY.acl");
+/// A number in octal, whose first digit is 1 for a POSIX ACL, and then the text. Each ends in a
+/// NUL.
+void apply_solaris_acl(std::string_view body, MemberHeader& header) {
+  const std::string_view type = take_until(body, '\0');
+  header.access_acl = header.default_acl = {};
+  if (!type.empty() && size_in_field(type) >> 18 == 1 &&
+      add_acl_text(take_until(body, '\0'), header.access_acl, header.default_acl)) {
+    return;
+  }
+  header.access_acl = header.default_acl = {};
+  header.has_other_acl = true;
+}
+
+void fill_entry(const MemberHeader& header, archive_entry* entry) {
+  const Member& m = header.member;
+  archive_entry_clear(entry);
+  constexpr std::array<unsigned, 7> types = {AE_IFREG, AE_IFREG, AE_IFLNK, AE_IFCHR,
+                                             AE_IFBLK, AE_IFDIR, AE_IFIFO};
+  if (m.kind == Kind::other) return;
+  archive_entry_set_mode(entry, types.at(static_cast<std::size_t>(m.kind) - '0') | m.mode);
+  if (m.kind == Kind::symlink) archive_entry_copy_symlink(entry, m.link.c_str());
+  archive_entry_copy_uname(entry, std::string(m.user_to_look_up()).c_str());
+  archive_entry_copy_gname(entry, std::string(m.group_to_look_up()).c_str());
+  archive_entry_set_uid(entry, static_cast<la_int64_t>(m.uid));
+  archive_entry_set_gid(entry, static_cast<la_int64_t>(m.gid));
+  archive_entry_set_size(entry, static_cast<la_int64_t>(m.size));
+  archive_entry_set_mtime(entry, m.mtime, m.mtime_nanoseconds);
+  archive_entry_set_rdevmajor(entry, m.device_major);
+  archive_entry_set_rdevminor(entry, m.device_minor);
+  for (const auto& [name, value] : header.xattrs) {
+    archive_entry_xattr_add_entry(entry, name.c_str(), value.data(), value.size());
+  }
+  for (const Acl* acl : {&header.access_acl, &header.default_acl}) {
+    for (const AclEntry& one : *acl) {
+      constexpr std::array tags = {ARCHIVE_ENTRY_ACL_USER_OBJ,  ARCHIVE_ENTRY_ACL_USER,
+                                   ARCHIVE_ENTRY_ACL_GROUP_OBJ, ARCHIVE_ENTRY_ACL_GROUP,
+                                   ARCHIVE_ENTRY_ACL_MASK,      ARCHIVE_ENTRY_ACL_OTHER};
+      archive_entry_acl_add_entry(entry,
+                                  acl == &header.access_acl ? ARCHIVE_ENTRY_ACL_TYPE_ACCESS
+                                                            : ARCHIVE_ENTRY_ACL_TYPE_DEFAULT,
+                                  one.rights,
+                                  tags.at(__builtin_ctz(static_cast<unsigned>(one.tag))),
+                                  static_cast<int>(one.id.value_or(-1)), one.name.c_str());
+    }
+  }
 }
 
 }  // namespace
 
-void HeaderParser::FreeReader::operator()(archive* reader) const {
-  archive_read_free(reader);
-}
-
-// libarchive is given one block at a time, so between members it holds none, and does not notice
-// that the next block comes from elsewhere.
 Found HeaderParser::parse(std::uint64_t offset) {
-  if (reader_ && (header_.entry == nullptr || consumed_offset() != cursor_)) reader_.reset();
-  header_.entry = nullptr;
   start_ = cursor_ = offset;
-  ran_out_ = false;
-  handed_.clear();
-  if (!load_block()) return input_.from(offset, 1).empty() ? Found::nothing : Found::cut;
-  if (is_zeros(block_)) return Found::end_mark;
-  block_is_waiting_ = true;
-  const Found found = read_header();
-  if (found != Found::member || failure_ || ran_out_) header_.entry = nullptr;
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-  return ran_out_ ? Found::cut : found;
-}
-
-bool HeaderParser::load_block() {
-  for (std::size_t filled = 0; filled < block_.size();) {
-    const Bytes bytes = input_.from(cursor_ + filled, block_.size() - filled);
-    if (bytes.empty()) return false;
-    std::memcpy(block_.data() + filled, bytes.data(), bytes.size());
-    filled += bytes.size();
-  }
-  return true;
-}
-
-bool HeaderParser::hand_block() noexcept {
-  if (cursor_ - start_ >= max_header_size) return false;
   try {
-    ran_out_ = !std::exchange(block_is_waiting_, false) && !load_block();
-    handed_.append(reinterpret_cast<const char*>(block_.data()), block_.size());
-  } catch (...) {
-    failure_ = std::current_exception();
+    return read_header();
+  } catch (const InputEnds&) {
+    return cursor_ == offset && input_.from(offset, 1).empty() ? Found::nothing : Found::cut;
+  } catch (const BadHeader& fault) {
+    complaint_ = fault.what();
+    return Found::nonsense;
   }
-  if (ran_out_ || failure_) return false;
-  cursor_ += block_size;
-  passed_ += block_size;
-  return true;
 }
 
-bool HeaderParser::start_reader() {
-  const auto read = [](archive* /*reader*/, void* self, const void** bytes) -> la_ssize_t {
-    auto& parser = *static_cast<HeaderParser*>(self);
-    *bytes = parser.block_.data();
-    return parser.hand_block() ? la_ssize_t{block_size} : -1;
-  };
-  const auto skip = [](archive* /*reader*/, void* self, la_int64_t count) -> la_int64_t {
-    auto& parser = *static_cast<HeaderParser*>(self);
-    if (parser.cursor_ + count > max_offset) return 0;
-    parser.cursor_ += count;
-    parser.passed_ += count;
-    return count;
-  };
-  passed_ = 0;
-  reader_.reset(archive_read_new());
-  if (!reader_ || archive_read_support_format_tar(reader_.get()) != ARCHIVE_OK) {
-    throw std::bad_alloc();
-  }
-  return archive_read_open2(reader_.get(), this, nullptr, read, skip, nullptr) == ARCHIVE_OK;
+bool HeaderParser::has_begun_header() const {
+  const std::string_view block(reinterpret_cast<const char*>(block_.data()), block_.size());
+  return cursor_ > start_ + block_size || block.substr(257, 5) == "ustar" ||
+         has_header_checksum(block);
 }
 
 Found HeaderParser::read_header() {
-  if (!reader_ && !start_reader()) return complain("it is not a header");
-  const int status = archive_read_next_header(reader_.get(), &header_.entry);
-  if (status == ARCHIVE_EOF) return Found::end_mark;
-  if (status == ARCHIVE_RETRY) return complain("it is not a header");
-  if (cursor_ - start_ >= max_header_size) return complain("the header has 64 MiB or more");
-  const char* const message = or_empty(archive_error_string(reader_.get()));
-  if (status != ARCHIVE_OK && (status != ARCHIVE_WARN || !is_harmless_warning(message))) {
-    return complain(*message != 0 ? message : "the header is ill-formed");
+  Extensions& before = extensions_;
+  before.globals.reset();
+  before.are_for_member = false;
+  for (std::string* text :
+       {&before.pax, &before.long_name, &before.long_link, &before.solaris_acl}) {
+    text->clear();
   }
-  correct_names(header_.entry, pax_names_in(handed_));
-  describe_entry();
-  Member& m = header_.member;
-  m.offset = start_;
-  m.data_offset = consumed_offset();
-  if (archive_entry_size(header_.entry) < 0 || m.size > max_offset) {
-    return complain("the size is absurd");
-  }
-  if (archive_read_data_skip(reader_.get()) != ARCHIVE_OK) return complain("the size is absurd");
-  m.end = consumed_offset();
-  if (!map_extents()) return complain("the sparse map does not fit the data");
+  std::string_view block;
+  do {
+    block = next_block();
+    if (!before.are_for_member && is_zeros(block_)) {
+      globals_ = {};
+      return Found::end_mark;
+    }
+    if (!has_header_checksum(block)) throw BadHeader("it is not a header");
+  } while (take_extension(block));
+  describe_member(block);
+  const Member& m = header_.member;
+  globals_ = m.globals;
+  if (!entry_) entry_.reset(archive_entry_new(), archive_entry_free);
+  fill_entry(header_, header_.entry = entry_.get());
   const std::size_t longest =
       std::max({m.name.size(), m.link.size(), m.user.size(), m.group.size()});
   return longest > max_text_size ? Found::too_long : Found::member;
 }
 
-Found HeaderParser::complain(const char* complaint) {
-  complaint_ = complaint;
-  return Found::nonsense;
-}
-
-std::uint64_t HeaderParser::consumed_offset() const {
-  return cursor_ - (passed_ - archive_filter_bytes(reader_.get(), 0));
-}
-
-void HeaderParser::describe_entry() {
-  archive_entry* const entry = header_.entry;
-  Member& m = header_.member;
-  m.kind = kind_of_entry(entry);
-  m.name = or_empty(archive_entry_pathname(entry));
-  m.link = or_empty(m.kind == Kind::hard_link ? archive_entry_hardlink(entry)
-                    : m.kind == Kind::symlink ? archive_entry_symlink(entry)
-                                              : nullptr);
-  m.user = or_empty(archive_entry_uname(entry));
-  m.group = or_empty(archive_entry_gname(entry));
-  m.mode = archive_entry_perm(entry) & 07777;
-  m.uid = archive_entry_uid(entry);
-  m.gid = archive_entry_gid(entry);
-  m.size = archive_entry_size(entry);
-  m.mtime = archive_entry_mtime(entry);
-  m.mtime_nanoseconds = static_cast<std::uint32_t>(archive_entry_mtime_nsec(entry));
-  m.device_major = m.is_device() ? archive_entry_rdevmajor(entry) : 0;
-  m.device_minor = m.is_device() ? archive_entry_rdevminor(entry) : 0;
-}
-
-// libarchive drops the ill-formed parts of a map in silence, which shows in the sum.
-bool HeaderParser::map_extents() {
-  const Member& m = header_.member;
-  header_.extents.clear();
-  if (m.data_offset % block_size != 0 || m.end % block_size != 0) return false;
-  if (m.kind != Kind::file) return true;
-  if (archive_entry_sparse_reset(header_.entry) == 0) {
-    header_.extents.push_back({0, m.size});
-  } else {
-    la_int64_t offset = 0;
-    la_int64_t length = 0;
-    while (archive_entry_sparse_next(header_.entry, &offset, &length) == ARCHIVE_OK) {
-      header_.extents.push_back(
-          {static_cast<std::uint64_t>(offset), static_cast<std::uint64_t>(length)});
-    }
+std::string_view HeaderParser::next_block() {
+  if (cursor_ - start_ >= max_header_size) throw BadHeader("the header has 64 MiB or more");
+  for (std::size_t filled = 0; filled < block_.size();) {
+    const Bytes bytes = input_.from(cursor_ + filled, block_.size() - filled);
+    if (bytes.empty()) throw InputEnds();
+    std::memcpy(block_.data() + filled, bytes.data(), bytes.size());
+    filled += bytes.size();
   }
-  std::uint64_t stored = 0;
-  for (const Range& extent : header_.extents) stored += extent.length;
-  return (stored + block_size - 1) / block_size == (m.end - m.data_offset) / block_size;
+  cursor_ += block_size;
+  return {reinterpret_cast<const char*>(block_.data()), block_.size()};
+}
+
+bool HeaderParser::take_extension(std::string_view block) {
+  const char type_flag = type_flag_in(block);
+  if (type_flag == 'V') return true;  // a volume's label
+  if (type_flag == 'g') {
+    std::string records;
+    read_body(size_stated_in(block), records);
+    // As in GNU tar, it replaces the one before it.
+    extensions_.globals = global_records_in(records);
+    return true;
+  }
+  std::string* const body = type_flag == 'x' || type_flag == 'X' ? &extensions_.pax
+                            : type_flag == 'L'                   ? &extensions_.long_name
+                            : type_flag == 'K'                   ? &extensions_.long_link
+                            : type_flag == 'A'                   ? &extensions_.solaris_acl
+                                                                 : nullptr;
+  if (body == nullptr) return false;
+  read_body(size_stated_in(block), *body);
+  extensions_.are_for_member = true;
+  return true;
+}
+
+void HeaderParser::read_body(std::uint64_t size, std::string& body) {
+  if (cursor_ - start_ + size >= max_header_size) throw BadHeader("the header has 64 MiB or more");
+  body.clear();
+  if (!append_from(input_, {cursor_, size}, body)) throw InputEnds();
+  cursor_ += padded(size);
+}
+
+void HeaderParser::describe_member(std::string_view block) {
+  const Extensions& before = extensions_;
+  header_.atime.reset();
+  header_.xattrs.clear();
+  header_.access_acl.clear();
+  header_.default_acl.clear();
+  header_.has_dumpdir = type_flag_in(block) == 'D';
+  header_.pax_dumpdir.clear();
+  ustar_.read(block, header_);
+  Member& m = header_.member;
+  if (!before.long_name.empty()) m.name.assign(before.long_name, 0, before.long_name.find('\0'));
+  if (!before.long_link.empty()) m.link.assign(before.long_link, 0, before.long_link.find('\0'));
+  m.globals = before.globals ? *before.globals : globals_;
+  PaxStorage pax = apply_pax_records(m.globals, before.pax, header_);
+  if (!before.solaris_acl.empty()) apply_solaris_acl(before.solaris_acl, header_);
+  place_data(block, pax);
+  // An old way to mark a folder.
+  if (m.kind == Kind::file && m.name.ends_with('/')) m.kind = Kind::folder;
+  if (m.kind != Kind::file) header_.extents.clear();
+  if (m.kind != Kind::folder) header_.has_dumpdir = false;
+  if (!m.is_link()) m.link.clear();
+  if (!m.is_device()) m.device_major = m.device_minor = 0;
+}
+
+void HeaderParser::place_data(std::string_view block, PaxStorage& pax) {
+  Member& m = header_.member;
+  const char type_flag = type_flag_in(block);
+  std::uint64_t stored = pax.stored_size ? *pax.stored_size : size_stated_in(block);
+  m.kind = kind_of_flag(type_flag);
+  // In pax a hard link may bring the file's data again.
+  if (m.kind == Kind::hard_link && stored > 0 && !extensions_.pax.empty()) m.kind = Kind::file;
+  if (m.kind != Kind::file && m.kind != Kind::other && type_flag != 'D') stored = 0;
+  m.size = stored;
+  const bool is_sparse = m.kind == Kind::file && (type_flag == 'S' || pax.gnu_size);
+  if (m.kind == Kind::file && pax.map_is_in_data && !pax.gnu_size) {
+    throw BadHeader("a sparse file has no size");
+  }
+  if (is_sparse) {
+    const auto next = [this] { return next_block(); };
+    const std::uint64_t map_start = cursor_;
+    if (!pax.gnu_size) {
+      m.size = pax.star_size.value_or(pax.map.read_fields(block, next));
+    } else {
+      m.size = *pax.gnu_size;
+      if (pax.map_is_in_data) pax.map.read_lines(next);
+      if (cursor_ - map_start > padded(stored)) throw BadHeader("the sparse map is too long");
+      stored -= std::min(stored, cursor_ - map_start);
+    }
+    header_.extents = pax.map.take_extents(m.size, stored);
+  } else {
+    header_.extents.assign(1, {0, stored});
+  }
+  m.offset = start_;
+  m.data_offset = cursor_;
+  m.end = cursor_ + padded(stored);
+  if (m.end > max_offset) throw BadHeader("the size is absurd");
+}
+
+std::string read_dumpdir(const MemberHeader& header, TarInput& input) {
+  const Member& member = header.member;
+  if (member.size == 0) return header.pax_dumpdir;
+  std::string dumpdir;
+  if (!append_from(input, {member.data_offset, member.size}, dumpdir)) {
+    throw Error(Code::truncated, "the tar in the archive is cut short");
+  }
+  return dumpdir;
 }
 
 bool is_zeros(Bytes bytes) {

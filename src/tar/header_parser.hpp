@@ -1,14 +1,10 @@
 #pragma once
 
 #include <array>
-#include <exception>
-#include <memory>
-#include <vector>
 
-#include "tar/member.hpp"
-
-struct archive;
-struct archive_entry;
+#include "tar/member_header.hpp"
+#include "tar/pax.hpp"
+#include "tar/ustar.hpp"
 
 namespace arc::tar {
 
@@ -20,14 +16,6 @@ class TarInput {
   virtual Bytes from(std::uint64_t offset, std::uint64_t wanted) = 0;
 };
 
-struct MemberHeader {
-  Member member;
-  /// The parts of the file that are not holes. They are stored in a row, from its `data_offset`.
-  std::vector<Range> extents;
-  /// All that libarchive read, such as xattrs and ACLs.
-  archive_entry* entry = nullptr;
-};
-
 enum class Found {
   member,
   end_mark,
@@ -37,49 +25,59 @@ enum class Found {
   too_long,  ///< a member with a text past `max_text_size`; its offsets hold
 };
 
-/// Has libarchive read a member's header, in any tar format, at any offset. It reads no data.
+/// Reads a member's header, in any tar format, at any offset. It reads no data.
 class HeaderParser {
  public:
   explicit HeaderParser(TarInput& input) : input_(input) {}
 
+  /// With the global records of the member that was parsed last, unless an end mark came since.
   /// Passes on what the input throws.
   Found parse(std::uint64_t offset);
+  /// Says which are in force instead, after a jump.
+  void set_globals(GlobalRecords globals) { globals_ = std::move(globals); }
+  const GlobalRecords& globals() const { return globals_; }
+
   /// After `Found::member`, until the next `parse`.
   const MemberHeader& header() const { return header_; }
+  MemberHeader& header() { return header_; }
   /// How far the last `parse` went. After `Found::end_mark` that is within its zeros.
   std::uint64_t position() const { return cursor_; }
   /// The block that was read last.
   Bytes block() const { return block_; }
+  /// After `Found::nonsense` or `Found::cut`: whether what was there started like a header.
+  bool has_begun_header() const;
   /// After `Found::nonsense`.
   const std::string& complaint() const { return complaint_; }
 
  private:
-  struct FreeReader {
-    void operator()(archive* reader) const;
+  /// What the blocks before a member's own block hold.
+  struct Extensions {
+    std::optional<GlobalRecords> globals;
+    std::string pax, long_name, long_link, solaris_acl;
+    bool are_for_member = false;
   };
 
-  bool load_block();
-  bool hand_block() noexcept;
-  bool start_reader();
   Found read_header();
-  Found complain(const char* complaint);
-  std::uint64_t consumed_offset() const;
-  void describe_entry();
-  bool map_extents();
+  std::string_view next_block();
+  bool take_extension(std::string_view block);
+  void read_body(std::uint64_t size, std::string& body);
+  void describe_member(std::string_view block);
+  void place_data(std::string_view block, PaxStorage& pax);
 
   TarInput& input_;
+  UstarReader ustar_;
+  GlobalRecords globals_;
   std::array<std::uint8_t, block_size> block_{};
-  bool block_is_waiting_ = false;
   std::uint64_t start_ = 0;
-  std::uint64_t cursor_ = 0;  ///< the offset after all that libarchive was given or has skipped
-  std::uint64_t passed_ = 0;  ///< how many bytes that is
-  std::string handed_;        ///< the blocks of this header
-  bool ran_out_ = false;
-  std::exception_ptr failure_;
+  std::uint64_t cursor_ = 0;
+  Extensions extensions_;
   MemberHeader header_;
   std::string complaint_;
-  std::unique_ptr<archive, FreeReader> reader_;
+  std::shared_ptr<archive_entry> entry_;
 };
+
+/// What a folder held when a GNU incremental tar was made: texts that each end in a NUL.
+std::string read_dumpdir(const MemberHeader& header, TarInput& input);
 
 /// Zeros up to this size are a tar with no members. More are likely to be a blank disk.
 inline constexpr std::uint64_t max_empty_tar_size = std::uint64_t{1} << 20;

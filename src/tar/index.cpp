@@ -3,11 +3,17 @@
 #include <algorithm>
 
 #include "arc/error.hpp"
+#include "tar/old_index.hpp"
 
 namespace arc::tar {
 namespace {
 
 constexpr std::uint8_t end_record_kind = 0;
+constexpr char zeros_record_kind = 'z';
+constexpr char globals_record_kind = 'g';
+/// These come with the mode.
+constexpr std::uint32_t uid_from_pax_bit = 010000;
+constexpr std::uint32_t gid_from_pax_bit = 020000;
 
 void require_in_index(bool holds, const char* fault) {
   if (!holds) throw Error(Code::damaged, std::string("the index is ill-formed: ") + fault);
@@ -16,12 +22,26 @@ void require_in_index(bool holds, const char* fault) {
 }  // namespace
 
 std::string_view IndexEncoder::record_of(const Member& member) {
-  record_.assign(1, static_cast<char>(member.kind));
+  record_.clear();
+  if (member.offset != previous_.end) {
+    record_ += zeros_record_kind;
+    put_number((member.offset - previous_.end) / block_size);
+  }
+  if (member.globals != previous_.globals) {
+    record_ += globals_record_kind;
+    put_number(member.globals.text().size());
+    record_ += member.globals.text();
+  }
+  fits_old_edition_ = fits_old_edition_ && record_.empty() && fits_old_index(member);
+  previous_.end = member.end;
+  previous_.globals = member.globals;
+  record_ += static_cast<char>(member.kind);
   put_number((member.data_offset - member.offset) / block_size);
   put_number((member.end - member.data_offset) / block_size);
   put_text(member.name, previous_.name);
   put_number(member.size);
-  put_number(member.mode);
+  put_number(member.mode | (member.uid_is_from_pax ? uid_from_pax_bit : 0) |
+             (member.gid_is_from_pax ? gid_from_pax_bit : 0));
   put_number(member.uid);
   put_number(member.gid);
   put_text(member.user, previous_.user);
@@ -57,7 +77,7 @@ void IndexEncoder::put_text(const std::string& text, std::string& previous) {
 
 const Member* IndexDecoder::next() {
   if (member_.end == 0) take_magic();
-  const std::uint8_t kind = take_byte();
+  std::uint8_t kind = take_byte();
   if (kind == end_record_kind) {
     ending_ = static_cast<IndexEnding>(take_byte());
     require_in_index(ending_ <= IndexEnding::partial, "its ending is unknown");
@@ -65,32 +85,49 @@ const Member* IndexDecoder::next() {
     require_in_index(unread_.empty() && source_.read(buffer_) == 0, "it goes on after its end");
     return nullptr;
   }
+  member_.offset = member_.end;
+  if (!is_old_ && kind == zeros_record_kind) {
+    member_.offset = take_end_after(member_.end);
+    kind = take_byte();
+  }
+  if (!is_old_ && kind == globals_record_kind) {
+    take_globals();
+    kind = take_byte();
+  }
   require_in_index((kind >= '0' && kind <= '6') || kind == '?', "a record's kind is unknown");
   take_member(static_cast<Kind>(kind));
   return &member_;
 }
 
 void IndexDecoder::take_magic() {
-  for (const char due : index_magic) {
-    if (static_cast<char>(take_byte()) != due)
+  std::string magic;
+  while (magic != index_magic && magic != old_index_magic) {
+    if (!index_magic.starts_with(magic)) {
       throw Error(Code::unsupported, "the index needs a newer arc");
+    }
+    magic += static_cast<char>(take_byte());
   }
+  is_old_ = magic == old_index_magic;
+}
+
+std::uint64_t IndexDecoder::take_end_after(std::uint64_t start) {
+  return start + take_number((max_offset - start) / block_size) * block_size;
+}
+
+void IndexDecoder::take_globals() {
+  std::string records(static_cast<std::size_t>(take_number(GlobalRecords::max_size)), '\0');
+  for (char& byte : records) byte = static_cast<char>(take_byte());
+  member_.globals = GlobalRecords(std::move(records));
 }
 
 void IndexDecoder::take_member(Kind kind) {
   Member& m = member_;
-  const auto take_end_after = [&](std::uint64_t start) {
-    return start + take_number((max_offset - start) / block_size) * block_size;
-  };
   m.kind = kind;
-  m.offset = m.end;
   m.data_offset = take_end_after(m.offset);
   m.end = take_end_after(m.data_offset);
   take_text(m.name);
   m.size = take_number(INT64_MAX);
-  m.mode = static_cast<std::uint32_t>(take_number(07777));
-  m.uid = take_number();
-  m.gid = take_number();
+  take_mode_and_ids();
   take_text(m.user);
   take_text(m.group);
   const std::uint64_t time = take_number();
@@ -104,9 +141,20 @@ void IndexDecoder::take_member(Kind kind) {
   m.device_major = m.is_device() ? take_number() : 0;
   m.device_minor = m.is_device() ? take_number() : 0;
   // So an index never stands for more text than the tar that it describes.
+  const std::size_t texts = m.name.size() + m.link.size() + m.user.size() + m.group.size();
   require_in_index(
-      m.name.size() + m.link.size() + m.user.size() + m.group.size() < m.data_offset - m.offset,
+      m.offset < m.data_offset && texts < m.data_offset - m.offset + m.globals.text().size(),
       "a member's texts do not fit its header");
+}
+
+void IndexDecoder::take_mode_and_ids() {
+  Member& m = member_;
+  const std::uint64_t mode = take_number(is_old_ ? 07777 : 037777);
+  m.mode = static_cast<std::uint32_t>(mode & 07777);
+  m.uid = take_number();
+  m.gid = take_number();
+  m.uid_is_from_pax = is_old_ ? seems_from_pax(m.uid, m) : (mode & uid_from_pax_bit) != 0;
+  m.gid_is_from_pax = is_old_ ? seems_from_pax(m.gid, m) : (mode & gid_from_pax_bit) != 0;
 }
 
 std::uint8_t IndexDecoder::take_byte() {

@@ -4,12 +4,17 @@
 
 namespace arc::tar {
 
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
+
 std::string path_of(std::string_view name) {
   std::string path;
   path.reserve(name.size());
   while (!name.empty()) {
-    const std::string_view part = name.substr(0, name.find('/'));
-    name.remove_prefix(std::min(part.size() + 1, name.size()));
+    const std::string_view part = take_until(name, '/');
     if (part.empty() || part == ".") continue;
     if (!path.empty()) path += '/';
     path += part;

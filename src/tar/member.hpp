@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,11 @@ inline constexpr std::size_t max_text_size = 65535;
 /// No plaintext is longer.
 inline constexpr std::uint64_t max_offset = std::uint64_t{1} << 62;
 
+/// A size with the padding that fills its last block.
+inline std::uint64_t padded(std::uint64_t size) {
+  return (size + block_size - 1) / block_size * block_size;
+}
+
 /// The values are tar's type flags, and the index stores them.
 enum class Kind : std::uint8_t {
   file = '0',
@@ -26,6 +32,24 @@ enum class Kind : std::uint8_t {
   other = '?',  ///< such as the rest of a file from another volume
 };
 
+/// The records of a pax global header that bear on members, which all share one copy.
+class GlobalRecords {
+ public:
+  static constexpr std::size_t max_size = 65535;
+
+  GlobalRecords() = default;
+  explicit GlobalRecords(std::string text)
+      : text_(text.empty() ? nullptr : std::make_shared<const std::string>(std::move(text))) {}
+
+  std::string_view text() const { return text_ ? *text_ : std::string_view(); }
+  bool operator==(const GlobalRecords& other) const {
+    return text_ == other.text_ || text() == other.text();
+  }
+
+ private:
+  std::shared_ptr<const std::string> text_;
+};
+
 /// What `tar tv` shows of a member, and where it lies in the plaintext. Texts are bare bytes.
 struct Member {
   Kind kind = Kind::file;
@@ -36,6 +60,9 @@ struct Member {
   std::uint32_t mode = 0;  ///< the low 12 bits
   std::uint64_t uid = 0;
   std::uint64_t gid = 0;
+  /// As in GNU tar, an id from a pax record outranks the owner's name.
+  bool uid_is_from_pax = false;
+  bool gid_is_from_pax = false;
   std::uint64_t size = 0;  ///< with any holes
   std::int64_t mtime = 0;
   std::uint32_t mtime_nanoseconds = 0;
@@ -44,13 +71,19 @@ struct Member {
   std::uint64_t offset = 0;       ///< of its first header block
   std::uint64_t data_offset = 0;  ///< after its last header block
   std::uint64_t end = 0;          ///< where the next member is due
+  GlobalRecords globals;          ///< in force for it, and applied above
 
+  /// The name that decides the owner where it is known. Empty if the id does.
+  std::string_view user_to_look_up() const { return uid_is_from_pax ? std::string_view() : user; }
+  std::string_view group_to_look_up() const { return gid_is_from_pax ? std::string_view() : group; }
   bool is_link() const { return kind == Kind::hard_link || kind == Kind::symlink; }
   bool is_device() const { return kind == Kind::character_device || kind == Kind::block_device; }
   Range stored() const { return {offset, end - offset}; }
   bool operator==(const Member&) const = default;
 };
 
+/// Takes from `text` what comes before the first `separator`, and drops that too.
+std::string_view take_until(std::string_view& text, char separator);
 /// Where a name leads below the tar's root: "/a//./b/" gives "a/b", and the root itself is empty.
 std::string path_of(std::string_view name);
 /// Whether one of the path's parts is "..".

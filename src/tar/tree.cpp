@@ -12,12 +12,6 @@ std::string name_key(Tree::Id folder, std::string_view name) {
   return std::string(reinterpret_cast<const char*>(&folder), sizeof folder).append(name);
 }
 
-std::string_view take_part(std::string_view& path) {
-  const std::string_view part = path.substr(0, path.find('/'));
-  path.remove_prefix(std::min(part.size() + 1, path.size()));
-  return part;
-}
-
 void describe_node(Tree::Node& node, const Member& member) {
   node.kind = member.kind;
   node.mode = static_cast<std::uint16_t>(member.mode);
@@ -69,7 +63,7 @@ const char* Tree::add(const Member& member) {
   Id id = root;
   for (std::string_view rest = path; !rest.empty();) {
     const Id folder = id;
-    const std::string_view name = take_part(rest);
+    const std::string_view name = take_until(rest, '/');
     if (name.size() > max_name_in_folder) return "a part of its name has more than 1024 bytes";
     const auto found = find(folder, name);
     if (found && nodes_[*found].kind == Kind::folder &&
@@ -115,7 +109,7 @@ std::optional<Tree::Id> Tree::find(Id folder, std::string_view name) const {
 
 std::optional<Tree::Id> Tree::find_path(std::string_view path) const {
   std::optional<Id> id = root;
-  while (id && !path.empty()) id = find(*id, take_part(path));
+  while (id && !path.empty()) id = find(*id, take_until(path, '/'));
   return id;
 }
 

@@ -151,7 +151,6 @@ def test_a_pattern_that_matches_nothing_is_an_error_and_the_rest_is_done():
     assert files_in("out") == {"a/b": b"b"}
     assert on_archive("list", "x", "y", status=2).err.count("matches 'x' or 'y'") == 1
     on_archive("extract", "", status=2).says("empty")
-    arc("list", "a.000000", "a.000001", status=2).says("together, as a")
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -384,12 +383,18 @@ def test_a_faulty_tar_gives_what_it_has(way):
         (tar[:1100], 5, "cut short", "a"),
         (tar[:1024], 0, "no end mark", "a"),
         (tar[:1024] + b"?" * 512 + tar[1536:], 4, "goes wrong at offset 1024", "a c"),
-        (tar + tar_of(member("d")), 0, "other data follows", "a b c"),
+        (tar + b"a signature" * 100, 0, "other data follows", "a b c"),
+        (tar + run("gzip", stdin=tar).out, 6, "output follows the tar's end", "a b c"),
+        (tar[:1024] + bytes(512) + tar[1536:], 4, "goes on after an end mark", "a c"),
+        (tar + tar_of(member("d"))[:300], 5, "cut short", "a b c"),
     ]:
         on_archive = sealed(faulty, way)
         listed = on_archive("list", status=status).says(phrase)
-        assert ("partial" in listed.err) == (way == "index" and "follows" not in phrase)
-        out = f"out-{len(faulty)}"
+        has_end_mark = (
+            bytes(512) in (faulty[1024:1536], faulty[5120:5632]) and "wrong" not in phrase
+        )
+        assert ("partial" in listed.err) == (way == "index" and not has_end_mark)
+        out = f"out-{hash(faulty)}"
         on_archive("extract", "-C", out, status=status).says(phrase)
         assert sorted(files_in(out)) == names.split()
 

@@ -1,5 +1,8 @@
 #include "tar_reading.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
@@ -7,10 +10,43 @@
 
 namespace arc::cli {
 
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file of the archive that `first` starts to name cannot be meant as one of its members.
+bool is_fellow_of(const std::string& first, const std::string& name) {
+  std::error_code ignored;
+  if (first == "-" || name == first || fs::equivalent(first, name, ignored)) return false;
+  if (chunk_number_in_name(first) && chunk_number_in_name(name)) {
+    const fs::path stem = without_chunk_number(first);
+    const fs::path other = without_chunk_number(name);
+    const bool is_stored = is_remote(name) || fs::exists(name, ignored);
+    if (stem == other || (is_stored && stem.filename() == other.filename())) return true;
+  }
+  return (is_remote(name) || fs::is_regular_file(name, ignored)) &&
+         group_into_archives({first, name}).size() == 1;
+}
+
+/// The first operand, and its fellows that come next and before any "--".
+Names::const_iterator end_of_archive_names(const Arguments& arguments) {
+  const Names& words = arguments.operands;
+  if (words.empty()) return words.end();
+  const std::size_t kept_apart = arguments.after_dashes % words.size();
+  return std::find_if_not(
+      words.begin() + 1, words.end() - static_cast<std::ptrdiff_t>(kept_apart),
+      [&](const std::string& name) { return is_fellow_of(words.front(), name); });
+}
+
+}  // namespace
+
 TarArchive open_tar_archive(const Arguments& arguments) {
   Arguments alone = arguments;
-  if (!alone.operands.empty()) alone.operands.resize(1);
-  const Names names = archive_names(alone);
+  alone.operands.assign(arguments.operands.begin(), end_of_archive_names(arguments));
+  return open_tar_archive(arguments, archive_names(alone));
+}
+
+TarArchive open_tar_archive(const Arguments& arguments, const Names& names) {
   KeySources sources(arguments, names);
   Keys keys = sources.given_to_open();
   if (keys.empty() && is_stream(names.front())) require_terminal();
@@ -21,17 +57,12 @@ TarArchive open_tar_archive(const Arguments& arguments) {
   return {archive, keys};
 }
 
+Names patterns_from(const Arguments& arguments) {
+  return {end_of_archive_names(arguments), arguments.operands.end()};
+}
+
 tar::Selection selection_from(const Arguments& arguments) {
-  const Names& words = arguments.operands;
-  if (words.size() < 2) return tar::Selection(Names());
-  // The shell's expansion of OUT.* would otherwise pass for one chunk and some patterns.
-  const std::string stem = words.front().substr(0, words.front().rfind('.') + 1);
-  if (chunk_number_in_name(words[0]) && chunk_number_in_name(words[1]) &&
-      words[1].starts_with(stem)) {
-    throw Error(Code::usage, "only the first operand names the archive, and the rest are patterns",
-                concat("name its chunk files together, as ", stem.substr(0, stem.size() - 1)));
-  }
-  return tar::Selection({words.begin() + 1, words.end()});
+  return tar::Selection(patterns_from(arguments));
 }
 
 tar::Troubles spoken_troubles() {

@@ -15,9 +15,11 @@ struct TarArchive {
   Keys keys;
 };
 
-/// Opens the archive that the first operand names, and asks for a passphrase if need be.
+/// Opens the archive that the first operands name, and asks for a passphrase if need be.
 TarArchive open_tar_archive(const Arguments& arguments);
-/// From the other operands.
+TarArchive open_tar_archive(const Arguments& arguments, const Names& names);
+/// The other operands.
+Names patterns_from(const Arguments& arguments);
 tar::Selection selection_from(const Arguments& arguments);
 
 /// Says each trouble on standard error as it comes.
