@@ -23,6 +23,11 @@ struct EntryShape {
   std::size_t link;
 };
 
+/// A step that is known to find old names and contents runs to its end. A guess gets a time limit.
+std::optional<double> share_unless(bool knows_work) {
+  return knows_work ? std::nullopt : std::optional(0.02);
+}
+
 /// Free space is of no use to others without some inodes.
 bool reserve_is_near(const FillSite& site) {
   constexpr std::uint64_t inodes_to_leave = 1024;
@@ -88,8 +93,12 @@ std::pair<std::uint64_t, EntryShape> plan_inodes(const Space& space) {
 }
 
 void reuse_inodes(const FillSite& site) {
-  BoundedStep step(site.run, "inode-step", "reusing free inodes", 0.02);
   const auto [wanted, shape] = plan_inodes(site.space);
+  // These tell how many were ever in use. ext4 does not, and may have hundreds of millions.
+  const bool knows_work = wanted != Range::to_end && (site.space.is(FilesystemKind::btrfs) ||
+                                                      site.space.is(FilesystemKind::xfs) ||
+                                                      site.space.is(FilesystemKind::ntfs));
+  BoundedStep step(site.run, "inode-step", "reusing free inodes", share_unless(knows_work));
   // NTFS never shrinks its table, which it extends once every record is in use.
   const Descriptor top = open_mount_top(site.space.directory());
   const std::uint64_t table = ntfs_table_size(top.get());
@@ -156,7 +165,9 @@ void wrap_fast_commits(const FillSite& site, BoundedStep& step) {
 }
 
 void wrap_journal(const FillSite& site) {
-  BoundedStep step(site.run, "journal-step", "overwriting the journal", 0.02);
+  BoundedStep step(
+      site.run, "journal-step", "overwriting the journal",
+      share_unless(site.space.is(FilesystemKind::ext) || site.space.is(FilesystemKind::xfs)));
   // ext4 logs whole blocks, and others only what changed.
   const std::uint64_t logged = site.space.is(FilesystemKind::ext) ? site.space.counts().block
                                                                   : long_link + RunNames::longest;

@@ -1,6 +1,7 @@
 #include "fill/run.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/errors.hpp"
 #include "crypto/random.hpp"
@@ -95,8 +96,12 @@ FillReport FillRun::finish() {
   return std::move(report);
 }
 
-BoundedStep::BoundedStep(FillRun& run, std::string topic, std::string name, double share)
-    : run_(run), topic_(std::move(topic)), name_(std::move(name)), seconds_(run.step_time(share)) {
+BoundedStep::BoundedStep(FillRun& run, std::string topic, std::string name,
+                         std::optional<double> share)
+    : run_(run),
+      topic_(std::move(topic)),
+      name_(std::move(name)),
+      seconds_(share ? run.step_time(*share) : std::numeric_limits<double>::infinity()) {
   run_.begin_step(name_);
 }
 

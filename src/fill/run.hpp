@@ -81,8 +81,9 @@ class FillRun {
 /// Keeps one of the extra steps a small part of the run.
 class BoundedStep {
  public:
-  /// Announces the step, which may take `share` of the time spent writing.
-  BoundedStep(FillRun& run, std::string topic, std::string name, double share);
+  /// Announces the step, which may take `share` of the time spent writing. With no share, only its
+  /// work bounds it.
+  BoundedStep(FillRun& run, std::string topic, std::string name, std::optional<double> share);
 
   /// False once the time is up, which the report then says. `done` of `total` is in any unit.
   bool may_go_on(std::uint64_t done = 0, std::uint64_t total = 1);
