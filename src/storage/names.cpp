@@ -70,4 +70,8 @@ std::string swap_marker_name(const std::string& archive) {
   return with_room_for_suffix(archive) + "-arc-swap";
 }
 
+std::string set_aside_name(const std::string& archive) {
+  return with_room_for_suffix(archive) + "-arc-old";
+}
+
 }  // namespace arc::detail

@@ -30,5 +30,7 @@ std::string lock_leaf(std::string_view archive_leaf);
 std::string successor_name(const std::string& archive);
 /// The file whose presence says that the successor is whole, and is being moved into place.
 std::string swap_marker_name(const std::string& archive);
+/// What an object is called for the moment in which a remote puts a new one in its place.
+std::string set_aside_name(const std::string& archive);
 
 }  // namespace arc::detail

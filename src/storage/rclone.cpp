@@ -32,6 +32,21 @@ bool has_http_status(std::string_view reason, int status) {
                      [&](const std::string& form) { return mentions(reason, form); });
 }
 
+bool is_answer_of_s3(std::string_view reason) {
+  return mentions(reason, "operation error S3: ") || mentions(reason, "; status code: ");
+}
+
+std::pair<int, int> rclone_version() {
+  const std::string text =
+      Rclone(
+          {.purpose = "ask rclone for its version", .command = {"version"}, .uses_settings = false})
+          .read_text();
+  std::string_view rest = text;
+  take_until(rest, 'v');  // "rclone v1.60.1-DEV"
+  const int major = whole_number<int>(take_until(rest, '.')).value_or(0);
+  return {major, whole_number<int>(rest.substr(0, rest.find_first_of(".-\n"))).value_or(0)};
+}
+
 // The log is a file, not a pipe, so that rclone can never block on it.
 Rclone::Rclone(Call call) : call_(std::move(call)), log_(platform::open_scratch_file()) {
   if (!log_) throw system_failure(call_.purpose);
@@ -100,7 +115,8 @@ std::optional<std::string> Rclone::logged_reason() const {
   std::string tail(text_of(bytes));
   tail.erase(tail.find_last_not_of('\n') + 1);
   if (tail.empty()) return std::nullopt;
-  const std::size_t summary = tail.rfind("Failed to ");
+  std::size_t summary = tail.rfind("panic: ");
+  if (summary == std::string::npos) summary = tail.rfind("Failed to ");
   std::string_view reason = tail;
   reason.remove_prefix(summary != std::string::npos ? summary : tail.rfind('\n') + 1);
   std::string line(take_until(reason, '\n'));

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "arc/error.hpp"
@@ -50,5 +51,8 @@ class Rclone final : public Source {
 
 /// Whether rclone's reason quotes this HTTP status, in the words of any version or backend.
 bool has_http_status(std::string_view reason, int status);
+bool is_answer_of_s3(std::string_view reason);
+/// Major and minor. Zeros if it cannot be told.
+std::pair<int, int> rclone_version();
 
 }  // namespace arc::detail

@@ -1,6 +1,7 @@
 #include "storage/rclone_settings.hpp"
 
 #include <cctype>
+#include <cstdlib>
 #include <set>
 
 #include "base/text.hpp"
@@ -66,16 +67,30 @@ bool is_backend_setting(std::string_view setting) {
   return cut != std::string_view::npos && backends.contains(std::string(setting.substr(0, cut)));
 }
 
+/// With this, rclone 1.60 cannot stream to its own spool file either, and crashes.
+bool would_crash_rclone(const std::string& name) {
+  const char* const value = std::getenv(name.c_str());
+  if (name != "RCLONE_DISABLE" || value == nullptr || std::string_view(value) != "PutStream")
+    return false;
+  static const bool is_old = rclone_version() <= std::pair{1, 60};
+  return is_old;
+}
+
 }  // namespace
 
 std::vector<std::string> withheld_rclone_variables() {
   std::vector<std::string> withheld;
   for (const std::string& name : variable_names(rclone_variable_prefix)) {
     const std::string_view setting = std::string_view(name).substr(rclone_variable_prefix.size());
-    if (!is_harmless_setting(setting) && !is_backend_setting(setting))
+    if ((!is_harmless_setting(setting) && !is_backend_setting(setting)) || would_crash_rclone(name))
       withheld.push_back(name + "=");
   }
   return withheld;
+}
+
+bool rclone_guards_old_objects() {
+  return !variable_names("RCLONE_BACKUP_DIR=").empty() ||
+         !variable_names("RCLONE_SUFFIX=").empty() || !variable_names("RCLONE_IMMUTABLE=").empty();
 }
 
 }  // namespace arc::detail

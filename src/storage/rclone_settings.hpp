@@ -13,4 +13,7 @@ inline constexpr std::string_view rclone_variable_prefix = "RCLONE_";
 /// RCLONE_ variable but those that are known to say only where to connect, and how.
 std::vector<std::string> withheld_rclone_variables();
 
+/// Whether the user has told rclone to keep what it replaces, or to replace nothing.
+bool rclone_guards_old_objects();
+
 }  // namespace arc::detail

@@ -5,6 +5,7 @@
 #include "base/bytes.hpp"
 #include "base/sizes.hpp"
 #include "storage/rclone.hpp"
+#include "storage/rclone_settings.hpp"
 
 namespace arc::detail {
 namespace {
@@ -70,6 +71,13 @@ std::optional<std::uint64_t> stored_size(const RemoteName& name) {
   return found;
 }
 
+std::string features_of(const RemoteName& name) {
+  return Rclone({"examine " + name.shown,
+                 {"backend", "features", "--s3-no-head-object"},
+                 {name.folder}})
+      .read_text();
+}
+
 void move_remote(const RemoteName& from, const RemoteName& to, std::uint64_t size, bool overwrite) {
   // Left alone, moveto exits with 0 when its source is missing, and when it keeps an old object
   // that it takes for the same.
@@ -84,6 +92,24 @@ void move_remote(const RemoteName& from, const RemoteName& to, std::uint64_t siz
   if (found == size && !stored_size(from)) return;
   if (found && !overwrite) throw already_exists(to.shown);
   throw move.failure("rclone did not move " + from.leaf);
+}
+
+// Where a remote can rename, rclone first deletes what is in the way. Elsewhere it copies over it.
+void replace_remote(const RemoteName& from, const RemoteName& to, std::uint64_t size) {
+  // In a set, the swap sees to this.
+  const bool is_chunk = without_chunk_number(to.leaf) != to.leaf;
+  const auto old_size = is_chunk || rclone_guards_old_objects() ? std::nullopt : stored_size(to);
+  if (!old_size || features_of(to).find("\"Move\": true") == std::string::npos) {
+    return move_remote(from, to, size, true);
+  }
+  const RemoteName aside(set_aside_name(to.shown));
+  move_remote(to, aside, *old_size, true);
+  try {
+    move_remote(from, to, size, true);
+  } catch (const Error& error) {
+    throw Error(error.code(), error.what() + ("; the old one is now " + aside.shown), error.hint());
+  }
+  try_to_delete(aside.path());
 }
 
 void try_to_delete(const std::string& path) noexcept {

@@ -24,8 +24,13 @@ using VisitObject = std::function<void(std::string_view leaf, std::uint64_t size
 void list_objects(const std::string& path, const std::string& shown, const VisitObject& visit);
 std::optional<std::uint64_t> stored_size(const RemoteName& name);
 
+/// What the remote can do, as JSON. It asks nothing of an S3 store.
+std::string features_of(const RemoteName& name);
+
 /// `size` is that of `from`.
 void move_remote(const RemoteName& from, const RemoteName& to, std::uint64_t size, bool overwrite);
+/// Like `move_remote` with `overwrite`, but readers find one of the two objects at every moment.
+void replace_remote(const RemoteName& from, const RemoteName& to, std::uint64_t size);
 /// For what only wastes space: it gives up soon, and tells nobody.
 void try_to_delete(const std::string& path) noexcept;
 

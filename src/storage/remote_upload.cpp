@@ -86,10 +86,11 @@ class RenamedUpload final : public Upload {
 
   void commit() override {
     rcat_->finish();
-    // rclone removes the old object before it moves the new one, which may then be the only one.
+    // If the move fails, the work of uploading need not be lost.
     is_litter_ = false;
     try {
-      move_remote(temporary_, name_, rcat_->size(), overwrite_);
+      if (overwrite_) return replace_remote(temporary_, name_, rcat_->size());
+      move_remote(temporary_, name_, rcat_->size(), false);
     } catch (const Error& error) {
       is_litter_ = error.system_error() == EEXIST;
       if (is_litter_ || has_vanished()) throw;
@@ -141,9 +142,10 @@ class DirectUpload final : public Upload {
       explain_unmet_condition(error);
       if (!may_have_failed_only_to_look()) throw;
       if (streams_to_plain_s3()) return;
-      throw Error(error.code(), error.what(),
-                  "allow s3:GetObject, or set RCLONE_DISABLE=PutStream, with which rclone keeps "
-                  "each object in TMPDIR until it is whole, and then needs only s3:PutObject");
+      throw Error(
+          error.code(), error.what(),
+          "allow s3:GetObject, or set RCLONE_DISABLE=PutStream, with which rclone 1.73 keeps "
+          "each object in TMPDIR until it is whole, and then needs only s3:PutObject");
     }
   }
 
@@ -169,16 +171,14 @@ class DirectUpload final : public Upload {
     const std::string reason = rcat_->logged_reason();
     return reason.find("S3: HeadObject, https response error StatusCode: 403") !=
                std::string::npos ||
-           (reason.starts_with("Failed to rcat: Forbidden: Forbidden; status code: 403") &&
+           (reason.find("last error was: Forbidden: Forbidden; status code: 403") !=
+                std::string::npos &&
             rcat_->size() > least_streamed);
   }
 
   /// A remote that wraps S3, as chunker does, may have had more to do after that upload.
   bool streams_to_plain_s3() const {
-    const std::string features = Rclone({"examine " + name_.shown,
-                                         {"backend", "features", "--s3-no-head-object"},
-                                         {name_.folder}})
-                                     .read_text();
+    const std::string features = features_of(name_);
     return features.find("\n\t\"String\": \"S3 bucket ") != std::string::npos &&
            features.find("\"PutStream\": true") != std::string::npos;
   }

@@ -50,7 +50,7 @@ void refuse_mistaken_remote(const std::string& name) {
 }
 
 std::vector<std::string> with_related_names(const std::string& archive) {
-  return {archive, successor_name(archive), swap_marker_name(archive)};
+  return {archive, successor_name(archive), swap_marker_name(archive), set_aside_name(archive)};
 }
 
 const StorageBackend& storage_of(const std::string& name) {
@@ -59,27 +59,12 @@ const StorageBackend& storage_of(const std::string& name) {
   return local_storage();
 }
 
-/// False if the store refuses the look. After an outage nothing is known, so that is a failure.
-template <class Look>
-bool is_permitted(Look look, const std::string& name) {
-  try {
-    look();
-    return true;
-  } catch (const Error& error) {
-    if (error.system_error() == EACCES) return false;
-    if (error.code() != Code::io || error.system_error() == ENOENT) throw;
-    throw Error(error.code(), error.what(),
-                "check the remote with rclone itself; Destination::overwrite uploads with no look, "
-                "and replaces any " +
-                    name);
-  }
-}
-
 }  // namespace
 
 Succession list_succession(const std::string& name) {
   auto found = storage_of(name).list(with_related_names(name));
-  return {std::move(found[0]), std::move(found[1]), found[2].whole.has_value()};
+  return {std::move(found[0]), std::move(found[1]), found[2].whole.has_value(),
+          std::move(found[3].whole)};
 }
 
 Listing list_archive(const std::string& name) {
@@ -90,6 +75,7 @@ Listing list_archive(const std::string& name) {
     chunks.erase(chunks.lower_bound(unmoved.begin()->first), chunks.end());
     chunks.merge(unmoved);
   }
+  if (!found.present.whole && chunks.empty()) found.present.whole = std::move(found.set_aside);
   return std::move(found.present);
 }
 
@@ -99,25 +85,6 @@ std::optional<Object> find_object(const std::string& name) {
 
 std::unique_ptr<RandomSource> open_object(const Object& object) {
   return storage_of(object.name).open(object);
-}
-
-Naming naming_for_write_only(const std::string& name, bool overwrite) {
-  if (overwrite) return Naming::at_once;
-  const auto refuse_listed = [&] {
-    for (const Listing& found : storage_of(name).list(with_related_names(name))) {
-      if (found.whole) throw already_exists(found.whole->name);
-      if (!found.chunks.empty()) throw already_exists(found.chunks.begin()->second.name);
-    }
-  };
-  // Some stores take no conditions, and fail on one. So it is set only where nothing else helps.
-  if (is_permitted(refuse_listed, name)) return Naming::at_once;
-  for (const std::string& object : {name, chunk_file_name(name, 0)}) {
-    const auto refuse_found = [&] {
-      if (find_object(object)) throw already_exists(object);
-    };
-    is_permitted(refuse_found, name);
-  }
-  return Naming::at_once_if_free;
 }
 
 std::unique_ptr<Upload> create_object(const std::string& name, const OutputOptions& options,

@@ -31,6 +31,8 @@ struct Succession {
   Listing present;
   Listing successor;
   bool has_marker = false;
+  /// The old object, while a remote moves a new one in. It counts only if nothing has the name.
+  std::optional<Object> set_aside{};
 
   /// An archive in one file is the first thing to go, and counts for as long as it is there.
   bool is_decided() const { return has_marker && !present.whole; }

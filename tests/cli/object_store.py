@@ -12,6 +12,7 @@ import threading
 from http import HTTPStatus
 from pathlib import Path
 
+import pytest
 from conftest import lacking, need, run, wait_until
 
 ACCESS_KEY = "test-access-key"
@@ -29,6 +30,8 @@ def rclone_of(client):
         return shutil.which("rclone")
     if not shutil.which(SYSTEM_RCLONE):
         lacking("the system's own rclone")
+    if "--inplace" in run(SYSTEM_RCLONE, "help", "flags").text:
+        pytest.skip("the system's own rclone is not an old one")
     return SYSTEM_RCLONE
 
 

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from conftest import ARC, KIB, MIB, TIMEOUT, arc, random_bytes, run, sh, started, wait_until
-from object_store import running_store
+from object_store import CLIENTS, running_store
 
 pytestmark = pytest.mark.usefixtures("key")
 
@@ -18,9 +19,12 @@ THREE_CHUNKS = ["a.000000", "a.000001", "a.000002"]
 
 
 @pytest.fixture
-def store(empty_folder, monkeypatch):
-    with running_store(monkeypatch) as running:
+def store(empty_folder, monkeypatch, request):
+    with running_store(monkeypatch, getattr(request, "param", "new")) as running:
         yield running
+
+
+with_each_rclone = pytest.mark.parametrize("store", CLIENTS, indirect=True)
 
 
 def place(store, *options):
@@ -41,6 +45,7 @@ def stalled_upload(store, contents):
         yield process
 
 
+@with_each_rclone
 def test_round_trip_takes_a_few_calls_for_each_chunk(store, data):
     arc("encrypt", *SPLIT, "-o", REMOTE, stdin=data)
     assert store.objects() == THREE_CHUNKS
@@ -112,6 +117,7 @@ def test_awkward_names(store, name):
     assert arc("decrypt", BUCKET + name).out == contents
 
 
+@with_each_rclone
 def test_an_object_is_replaced_only_with_force(store):
     arc("encrypt", "-o", REMOTE, stdin=b"old")
     arc("encrypt", "-o", REMOTE, stdin=b"new", status=2).says("already exists", "--force")
@@ -121,6 +127,7 @@ def test_an_object_is_replaced_only_with_force(store):
     assert store.objects() == ["a"]
 
 
+@with_each_rclone
 def test_a_shorter_archive_leaves_no_chunk_of_the_older_one(store, data):
     place(store, *SPLIT)
     arc("encrypt", *SPLIT, "-o", REMOTE, stdin=b"short", status=2).says("--force")
@@ -163,6 +170,7 @@ def test_half_a_chunk_never_gets_its_name_even_after_kill_9(store):
     assert arc("decrypt", REMOTE).out == contents
 
 
+@with_each_rclone
 def test_a_failed_producer_leaves_no_object(store, data):
     arc("encrypt", "-o", REMOTE, "--from-command", "--", "sh", "-c", "cat data; exit 1", status=7)
     assert store.objects() == []
@@ -218,6 +226,44 @@ def test_settings_that_say_how_to_connect_reach_rclone(store):
     assert any("STANDARD_IA" in head for head in heads)
 
 
+def first_part_size(store, size, env):
+    """Starts to upload a file of holes, and refuses its first part."""
+    lengths = []
+
+    def is_part(head):
+        if "partNumber=1&" in head:
+            lengths.append(int(re.search(r"content-length: (\d+)", head.lower())[1]))
+        return "partNumber" in head
+
+    store.relay.forbids = is_part
+    with open("image", "wb") as file:
+        file.truncate(size)
+    arc("encrypt", "image", "-o", REMOTE, env=env, status=1).says("403")
+    return lengths[0]
+
+
+@with_each_rclone
+def test_parts_are_large_enough_for_an_input_of_known_size(store):
+    size = 60 * 1024 * MIB
+    assert 1.05 * size < 10_000 * first_part_size(store, size, {}) < 1.5 * size
+
+
+@pytest.mark.parametrize(
+    ("gibibytes", "config", "env", "least", "most"),
+    [
+        (20, "", {}, 5, 5),
+        (60, "chunk_size = 12M\n", {}, 12, 12),
+        (60, "[other]\ntype = s3\nchunk_size = 1G\n", {}, 7, 8),
+        (60, "", {"RCLONE_S3_CHUNK_SIZE": "10.5Mi"}, 11, 11),
+        (10, "max_upload_parts = 1000\n", {}, 11, 12),
+    ],
+)
+def test_the_users_own_limits_on_parts_count(store, gibibytes, config, env, least, most):
+    with open(os.environ["RCLONE_CONFIG"], "a") as file:
+        file.write(config)
+    assert least * MIB <= first_part_size(store, gibibytes * 1024 * MIB, env) <= most * MIB
+
+
 def test_a_server_that_refuses_hidden_names(store):
     store.relay.forbids = lambda head: "/." in head.partition("\r")[0]
     arc("encrypt", *SPLIT, "-o", REMOTE, stdin=b"old")
@@ -233,6 +279,24 @@ def test_an_upload_whose_move_fails_is_kept_and_named(store, data):
     (kept,) = set(store.objects()) - {"a"}
     failure.says(f"kept as {BUCKET}{kept}")
     assert arc("decrypt", store.folder / kept).out == b"new"
+
+
+@with_each_rclone
+@pytest.mark.parametrize("failing", [1, 2, 3], ids=["first move", "second move", "neither"])
+def test_a_remote_that_renames_has_one_of_the_two_archives_at_every_step(store, failing):
+    os.mkdir("back")
+    remote = f"rclone::local:{os.getcwd()}/back/a"
+    arc("encrypt", "-o", "back/a", stdin=b"old")
+    # A move that is cut off has already deleted what was in its way.
+    wrapper = store.home / "rclone"
+    cut_off = (
+        f'[ $1 = moveto ] && [ $(grep -c moveto "{store.home}/calls") = {failing} ] && '
+        '{ for last; do :; done; rm -f "${last#:local:}"; exit 1; }\n'
+    )
+    wrapper.write_text(wrapper.read_text().replace("exec ", cut_off + "exec "))
+    arc("encrypt", "-o", remote, "--force", stdin=b"new", status=0 if failing == 3 else 1)
+    assert arc("decrypt", remote).out == (b"new" if failing == 3 else b"old")
+    assert failing != 3 or os.listdir("back") == ["a"]
 
 
 def test_a_swap_whose_move_fails_is_read_as_the_new_set_and_finished_later(store, data):

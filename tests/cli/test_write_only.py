@@ -4,7 +4,7 @@ import os
 
 import pytest
 from conftest import ARC, MIB, arc, random_bytes, started, wait_until
-from object_store import running_store
+from object_store import CLIENTS, running_store
 
 pytestmark = pytest.mark.usefixtures("key")
 
@@ -22,9 +22,12 @@ def lacks_checksum(head):
     return head.startswith("PUT") and "content-md5" not in head.lower()
 
 
+with_each_rclone = pytest.mark.parametrize("store", CLIENTS, indirect=True)
+
+
 @pytest.fixture
-def store(empty_folder, monkeypatch):
-    with running_store(monkeypatch) as running:
+def store(empty_folder, monkeypatch, request):
+    with running_store(monkeypatch, getattr(request, "param", "new")) as running:
         running.relay.forbids = lambda head: is_no_upload(head) or lacks_checksum(head)
         yield running
 
@@ -36,10 +39,10 @@ def test_objects_go_straight_to_their_names(store):
     arc(*ENCRYPT, "--split", "--chunk-size", "6M", stdin=contents)
     assert store.objects() == ["a.000000", "a.000001"]
     assert arc("decrypt", store.folder / "a").out == contents
-    assert store.relay.refused == ["HEAD /backups/a.000000"]
+    assert all(request.startswith(("GET", "HEAD")) for request in store.relay.refused)
     arc(*ENCRYPT[:-1], REMOTE + "nother", stdin=b"data")
     assert arc("decrypt", store.folder / "another").out == b"data"
-    assert set(store.calls()) == {"rcat", "backend"}
+    assert set(store.calls()) == {"lsf", "version", "rcat", "backend"}
     arc("encrypt", "-o", REMOTE + "ll", stdin=b"data", status=1).says("--write-only")
 
 
@@ -50,10 +53,74 @@ def test_many_writers_need_no_more_rights(store, data):
     assert arc("decrypt", store.folder / "a").out == data
 
 
+@pytest.mark.parametrize(
+    ("store", "may"),
+    [("new", "GET /backups?"), ("old", "GET /backups?"), ("new", "HEAD /backups/")],
+    indirect=["store"],
+)
+def test_what_a_look_finds_is_replaced_only_with_force(store, may):
+    store.relay.forbids = lambda head: is_no_upload(head) and not head.startswith(may)
+    arc(*ENCRYPT, stdin=b"old")
+    arc(*ENCRYPT[:-1], REMOTE + "set", "--split", stdin=b"old")
+    for name, options in (("", ()), ("", ("--split",)), ("set", ()), ("set", ("--split",))):
+        arc(*ENCRYPT[:-1], REMOTE + name, *options, stdin=b"new", status=2).says("--force")
+    assert store.objects() == ["a", "aset.000000"]
+    assert [arc("decrypt", store.folder / name).out for name in ("a", "aset")] == [b"old"] * 2
+    arc(*ENCRYPT, "--force", stdin=b"new")
+    assert arc("decrypt", store.folder / "a").out == b"new"
+
+
+def answering_conditions(status):
+    return lambda head: status if "if-none-match: *" in head.lower() else is_no_upload(head)
+
+
+@pytest.mark.parametrize("size", [3, MIB], ids=["one request", "in parts"])
+def test_without_a_look_the_store_is_asked_to_refuse_a_name_that_is_taken(store, size):
+    store.relay.forbids = answering_conditions(412)
+    arc(*ENCRYPT, stdin=bytes(size), status=2).says("already exists", "--force")
+    store.relay.forbids = answering_conditions(501)
+    arc(*ENCRYPT, stdin=bytes(size), status=1).says("conditional", "--force")
+    assert store.objects() == []
+    arc(*ENCRYPT, "--force", stdin=bytes(size))
+    assert arc("decrypt", store.folder / "a").out == bytes(size)
+
+
+@pytest.mark.parametrize("store", ["old"], indirect=True)
+def test_an_rclone_that_sets_no_conditions_uploads_blindly_only_with_force(store, data):
+    arc(*ENCRYPT, "data", status=1).says("rclone 1.73", "s3:ListBucket", "--force")
+    assert store.objects() == []
+    for name, env in (("a", {}), ("another", {"RCLONE_DISABLE": "PutStream"})):
+        arc(*ENCRYPT[:-1], f"rclone:store:backups/{name}", "data", "--force", env=env)
+        assert arc("decrypt", store.folder / name).out == data
+
+
+@with_each_rclone
+def test_a_look_that_fails_for_another_reason_is_not_taken_for_a_refusal(store):
+    store.relay.forbids = lambda head: is_no_upload(head) and 400
+    arc(*ENCRYPT, stdin=b"data", status=1).says("cannot look up", "--force")
+    assert store.objects() == []
+
+
+@with_each_rclone
+def test_a_folder_as_the_remote(store):
+    words = (*ENCRYPT[:-1], f"rclone::local:{os.getcwd()}/a.arc")
+    arc(*words, stdin=b"old")
+    arc(*words, stdin=b"new", status=2).says("already exists")
+    assert arc("decrypt", "a.arc").out == b"old"
+
+
+@pytest.mark.parametrize(("size", "env"), [(3, {}), (MIB, {"RCLONE_DISABLE": "PutStream"})])
+@with_each_rclone
+def test_a_refused_upload_of_one_request_is_a_failure(store, size, env):
+    store.relay.forbids = lambda _head: True
+    arc(*ENCRYPT, "--force", stdin=bytes(size), env=env, status=1).says("cannot upload", "403")
+
+
 @pytest.mark.parametrize("step", ["?uploads", "?partNumber", "?uploadId"])
+@with_each_rclone
 def test_a_refusal_of_any_step_of_the_upload_is_a_failure(store, data, step):
     store.relay.forbids = lambda head: is_no_upload(head) or f"/a{step}" in head
-    arc(*ENCRYPT, "data", status=1).says("cannot upload", "403")
+    arc(*ENCRYPT, "data", "--force", status=1).says("cannot upload", "403")
     assert store.objects() == []
 
 
@@ -78,7 +145,7 @@ def test_what_kill_9_leaves_reads_as_cut(store, options):
     # On some processors, arc seals 2 MiB at a time.
     contents = random_bytes(11 * MIB // 2)
     uploads = 2 if options else 1
-    with started(ARC, *ENCRYPT, "--threads", "1", *options) as process:
+    with started(ARC, *ENCRYPT, "--force", "--threads", "1", *options) as process:
         process.stdin.write(contents)
         process.stdin.flush()
         wait_until(lambda: store.calls().count("rcat") == uploads)
