@@ -30,14 +30,15 @@ extern "C" {
 typedef int arc_status;
 enum {
   ARC_OK = 0,
-  ARC_ERROR_IO = 1,          /**< I/O or system error */
-  ARC_ERROR_USAGE = 2,       /**< wrong usage, or an unusable passphrase or key file */
-  ARC_ERROR_NO_KEY = 3,      /**< no key given opens the archive */
-  ARC_ERROR_DAMAGED = 4,     /**< damaged, tampered with, or not the archive that was demanded */
-  ARC_ERROR_TRUNCATED = 5,   /**< cut short, or a chunk is missing */
-  ARC_ERROR_UNSUPPORTED = 6, /**< not an archive, needs a newer arc, or past a stated limit */
-  ARC_ERROR_COMMAND = 7,     /**< a command that arc ran failed */
-  ARC_ERROR_CANCELLED = 130  /**< a callback asked to stop */
+  ARC_ERROR_IO = 1,            /**< I/O or system error */
+  ARC_ERROR_USAGE = 2,         /**< wrong usage, or an unusable passphrase or key file */
+  ARC_ERROR_NO_KEY = 3,        /**< no key given opens the archive */
+  ARC_ERROR_DAMAGED = 4,       /**< damaged, tampered with, or not the archive that was demanded */
+  ARC_ERROR_TRUNCATED = 5,     /**< cut short, or a chunk is missing */
+  ARC_ERROR_UNSUPPORTED = 6,   /**< not an archive, needs a newer arc, or past a stated limit */
+  ARC_ERROR_COMMAND = 7,       /**< a command that arc ran failed */
+  ARC_ERROR_INPUT_CHANGED = 8, /**< a file changed while it was read */
+  ARC_ERROR_CANCELLED = 130    /**< a callback asked to stop */
 };
 
 /** Only the library makes one, so it may grow at its end. */
@@ -169,7 +170,8 @@ arc_status arc_writer_open(arc_writer** writer, const arc_storage* storage,
 arc_status arc_writer_write(arc_writer* writer, const void* data, size_t size, arc_error** error);
 /** Seals the archive, and gives a file its name. Unless `receipt` is NULL, it is set to JSON like
  * that of `arc encrypt --json`, for arc_free(). If this call is cancelled, the archive is either
- * whole or not sealed. */
+ * whole or not sealed. An older archive is replaced only if it succeeds, and is not replaced by an
+ * empty one, or by a tar with no members: that is ARC_ERROR_USAGE. */
 arc_status arc_writer_finish(arc_writer* writer, char** receipt, arc_error** error);
 /** An unfinished archive leaves no file, and what has gone elsewhere reads as cut short. */
 void arc_writer_free(arc_writer* writer);

@@ -23,11 +23,14 @@ struct WriteOptions {
   /// Says what is inside, in the header, where anybody can read it. At most 256 bytes of UTF-8.
   std::string label = {};
   /// Called once the plaintext has ended. What it writes is stored after the data, for
-  /// `SeekableReader::index`. If it throws, that is a warning.
+  /// `SeekableReader::index`. If it throws, that is a warning. But `Code::truncated` says that the
+  /// input is cut short, and `encrypt` then throws it rather than replace an archive.
   std::function<void(Sink& index)> index = {};
   /// The path of an SSH key for ssh-keygen to sign with: a private key, or a public key or
   /// certificate whose private half is beside it or in the agent.
   std::optional<std::string> signing_key = {};
+  /// Makes it a warning, and not `Code::input_changed`, that a file changed while it was read.
+  bool accept_changed_input = false;
 };
 
 /// What a writer tells `Context::on_receipt`. The last four are set once it has finished. They are
@@ -41,7 +44,8 @@ struct Receipt {
   std::uint64_t plaintext_size = 0;
   std::uint64_t stored_size = 0;  ///< 0 for a plan
   std::uint64_t chunks = 0;
-  /// Why the closing signature could not be made. The archive is whole, and this is thrown next.
+  /// The input changed, or the closing signature could not be made. The archive is whole, but has
+  /// replaced no other, and this is thrown next.
   std::optional<Error> failure = {};
 };
 
@@ -68,19 +72,23 @@ class ARC_API Writer {
 
 struct Destination {
   std::string name = "-";  ///< as for `OutputFile`
+  /// Replace a file or a set, unless the call throws. An empty input, or a tar with no members,
+  /// replaces no archive that has data.
   bool overwrite = false;
-  /// One file for each chunk: NAME.000000 and so on. With `overwrite`, an older archive of that
-  /// name stays until the new one is whole. Of two writers of one name, at least one fails.
+  /// One file for each chunk: NAME.000000 and so on. Of two writers of one name, at least one
+  /// fails.
   bool split = false;
   /// With `split`: keep the chunks already there that match the input, and write the rest with
   /// their settings. One of the keys must open them, and they must be shown to be the caller's own.
+  /// A set that was finished, and has lost data since, is written again with a new fingerprint.
   bool resume = false;
   /// For `resume` and `encrypt_chunk`: the fingerprint of the archive to go on with. It is needed
   /// unless a key is a passphrase, a key file, or an X25519 identity that the archive was begun
   /// with.
   std::optional<std::string> expect = {};
-  /// For a remote that takes only new objects: upload straight to the final names, and never list,
-  /// move or delete. What is there cannot be seen, and a failure may leave an archive that is cut.
+  /// For a remote that takes only new objects: upload straight to the final names, and never move
+  /// or delete. Without `overwrite` nothing is replaced, if the store allows a look or a
+  /// conditional put. A failure may leave an archive that is cut.
   bool write_only = false;
 };
 
@@ -93,7 +101,8 @@ ARC_API void encrypt(Source& input, const Destination& destination, const Keys& 
 ARC_API std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
                                   const WriteOptions& options = {}, const Context& context = {});
 
-/// Writes one chunk of a planned archive. One of the keys must open `header`.
+/// Writes one chunk of a planned archive. One of the keys must open `header`. It replaces no file
+/// of another archive, and a block device must be read-only.
 ARC_API void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
                            const Destination& destination, const Keys& keys,
                            const Context& context = {});

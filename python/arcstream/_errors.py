@@ -72,6 +72,12 @@ class CommandError(Error):
     status = 7
 
 
+class InputChangedError(Error):
+    """A file changed while it was read."""
+
+    status = 8
+
+
 class ArcWarning(UserWarning):
     """Something that the command would warn of, such as weak settings."""
 

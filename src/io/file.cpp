@@ -13,6 +13,7 @@
 #include "base/sizes.hpp"
 #include "io/descriptor.hpp"
 #include "io/disk_reader.hpp"
+#include "io/platform.hpp"
 #include "io/unseekable.hpp"
 
 namespace arc::detail {
@@ -146,6 +147,10 @@ bool File::seekable() const {
 
 bool File::is_device() const {
   return S_ISBLK(state_->status.st_mode) || S_ISCHR(state_->status.st_mode);
+}
+
+bool File::is_writable_disk() const {
+  return S_ISBLK(state_->status.st_mode) && !platform::is_read_only_disk(state_->descriptor.get());
 }
 
 std::size_t File::read(MutableBytes out) {

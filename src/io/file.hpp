@@ -26,6 +26,8 @@ class File final : public Source, public RandomSource {
   /// True for regular files and block devices. Only they have `read_at`, `size` and `skip`.
   bool seekable() const;
   bool is_device() const;
+  /// Whether it is a block device that the system does not show to be read-only.
+  bool is_writable_disk() const;
 
   std::size_t read(MutableBytes out) override;
   /// From now on a tape's unreadable blocks are read as zeros. Only for data that is checked.

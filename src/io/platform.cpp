@@ -17,6 +17,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/mtio.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -165,6 +166,11 @@ bool is_tape(int descriptor) {
   return ::ioctl(descriptor, MTIOCGET, &status) == 0;
 }
 
+bool is_read_only_disk(int descriptor) {
+  int is_read_only = 0;
+  return ::ioctl(descriptor, BLKROGET, &is_read_only) == 0 && is_read_only != 0;
+}
+
 void prefer_huge_pages(MutableBytes memory) {
   ::madvise(memory.data(), memory.size(), MADV_HUGEPAGE);
 }
@@ -269,6 +275,10 @@ bool is_mount_point(int /*directory*/, const char* /*name*/) {
 }
 
 bool is_tape(int /*descriptor*/) {
+  return false;
+}
+
+bool is_read_only_disk(int /*descriptor*/) {
   return false;
 }
 

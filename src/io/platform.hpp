@@ -53,6 +53,7 @@ bool tells_holes_truly(int descriptor);
 std::int64_t find_data(int descriptor, std::uint64_t offset);
 bool is_mount_point(int directory, const char* name);
 bool is_tape(int descriptor);
+bool is_read_only_disk(int descriptor);
 void prefer_huge_pages(MutableBytes memory);
 /// A nameless file for a little text.
 int open_scratch_file();

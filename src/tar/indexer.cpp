@@ -29,13 +29,25 @@ void Indexer::watch(const Piece& piece) {
   piece_ = {};
 }
 
-void Indexer::write_to(Sink& sink) {
+void Indexer::finish() {
   advance(true);
+  if (!is_cut_) return;
+  throw Error(Code::truncated,
+              "the tar is cut short at offset " + std::to_string(size_) + ", inside a member",
+              std::string("no archive was sealed; ") + check_the_producer +
+                  ", or leave out WriteOptions::index to store a piece of a tar");
+}
+
+void Indexer::write_to(Sink& sink) {
   const bool is_well_formed = spool_.write_to(sink);
   if (const auto& failure = spool_.failure()) {
     stop_as_partial(failure->what(), "next time set TMPDIR to a folder with room");
   }
   if (is_well_formed) sink.write(as_bytes(IndexEncoder::end_record(ending_)));
+  if (lacks_end_mark_) {
+    throw Error(Code::truncated, "the tar has no end mark, so it may have been cut short",
+                check_the_producer + std::string(", or leave out WriteOptions::index"));
+  }
 }
 
 Bytes Indexer::from(std::uint64_t offset, std::uint64_t wanted) {
@@ -84,15 +96,34 @@ bool Indexer::take_member(bool at_end) {
   } else if (found != Found::nonsense && !at_end) {
     // Doubling keeps the work linear, however small the pieces of a long header are.
     due_size_ = size_ + (size_ - next_);
+  } else if (found != Found::nonsense && ends_inside_member(found)) {
+    stage_ = Stage::done;
+    is_cut_ = true;
   } else if (!has_members_) {
     stop_as_no_tar();
   } else if (found == Found::nonsense) {
     stop_as_partial("the tar goes wrong" + place() + " (" + parser_.complaint() + ")",
                     check_the_producer);
   } else {
-    stop_as_partial("the tar is cut short at offset " + std::to_string(size_), check_the_producer);
+    stage_ = Stage::done;
+    ending_ = IndexEnding::partial;
+    lacks_end_mark_ = true;
   }
   return found == Found::member;
+}
+
+bool Indexer::ends_inside_member(Found found) {
+  if (found == Found::nothing) return next_ > size_;
+  // A whole block has passed for a header. Less may be of the end mark, or of no tar at all.
+  if (size_ - next_ >= block_size) return true;
+  std::string rest;
+  while (next_ + rest.size() < size_) {
+    const Bytes bytes = from(next_ + rest.size(), block_size);
+    rest.append(bytes.begin(), bytes.end());
+  }
+  constexpr std::size_t magic_offset = 257;
+  return has_members_ ? !is_zeros(as_bytes(rest))
+                      : rest.find("ustar", magic_offset) == magic_offset;
 }
 
 void Indexer::take_zeros() {

@@ -8,8 +8,8 @@
 
 namespace arc::tar {
 
-/// Watches a stream go by, and makes an index of the tar in it. Whatever goes wrong with that is a
-/// warning, and never fails the backup.
+/// Watches a stream go by, and makes an index of the tar in it. Only a tar that is cut short is a
+/// failure: whatever else goes wrong with that is a warning.
 class Indexer : TarInput {
  public:
   explicit Indexer(std::function<void(const std::string&)> warn);
@@ -19,7 +19,10 @@ class Indexer : TarInput {
   /// The same for bytes that are passed over. It reads just the headers among them, from `source`,
   /// in which they start at `offset`.
   void watch(std::uint64_t count, const RandomSource& source, std::uint64_t offset) noexcept;
-  /// Call once, after the stream has ended. Throws only what the sink throws.
+  /// The stream has ended. Throws `Code::truncated` if that is inside a member.
+  void finish();
+  /// Call once, after that. Throws what the sink throws, and once the index is whole,
+  /// `Code::truncated` if the tar has no end mark.
   void write_to(Sink& sink);
 
  private:
@@ -37,6 +40,7 @@ class Indexer : TarInput {
   Bytes from(std::uint64_t offset, std::uint64_t wanted) override;
   void advance(bool at_end);
   bool take_member(bool at_end);
+  bool ends_inside_member(Found found);
   void take_zeros();
   void carry_the_rest();
   void stop_as_no_tar();
@@ -50,6 +54,8 @@ class Indexer : TarInput {
   Stage stage_ = Stage::members;
   IndexEnding ending_ = IndexEnding::whole;
   bool has_members_ = false;
+  bool is_cut_ = false;
+  bool lacks_end_mark_ = false;
 
   std::uint64_t size_ = 0;               ///< of the stream so far
   std::uint64_t next_ = 0;               ///< the first byte that matters

@@ -6,6 +6,7 @@ std::size_t WatchedInput::read(MutableBytes out) {
   const std::size_t count = input_->read(out);
   const std::lock_guard lock(mutex_);
   watch_at(passed_.fetch_add(count), out.first(count));
+  if (count == 0 && !out.empty()) indexer_.finish();
   return count;
 }
 
@@ -15,7 +16,6 @@ RandomAccess* WatchedInput::random_access() {
 
 void WatchedInput::write_index_to(Sink& sink) {
   const std::lock_guard lock(mutex_);
-  watch_at(passed_, {});
   indexer_.write_to(sink);
 }
 

@@ -7,7 +7,8 @@
 
 namespace arc::tar {
 
-/// Gives the bytes of a source as they are, and indexes them on the way.
+/// Gives the bytes of a source as they are, and indexes them on the way. A tar that stops inside
+/// a member does not end: `read` throws.
 class WatchedInput final : public Source, RandomAccess {
  public:
   WatchedInput(std::unique_ptr<Source> input, std::function<void(const std::string&)> warn)

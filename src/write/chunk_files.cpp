@@ -4,6 +4,7 @@
 
 #include "volume/header_search.hpp"
 #include "volume/lookalikes.hpp"
+#include "write/destination.hpp"
 
 namespace arc::detail {
 namespace {
@@ -41,20 +42,28 @@ void ChunkSet::remove_chunks_from(std::uint64_t first) {
   }
 }
 
-ChunkFiles::ChunkFiles(std::string name, ChunkSet existing, bool write_only)
-    : name_(std::move(name)), existing_(std::move(existing)), write_only_(write_only) {}
+ChunkFiles::ChunkFiles(std::string name, ChunkSet existing, Naming naming)
+    : name_(std::move(name)), existing_(std::move(existing)), naming_(naming) {}
 
-void ChunkFiles::start_at(std::uint64_t first) {
+void ChunkFiles::start_at(std::uint64_t first, const Parameters& parameters, bool hold_back) {
+  file_size_ = size_with_parity(parameters.chunk_size, parameters);
   next_ = first;
+  holds_back_ = hold_back;
   open_next_file();
+}
+
+void ChunkFiles::release() {
+  for (const auto& upload : std::exchange(held_, {})) {
+    blaming_other_writers(name_, [&] { upload->commit(); });
+  }
+  existing_.remove_chunks_from(next_);
 }
 
 void ChunkFiles::open_next_file() {
   const std::string file = chunk_file_name(name_, next_);
   const auto number = static_cast<std::uint32_t>(next_);
   if (existing_.lookalikes.contains(number)) throw in_the_way(file);
-  upload_ = create_object(file, {existing_.chunks.contains(number)},
-                          write_only_ ? Naming::at_once : Naming::when_whole_and_free);
+  upload_ = create_object(file, {existing_.chunks.contains(number)}, naming_, file_size_);
   opening_.clear();
 }
 
@@ -66,11 +75,12 @@ void ChunkFiles::write(Bytes bytes) {
 }
 
 void ChunkFiles::end_chunk() {
-  blaming_other_writers(name_, [&] { std::exchange(upload_, nullptr)->commit(); });
+  held_.push_back(std::move(upload_));
+  ++next_;
+  if (!holds_back_) release();
   const auto header_size = static_cast<std::size_t>(declared_header_size(opening_).value());
   if (!layout_) layout_ = parse_header(Bytes(opening_).first(header_size)).parameters;
   last_nonce_ = parse_prefix(Bytes(opening_).subspan(header_size), *layout_).value().nonce;
-  existing_.remove_chunks_from(++next_);
 }
 
 // Each chunk names the nonce of the one before it, so the last vouches for them all.

@@ -24,14 +24,16 @@ struct ChunkSet : Listing {
 /// two writers that share a name, one fails.
 class ChunkFiles final : public ChunkSink {
  public:
-  ChunkFiles(std::string name, ChunkSet existing, bool write_only = false);
+  ChunkFiles(std::string name, ChunkSet existing, Naming naming = Naming::when_whole_and_free);
 
   const std::string& name() const { return name_; }
   const ChunkSet& existing() const { return existing_; }
 
   /// Comes before any `write`. What exists from chunk `first` on is stale. It is removed once the
   /// first new chunk is safe, and not before.
-  void start_at(std::uint64_t first);
+  /// With `hold_back`, no chunk gets its name before `release`.
+  void start_at(std::uint64_t first, const Parameters& parameters, bool hold_back = false);
+  void release();
   /// For a set that is already whole.
   void end_before(std::uint64_t chunk) { existing_.remove_chunks_from(chunk); }
 
@@ -49,9 +51,12 @@ class ChunkFiles final : public ChunkSink {
 
   std::string name_;
   ChunkSet existing_;
-  bool write_only_;
+  Naming naming_;
+  std::uint64_t file_size_ = 0;  ///< roughly
   std::uint64_t next_ = 0;
   std::unique_ptr<Upload> upload_;
+  bool holds_back_ = false;
+  std::vector<std::unique_ptr<Upload>> held_;  ///< whole, and not yet committed
   ByteVector opening_;  ///< of the latest file: enough for its header and its first prefix
   std::optional<Parameters> layout_;  ///< known once a chunk is stored
   Nonce last_nonce_{};

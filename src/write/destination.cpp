@@ -1,5 +1,7 @@
 #include "write/destination.hpp"
 
+#include <filesystem>
+
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
@@ -31,6 +33,37 @@ void refuse_to_replace_input(Source& input, const std::string& name) {
               "choose another name");
 }
 
+void refuse_to_replace_input(Source& input, const Succession& stored) {
+  for (const Listing* listing : {&stored.present, &stored.successor}) {
+    if (listing->whole) refuse_to_replace_input(input, listing->whole->name);
+    for (const auto& [chunk, file] : listing->chunks) refuse_to_replace_input(input, file.name);
+  }
+}
+
+bool is_stream_output(const std::string& name) {
+  if (is_remote(name)) return false;
+  std::error_code ignored;
+  const auto status = std::filesystem::status(name, ignored);
+  return names_inherited_output(name) ||
+         (std::filesystem::is_other(status) && !std::filesystem::is_block_file(status));
+}
+
+bool is_replaced_in_one_step(const std::string& name) {
+  std::error_code ignored;
+  return is_remote(name) ||
+         (!is_stream_output(name) && !std::filesystem::is_block_file(name, ignored));
+}
+
+Error with_old_archive_kept(const Error& failure, const std::string& name) {
+  const bool is_of_input =
+      failure.code() == Code::input_changed || failure.code() == Code::truncated;
+  return {failure.code(),
+          name + " is left as it was, and what was written now is discarded: " + failure.what(),
+          is_of_input ? failure.hint() : "mend what failed, and run this again",
+          {},
+          failure.system_error()};
+}
+
 Error with_write_only_hint(const Error& error, const std::string& name) {
   if (!is_remote(name) || error.system_error() != EACCES) return error;
   return {error.code(),
@@ -40,12 +73,19 @@ Error with_write_only_hint(const Error& error, const std::string& name) {
           EACCES};
 }
 
+std::uint64_t size_with_parity(std::uint64_t plaintext_size, const Parameters& parameters) {
+  if (!parameters.has_parity()) return plaintext_size;
+  return plaintext_size + plaintext_size / parameters.group_data * parameters.group_parity;
+}
+
 std::unique_ptr<Upload> open_output(Source& input, const std::string& name,
-                                    const Destination& destination) {
+                                    const Destination& destination, std::uint64_t expected_size) {
   refuse_to_replace_input(input, name);
+  const Naming naming = destination.write_only ? naming_for_write_only(name, destination.overwrite)
+                                               : Naming::when_whole;
   try {
-    return create_object(name, {.overwrite = destination.overwrite, .may_pad = true},
-                         destination.write_only ? Naming::at_once : Naming::when_whole);
+    return create_object(name, {.overwrite = destination.overwrite, .may_pad = true}, naming,
+                         expected_size);
   } catch (const Error& error) {
     throw with_write_only_hint(error, name);
   }

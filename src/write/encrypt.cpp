@@ -1,25 +1,12 @@
 #include "arc/error.hpp"
 #include "arc/writer.hpp"
 #include "write/destination.hpp"
+#include "write/joined.hpp"
 #include "write/new_archive.hpp"
-#include "write/session.hpp"
+#include "write/receipt.hpp"
 #include "write/split.hpp"
 
 namespace arc {
-namespace detail {
-namespace {
-
-Receipt encrypt_joined(Source& input, const Destination& destination, const Keys& keys,
-                       const WriteOptions& options, const Context& context) {
-  const auto output = open_output(input, destination.name, destination);
-  JoinedChunks chunks(*output);
-  Receipt receipt = write_new_archive(input, chunks, keys, options, context);
-  output->commit();
-  return receipt;
-}
-
-}  // namespace
-}  // namespace detail
 
 void encrypt(Source& input, const Destination& destination, const Keys& keys,
              const WriteOptions& options, const Context& context) {
@@ -30,7 +17,9 @@ void encrypt(Source& input, const Destination& destination, const Keys& keys,
                 "leave out Destination::expect, or add Destination::resume");
   }
   const auto write = destination.split ? detail::encrypt_split : detail::encrypt_joined;
-  detail::finish_receipt(write(input, destination, keys, options, context), context);
+  detail::GuardedInput guarded(input, destination, keys, context);
+  detail::finish_receipt(write(guarded, destination, keys, guarded.listening_to(options), context),
+                         destination, context);
 }
 
 }  // namespace arc

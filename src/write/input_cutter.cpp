@@ -1,18 +1,13 @@
 #include "write/input_cutter.hpp"
 
-#include "arc/error.hpp"
-#include "base/errors.hpp"
 #include "base/sizes.hpp"
 
 namespace arc::detail {
-namespace {
 
 Error input_shrank(const std::string& name) {
-  return {Code::io, name + " became shorter while it was being read",
-          "encrypt a snapshot, or a file that nothing else is changing"};
+  return {Code::input_changed, name + " became shorter while it was being read",
+          "no archive was sealed; encrypt a snapshot, or a file that nothing else is changing"};
 }
-
-}  // namespace
 
 void InputCutter::attach(Source& source, std::uint64_t limit) {
   source_ = &source;
@@ -26,11 +21,7 @@ void InputCutter::attach(Source& source, std::uint64_t limit) {
   expected_size_ = received() + (file_size_ - start);
 }
 
-void InputCutter::detach(const Context& context) {
-  if (file_ != nullptr && file_->has_changed()) {
-    warn(context, file_->name() +
-                      " changed while it was read, so the archive may hold a mix of old and new");
-  }
+void InputCutter::detach(const Context& /*context*/) {
   source_ = nullptr;
   file_ = nullptr;
   source_ended_ = true;

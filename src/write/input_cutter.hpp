@@ -1,10 +1,13 @@
 #pragma once
 
 #include "arc/context.hpp"
+#include "arc/error.hpp"
 #include "base/bytes.hpp"
 #include "io/file.hpp"
 
 namespace arc::detail {
+
+Error input_shrank(const std::string& name);
 
 /// Cuts the writer's input into portions, and holds the last one back until it is known whether
 /// more follows. The input may come from several sources in turn.
@@ -20,7 +23,6 @@ class InputCutter {
 
   /// Takes at most `limit` bytes from `source`, until `detach`.
   void attach(Source& source, std::uint64_t limit);
-  /// Warns if the source has changed meanwhile.
   void detach(const Context& context);
   /// Keeps bytes for later portions, and returns how many are kept now.
   std::size_t hold(Bytes bytes);

@@ -65,4 +65,16 @@ KeyedHeader adopt_header(const ReadSession& session, const Keys& keys,
   return stored;
 }
 
+std::vector<Slot> slots_of_others(const ReadSession& session, const Keys& keys) {
+  std::vector<Slot> others;
+  for (const Slot& slot : session.copy().header.slots) {
+    const auto fits = [&](const Key& key) {
+      return slot_is_for(slot, key, *session.key(), session.parameters().id);
+    };
+    if (slot.number == session.opened_slot()) continue;
+    if (!slot.is_known() || std::none_of(keys.begin(), keys.end(), fits)) others.push_back(slot);
+  }
+  return others;
+}
+
 }  // namespace arc::detail

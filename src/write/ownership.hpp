@@ -12,4 +12,7 @@ namespace arc::detail {
 KeyedHeader adopt_header(const ReadSession& session, const Keys& keys,
                          const Destination& destination, const Context& context);
 
+/// The slots of an adopted header that are for none of `keys`.
+std::vector<Slot> slots_of_others(const ReadSession& session, const Keys& keys);
+
 }  // namespace arc::detail

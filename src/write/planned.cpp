@@ -1,9 +1,11 @@
 #include "arc/error.hpp"
 #include "arc/writer.hpp"
 #include "base/access.hpp"
+#include "base/errors.hpp"
 #include "crypto/kdf.hpp"
 #include "scan/read_session.hpp"
 #include "storage/names.hpp"
+#include "volume/first_frame.hpp"
 #include "volume/lookalikes.hpp"
 #include "write/destination.hpp"
 #include "write/new_archive.hpp"
@@ -20,6 +22,13 @@ File& seekable_file(const InputFile& input) {
   throw Error(Code::usage,
               "many writers need an input that can seek, and " + file.name() + " cannot",
               "name a file or a block device");
+}
+
+// A device has no time of change, and a write between the samples would go unnoticed.
+Error writable_device(const File& file) {
+  return {Code::usage,
+          "many writers need a block device that is read-only, and " + file.name() + " is not",
+          "use a read-only snapshot; or, if nothing has it mounted, run: blockdev --setro DEVICE"};
 }
 
 // Hashing all of the input would take as long as encrypting it on one machine. The digests are
@@ -47,6 +56,7 @@ PlannedInput sample_input(const File& file, const FileKey& key) {
 }
 
 void require_planned_input(const File& file, const FileKey& key, const PlannedInput& planned) {
+  if (file.is_writable_disk()) throw writable_device(file);
   const PlannedInput found = sample_input(file, key);
   if (found.sample != planned.sample) {
     throw Error(Code::usage, file.name() + " is not the input that this header was planned for",
@@ -69,6 +79,37 @@ std::optional<Header> readable_header_of(const std::string& file) {
   }
 }
 
+// Jobs come one at a time, so an archive that they replaced would be lost before theirs was whole.
+Error holds_another_archive(const std::string& name) {
+  return {Code::usage, name + " holds another archive, which many writers do not replace",
+          "choose another name, and remove the old archive once the new one is verified"};
+}
+
+/// Looks harder than `readable_header_of`, at a file that is about to be replaced.
+void refuse_to_replace_other(const std::string& name, const ArchiveId& own) {
+  const auto object = is_stream_output(name) ? std::nullopt : find_object(name);
+  if (!object) return;
+  const auto source = open_object(*object);
+  const Volumes file(*source);
+  bool is_own = false;
+  const bool has_header = search_any_headers(file, Reach::ends, [&](const FoundHeader& header) {
+    is_own = names_archive(header.bytes, own);
+    return true;
+  });
+  if (!has_header) {
+    const auto frame = first_frame_within(file, max_group_bytes);
+    is_own = !frame || frame->id == own;
+  }
+  if (!is_own) throw holds_another_archive(name);
+}
+
+/// For the last job: an older and longer archive may have left chunks only past this one's end.
+void require_nothing_after(const std::string& set, std::uint64_t chunks) {
+  for (const auto& [chunk, file] : list_archive(set).chunks) {
+    if (chunk >= chunks && holds_chunk(file, chunk) == true) throw holds_another_archive(set);
+  }
+}
+
 // Thousands of jobs cannot each read the whole set, so each looks beside its chunk and at the ends.
 void require_fitting_set(const Destination& destination, std::uint64_t chunk, std::uint64_t chunks,
                          const ReadSession& session) {
@@ -78,29 +119,22 @@ void require_fitting_set(const Destination& destination, std::uint64_t chunk, st
                     successor_name(destination.name) + ".*, which loses that archive");
   }
   const Header& own = session.copy().header;
+  if (const auto whole = readable_header_of(destination.name);
+      whole && whole->parameters.id != own.parameters.id) {
+    throw holds_another_archive(destination.name);
+  }
+  if (chunk + 1 == chunks) require_nothing_after(destination.name, chunks);
   for (const std::uint64_t other :
        std::set<std::uint64_t>{0, chunk - 1, chunk, chunk + 1, chunks - 1}) {
     if (other >= std::min<std::uint64_t>(chunks, max_chunk_files)) continue;
     const auto found = readable_header_of(chunk_file_name(destination.name, other));
     if (!found) continue;
-    if (found->parameters.id != own.parameters.id && !destination.overwrite) {
-      throw Error(
-          Code::usage, destination.name + " holds chunks of another archive",
-          "choose another name, or have every job replace them with Destination::overwrite");
-    }
+    if (found->parameters.id != own.parameters.id) throw holds_another_archive(destination.name);
     if (found->generation > own.generation && header_is_authentic(*found, *session.key())) {
       throw Error(
           Code::usage, destination.name + " has been rekeyed since this header was made",
           "give one of its chunk files to OpenOptions::header, so that no old key comes back");
     }
-  }
-}
-
-/// No job replaces the chunks that an older and longer archive has past this one's end.
-void remove_stale_chunks(const std::string& set, std::uint64_t first, const File& input) {
-  for (const auto& [chunk, file] : list_archive(set).chunks) {
-    if (chunk >= first && !input.is(file.name) && holds_chunk(file, chunk) == true)
-      remove_object(file.name);
   }
 }
 
@@ -118,6 +152,10 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
                   [](const Key& key) { return key.kind() == Key::Kind::recipient; })) {
     throw Error(Code::usage, "each writer must open the header, which a public key cannot do",
                 "add a key file for the writers; arc::rekey() can remove its slot afterwards");
+  }
+  if (file.is_writable_disk()) {
+    detail::warn(context, detail::writable_device(file).what() +
+                              std::string("; make it so before the first of them starts"));
   }
   const detail::FileKey key = detail::new_file_key();
   detail::Parameters parameters = detail::parameters_for(options);
@@ -160,7 +198,13 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
       destination.split ? detail::chunk_file_name(destination.name, chunk) : destination.name;
   const bool sees_set = destination.split && !destination.write_only;
   if (sees_set) detail::require_fitting_set(destination, chunk, chunks, session);
-  const auto output = detail::open_output(input, name, destination);
+  try {
+    if (destination.overwrite) detail::refuse_to_replace_other(name, p.id);
+  } catch (const Error& error) {
+    if (!destination.write_only || error.system_error() != EACCES) throw;
+  }
+  const auto output =
+      detail::open_output(input, name, destination, detail::size_with_parity(p.chunk_size, p));
   detail::JoinedChunks sink(*output);
   detail::WriteSession writer(std::move(keyed), sink, {}, context, {chunk});
   const std::uint64_t start = chunk * p.chunk_size;
@@ -169,16 +213,17 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
     throw Error(Code::usage, "the input has already been read past this chunk");
   file.skip(start - file.position());
   if (writer.write_from(input, length) != length) {
-    throw Error(Code::io, file.name() + " holds less than its size says");
+    throw detail::input_shrank(file.name());
+  }
+  if (input.random_access()->has_changed()) {
+    throw Error(Code::input_changed, file.name() + " changed while it was read",
+                "the chunk was not stored; make a snapshot, and a header with arc::plan_chunks()");
   }
   check_input();
   const Receipt receipt =
       writer.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
   output->commit();
-  if (chunk + 1 == chunks && sees_set && destination.overwrite) {
-    detail::remove_stale_chunks(destination.name, chunks, file);
-  }
-  detail::finish_receipt(receipt, context);
+  detail::finish_receipt(receipt, destination, context);
 }
 
 }  // namespace arc

@@ -1,5 +1,6 @@
 #include "write/receipt.hpp"
 
+#include "base/errors.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
@@ -15,6 +16,31 @@ void finish_receipt(Receipt receipt, const Context& context) {
   receipt.finished = true;
   if (context.on_receipt) context.on_receipt(receipt);
   if (receipt.failure) throw Error(*receipt.failure);
+}
+
+void finish_receipt(const Receipt& receipt, const Destination& destination,
+                    const Context& context) {
+  try {
+    finish_receipt(receipt, context);
+  } catch (const std::exception& error) {
+    if (receipt.failure || !(destination.overwrite || destination.resume)) throw;
+    warn(context, "the archive is stored, with the fingerprint " + receipt.fingerprint +
+                      ", but its receipt is lost: " + error.what());
+  }
+}
+
+std::optional<Error> change_in(Source& input, const WriteOptions& options, const Context& context) {
+  const RandomAccess* file = input.random_access();
+  if (file == nullptr || !file->has_changed()) return std::nullopt;
+  const std::string message =
+      file->name() + " changed while it was read, so its copy may be a mix of old and new";
+  if (!options.accept_changed_input) {
+    return Error(
+        Code::input_changed, message,
+        "encrypt a snapshot; or, if a mix will do, add WriteOptions::accept_changed_input");
+  }
+  warn(context, message);
+  return std::nullopt;
 }
 
 void Tally::write(Bytes bytes) {

@@ -9,6 +9,12 @@ namespace arc::detail {
 Receipt begin_receipt(const Parameters& parameters, const FileKey& key, std::uint64_t kept_chunks,
                       const Context& context);
 void finish_receipt(Receipt receipt, const Context& context);
+/// The same once storage is committed. A run that may have replaced an archive has succeeded by
+/// then, so a failure to take the receipt is only a warning.
+void finish_receipt(const Receipt& receipt, const Destination& destination, const Context& context);
+
+/// The receipt's failure if `input` is a file that changed while it was read.
+std::optional<Error> change_in(Source& input, const WriteOptions& options, const Context& context);
 
 /// Adds to a receipt the bytes and chunks that pass through it.
 class Tally final : public ChunkSink {

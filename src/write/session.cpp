@@ -31,6 +31,7 @@ void WriteSession::write(Bytes plaintext) {
 std::uint64_t WriteSession::write_from(Source& source, std::uint64_t limit) {
   const std::uint64_t count = encoder_.value().write_from(source, limit);
   receipt_.plaintext_size += count;
+  if (!receipt_.failure) receipt_.failure = change_in(source, options_, context_);
   return count;
 }
 
@@ -47,10 +48,12 @@ Receipt WriteSession::write_only_annex(std::uint64_t plaintext_size) {
 }
 
 void WriteSession::add_annex(std::uint64_t plaintext_size) {
+  const std::optional<Error> earlier = receipt_.failure;
   const Origin origin = encoder_.value().next();
   encoder_.reset();  // The annex's encoder needs as much memory again.
   receipt_.failure =
       write_annex(keyed_.header, keyed_.key, origin, plaintext_size, tally_, options_, context_);
+  if (!receipt_.failure) receipt_.failure = earlier;
 }
 
 Receipt write_new_archive(Source& input, ChunkSink& sink, const Keys& keys,

@@ -3,10 +3,11 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
-#include "io/folder.hpp"
 #include "storage/names.hpp"
+#include "volume/header_search.hpp"
 #include "write/chunk_files.hpp"
 #include "write/destination.hpp"
+#include "write/new_archive.hpp"
 #include "write/resume.hpp"
 #include "write/session.hpp"
 #include "write/swap.hpp"
@@ -14,21 +15,35 @@
 namespace arc::detail {
 namespace {
 
-/// Nothing where there are no locks, as on a remote.
-std::unique_ptr<LockFile> lock_set(const std::string& name) {
-  if (is_remote(name)) return nullptr;
-  const PathParts parts = split_path(name);
-  auto lock = std::make_unique<LockFile>(parts.folder, lock_leaf(parts.leaf));
-  if (lock->outcome() == LockFile::Outcome::taken) {
-    throw Error(Code::io, "another process is writing " + name,
-                "nothing was written; try again when it has finished", {}, EWOULDBLOCK);
+/// Has the name of a successor that was not asked for with `overwrite`, while that is written. It
+/// may not yet have been compared with all that it is to replace, so no later run goes on with it.
+constexpr std::string_view draft_note =
+    "arc was writing a damaged archive again, into the files with this name and a number. They\n"
+    "are of no use now, and the next run removes them.\n";
+
+/// By the ends of the archive, between which an unfinished rekey stands.
+bool may_have_been_rekeyed(const ChunkSet& archive) {
+  if (archive.empty()) return false;
+  const Object& first = archive.whole ? *archive.whole : archive.chunks.begin()->second;
+  const Object& last = archive.whole ? *archive.whole : archive.chunks.rbegin()->second;
+  try {
+    for (const Object* file : {&first, &last}) {
+      std::uint64_t latest = 0;
+      search_headers(Volumes(*open_object(*file)), Reach::ends, [&](const HeaderCopy& copy) {
+        latest = std::max(latest, copy.header.generation);
+        return false;
+      });
+      if (latest != 1) return true;
+    }
+    return false;
+  } catch (const Error&) {
+    return true;
   }
-  return lock->outcome() == LockFile::Outcome::held ? std::move(lock) : nullptr;
 }
 
 class SplitWriter {
  public:
-  SplitWriter(Source& input, const Destination& destination, const Keys& keys,
+  SplitWriter(GuardedInput& input, const Destination& destination, const Keys& keys,
               const WriteOptions& options, const Context& context)
       : input_(input),
         destination_(destination),
@@ -39,7 +54,7 @@ class SplitWriter {
 
   Receipt run() {
     if (destination_.write_only) {
-      ChunkFiles files(name_, {}, true);
+      ChunkFiles files(name_, {}, naming_for_write_only(name_, destination_.overwrite));
       return begin(files);
     }
     lock_ = lock_set(name_);
@@ -47,8 +62,7 @@ class SplitWriter {
     if (!destination_.resume) successor_.remove_chunks_from(0);
     const bool replaces = destination_.resume ? !successor_.chunks.empty() : !present_.empty();
     if (replaces) return replace();
-    ChunkFiles files(name_, std::move(present_));
-    return write(files);
+    return write_in_place();
   }
 
  private:
@@ -56,16 +70,17 @@ class SplitWriter {
   void survey() {
     const bool may_change = destination_.resume || destination_.overwrite;
     Succession found = first_listing();
-    for (const Listing* listing : {&found.present, &found.successor}) {
-      if (listing->whole) refuse_to_replace_input(input_, listing->whole->name);
-      for (const auto& [chunk, file] : listing->chunks) refuse_to_replace_input(input_, file.name);
-    }
-    if (found.is_decided() && may_change) {
+    refuse_to_replace_input(input_, found);
+    if (found.has_marker && may_change) {
       finish_swap(name_);
       found = list_succession(name_);
     }
     present_ = ChunkSet(std::move(found.present));
     successor_ = ChunkSet(std::move(found.successor));
+    if (may_change && successor_.whole && successor_.whole->size == draft_note.size()) {
+      discard_draft();
+      successor_ = {};
+    }
     if (present_.whole) require_replaceable_file();
     for (const ChunkSet* set : {&present_, &successor_}) {
       if (may_change || set->chunks.empty()) continue;
@@ -97,22 +112,73 @@ class SplitWriter {
         "move it away, or replace it with Destination::overwrite and without Destination::resume");
   }
 
+  Receipt write_in_place() {
+    ChunkFiles files(name_, present_);
+    Receipt receipt;
+    try {
+      receipt = write({files, [this]() -> ChunkFiles& { return begin_draft(); }});
+      if (!draft_) return receipt;
+      if (const auto objection = input_.objection(receipt)) {
+        throw with_old_archive_kept(*objection, name_);
+      }
+    } catch (const Error& error) {
+      if (draft_ && error.system_error() != EBUSY) try_to_discard_draft();
+      throw;
+    }
+    remove_object(successor_name(name_));
+    if (!lock_) draft_->require_own_set(draft_->name());
+    swap_in(*draft_, receipt);
+    return receipt;
+  }
+
+  ChunkFiles& begin_draft() {
+    const auto note = create_object(successor_name(name_), {});
+    note->write(bytes_of(draft_note));
+    note->commit();
+    return draft_.emplace(successor_name(name_), successor_);
+  }
+
+  void discard_draft() const {
+    ChunkSet(list_succession(name_).successor).remove_chunks_from(0);
+    remove_object(successor_name(name_));
+  }
+
+  void try_to_discard_draft() const {
+    try {
+      discard_draft();
+    } catch (const Error&) {
+      return;  // The next run does it, and the failure that led here is the one to report.
+    }
+  }
+
   Receipt replace() {
+    const bool may_have_removed_slot = destination_.resume && may_have_been_rekeyed(present_);
     ChunkFiles files(successor_name(name_), std::move(successor_));
     Receipt receipt;
     try {
-      receipt = write(files);
+      receipt = write({.files = files, .may_have_removed_slot = may_have_removed_slot});
     } catch (const Error& error) {
       if (error.code() != Code::usage) tell_what_is_left();
       throw;
     }
-    if (receipt.failure && !present_.empty()) {
+    if (const auto objection = input_.objection(receipt); objection && !present_.empty()) {
       tell_what_is_left();
+      receipt.failure = objection;
       return receipt;
     }
-    swap_in_successor(name_, receipt.chunks);
-    if (!lock_) files.require_own_set(name_);
+    swap_in(files, receipt);
     return receipt;
+  }
+
+  void swap_in(const ChunkFiles& files, const Receipt& receipt) const {
+    swap_in_successor(name_, receipt.chunks, context_);
+    try {
+      if (!lock_) files.require_own_set(name_);
+    } catch (const Error& error) {
+      if (error.system_error() == EBUSY) throw;
+      warn(context_,
+           name_ + " is replaced, but was not checked for a second writer: " + error.what());
+    }
   }
 
   void tell_what_is_left() const {
@@ -122,7 +188,8 @@ class SplitWriter {
                        successor_name(name_) + ".*, for Destination::resume");
   }
 
-  Receipt write(ChunkFiles& files) {
+  Receipt write(const ResumedSet& set) {
+    ChunkFiles& files = set.files;
     const bool resumes = !files.existing().chunks.empty();
     if (!resumes && destination_.expect) {
       warn(context_,
@@ -130,9 +197,9 @@ class SplitWriter {
     }
     try {
       Receipt receipt = resumes
-                            ? resume_archive(input_, destination_, files, keys_, options_, context_)
+                            ? resume_archive(input_, destination_, set, keys_, options_, context_)
                             : begin(files);
-      if (!lock_) files.require_own_set(files.name());
+      if (!lock_ && !draft_) files.require_own_set(files.name());
       return receipt;
     } catch (const Error& error) {
       if (error.system_error() == EBUSY) files.withdraw_if_displaced();
@@ -141,11 +208,11 @@ class SplitWriter {
   }
 
   Receipt begin(ChunkFiles& files) {
-    files.start_at(0);
+    files.start_at(0, parameters_for(options_));
     return write_new_archive(input_, files, keys_, options_, context_);
   }
 
-  Source& input_;
+  GuardedInput& input_;
   const Destination& destination_;
   const std::string& name_;
   const Keys& keys_;
@@ -154,11 +221,12 @@ class SplitWriter {
   std::unique_ptr<LockFile> lock_;
   ChunkSet present_;
   ChunkSet successor_;
+  std::optional<ChunkFiles> draft_;  ///< the successor, if a resume has had to begin one
 };
 
 }  // namespace
 
-Receipt encrypt_split(Source& input, const Destination& destination, const Keys& keys,
+Receipt encrypt_split(GuardedInput& input, const Destination& destination, const Keys& keys,
                       const WriteOptions& options, const Context& context) {
   return SplitWriter(input, destination, keys, options, context).run();
 }

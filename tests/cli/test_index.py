@@ -61,7 +61,8 @@ def test_headers_are_found_wherever_the_reads_cut_them(source):
         (lambda tar: random_bytes(5000), "not a tar"),
         (lambda tar: b"", "not a tar"),
         (lambda tar: run("gzip", stdin=tar).out, "plain tar, with --compress"),
-        (lambda tar: tar[:3000], "partial: the tar is cut short at offset 3000"),
+        (lambda tar: tar[:1024], "no end mark"),
+        (lambda tar: tar[: 1536 + 5120 + 100], "no end mark"),
         (lambda tar: tar[:1024] + random_bytes(MIB), "partial: the tar goes wrong at offset 1024"),
         (lambda tar: tar + tar, "--ignore-zeros"),
     ],
@@ -70,6 +71,15 @@ def test_odd_input_is_a_warning_and_is_all_kept(make, phrase):
     contents = make(tar_of(member("a", b"a"), member("b", bytes(5000))))
     arc("encrypt", "--index", "-o", "a", stdin=contents).says("warning", phrase)
     assert arc("decrypt", "a").out == contents
+
+
+@pytest.mark.parametrize("source", ["t.tar", "-"])
+@pytest.mark.parametrize("size", [300, 512, 700, 1536, 1537, 2048 + 100, 3000, 2 * MIB])
+def test_a_tar_that_stops_inside_a_member_is_not_sealed(source, size):
+    cut = tar_of(member("n" * 200, b"a"), member("b", bytes(3 * MIB)))[:size]
+    Path("t.tar").write_bytes(cut)
+    arc("encrypt", "--index", source, "-o", "a", stdin=cut, status=5).says(f"offset {size}")
+    assert not Path("a").exists()
 
 
 def test_a_large_index_waits_in_a_file_and_does_without_one():

@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import MIB, arc, flip_bit, need, random_bytes, sh
+from conftest import MIB, arc, flip_bit, need, random_bytes, run, sh
+from scratch_disks import needs_linux_calls
 
 pytestmark = pytest.mark.usefixtures("key")
 
@@ -110,7 +111,7 @@ def test_chunks_of_two_plans_do_not_mix(data):
     plan()
     plan(header="H2")
     for chunk, header in enumerate(["H", "H2", "H"]):
-        write_chunk(chunk, "--force", header=header)
+        arc("encrypt", "data", "--header", header, "--chunk", chunk, "-o", f"a.{chunk:06}")
     arc("decrypt", "a", status=4)
 
 
@@ -140,17 +141,43 @@ def test_a_chunk_written_again_does_not_bring_back_a_removed_key(data):
     assert arc("decrypt", "a", "--key-file", "next").out == data
 
 
-def test_an_older_and_longer_archive_is_replaced_whole_or_not_at_all(data):
-    arc("encrypt", "--split", "-o", "a", "--chunk-size", "1M", stdin=bytes(6 * MIB))
-    os.remove("a.000001")
-    chunks = plan()
-    write_chunk(1, status=2).says("another archive")
-    for chunk in range(chunks):
-        write_chunk(chunk, "--force")
-    assert arc("decrypt", "a").out == data
+@pytest.mark.parametrize("old", ["a set", "one file", "a headless chunk", "chunks past the end"])
+def test_another_archive_is_not_replaced_even_with_force(data, old):
+    split = () if old == "one file" else ("--split",)
+    arc("encrypt", *split, "-o", "a", "--chunk-size", "1M", stdin=bytes(6 * MIB))
+    if old == "a headless chunk":
+        sh("dd if=a.000002 of=cut bs=9000 skip=1 count=100; rm a.*; mv cut a.000002")
+    if old == "chunks past the end":
+        sh("rm a.00000[0-3]")
+    before = {path: path.read_bytes() for path in Path().glob("a*")}
+    plan()
+    write_chunk(2, "--force", status=2).says("another archive")
+    arc("encrypt", "data", "--header", "H", "--chunk", 2, "-fo", min(before), status=2)
+    assert {path: path.read_bytes() for path in Path().glob("a*")} == before
 
 
-def test_only_chunks_are_removed_past_the_end(data):
+@needs_linux_calls
+@pytest.mark.parametrize("read_only", [False, True])
+def test_a_block_device_must_be_read_only(read_only):
+    need("losetup")
+    contents = random_bytes(MIB)
+    Path("image").write_bytes(contents)
+    loop = run("losetup", "-f", "--show", *["-r"] * read_only, "image", status=None)
+    if loop.status != 0:
+        pytest.skip("needs the right to make a loop device")
+    device = loop.text.strip()
+    try:
+        assert ("read-only" in arc("encrypt", device, "--plan", "H").err) != read_only
+        if read_only:
+            write_chunk(0, source=device)
+            assert arc("decrypt", "a").out == contents
+        else:
+            write_chunk(0, source=device, status=2).says("read-only", "blockdev --setro")
+    finally:
+        run("losetup", "-d", device)
+
+
+def test_files_that_only_have_the_names_of_later_chunks_are_no_hindrance(data):
     chunks = plan(header="a.000030")
     sh("cp -p data a.000010; cp key a.000020")
     write_chunk(

@@ -103,12 +103,13 @@ def test_a_planted_plan_is_not_written_under(data):
     arc(*chunk, "--expect", told_fingerprint(planned.err))
 
     arc("encrypt", "data", "--plan", "header", "--force", *OWNER)
-    arc(*chunk, "--force")
+    os.remove("a.000000")
+    arc(*chunk)
     assert arc("decrypt", "a", *OWNER).out == data
 
 
-def test_an_abandoned_attempt_comes_back_only_whole(data):
-    """spec/threats.md owns up to this."""
+def test_an_attempt_whose_end_was_removed_comes_back_only_whole(data):
+    """Nothing tells a resume that this set was once finished: see spec/threats.md."""
     arc(*SPLIT, "data", *OWNER)
     first, fingerprint = chunks(), fingerprint_of("a")
     sh("rm a.000001 a.000002")

@@ -83,7 +83,7 @@ def test_a_finished_archive_is_left_alone(size):
 
 def test_chunks_after_a_gap_are_written_again_under_fresh_nonces():
     contents = random_bytes(4 * MIB)
-    before = write_all_but(contents, [1])
+    before = write_all_but(contents, [1, 3])
     arc(*RESUME, "data")
     assert kept_of(before) == [0]
     assert arc("decrypt", "a").out == contents
@@ -92,6 +92,110 @@ def test_chunks_after_a_gap_are_written_again_under_fresh_nonces():
 
     Path("a.000002").write_bytes(before["a.000002"])
     arc("decrypt", "a", status=4)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("lost", [[1], [1, 4], [0], [4]], ids=str)
+@pytest.mark.parametrize("at", [MIB - 1, 3 * MIB + 5])
+def test_nothing_goes_that_is_of_another_input(at, lost, piped):
+    contents = random_bytes(5 * MIB)
+    write_all_but(contents, lost, "--parity", 0)
+    overwrite("a.000002" if 0 in lost else "a.000000", 400_000, bytes(512))
+    before = chunks()
+    flip_bit("data", at if 0 not in lost else at + MIB)
+    other = Path("data").read_bytes()
+    arc(*RESUME, "-" if piped else "data", stdin=other, status=2).says("differs", "--force")
+    assert chunks() == before
+    assert sorted(os.listdir()) == [*before, "data", "key"]
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("method", ["none", "zstd"])
+@pytest.mark.parametrize("lost", [0, 1])
+def test_a_finished_set_that_has_lost_data_gets_a_new_fingerprint(data, lost, method, piped):
+    write_all_but(data, [lost], "--compress", method)
+    old = arc("info", "a", "--json").json["fingerprint"]
+    flip_bit("data", lost * MIB)
+    other = Path("data").read_bytes()
+    source = "-" if piped else "data"
+    Path("long").write_bytes(other + b"x")
+    arc(*RESUME, "-" if piped else "long", stdin=other + b"x", status=2).says("goes on")
+    os.remove("long")
+    receipt = arc(*RESUME, source, "--json", stdin=other).says("new fingerprint").json
+    assert receipt["fingerprint"] != old
+    assert (receipt["plaintext_size"], receipt["kept_chunks"]) == (len(data), 0)
+    assert arc("decrypt", "a", "--expect", receipt["fingerprint"]).out == other
+    assert sorted(os.listdir()) == [*chunks(), "data", "key"]
+
+
+def test_a_killed_attempt_to_write_a_set_again_does_not_spare_the_comparison():
+    contents = random_bytes(6 * MIB)
+    write_all_but(contents, [1])
+    before = chunks()
+    with started(ARC, *RESUME, "--threads", "1") as process:
+        process.stdin.write(contents[: 5 * MIB])
+        process.stdin.flush()
+        wait_until(Path("a-arc-new.000000").exists)
+    arc(*RESUME, stdin=contents[:-1] + b"?", status=2).says("differs")
+    assert chunks() == before
+    assert sorted(os.listdir()) == [*before, "data", "key"]
+
+
+def test_writing_a_set_again_drops_no_reader(data):
+    arc("keygen", "-o", "second")
+    both = ("--key-file", "key", "--key-file", "second")
+    write_all_but(data, [1], *both)
+    arc(*RESUME, "data", status=2).says("every key")
+    arc(*RESUME, "data", *both)
+    assert arc("decrypt", "a", "--key-file", "second").out == data
+
+
+@pytest.mark.parametrize("chunk", [1, 2, 3], ids=["inside", "last", "after the end"])
+def test_a_file_of_another_archive_needs_force(data, chunk):
+    write_all_but(data, [])
+    arc("encrypt", "-fo", f"a.{chunk:06}", stdin=b"precious")
+    before = chunks()
+    arc(*RESUME, "data", status=2).says(f"a.{chunk:06} is not a chunk")
+    assert chunks() == before
+    arc(*RESUME, "data", "--force")
+    assert arc("decrypt", "a").out == data
+
+
+def test_a_set_of_which_no_data_can_be_read_needs_force():
+    write_all_but(b"last week" * 1000, [], "--parity", 0)
+    os.truncate("a.000000", 8192 + 200)
+    for source in ("data", "-"):
+        arc(*RESUME, source, stdin=b"this week", status=2).says("nothing shows")
+    arc(*RESUME, "--force", stdin=b"this week")
+    assert arc("decrypt", "a").out == b"this week"
+
+
+def test_a_replacement_does_not_bring_back_a_slot_that_was_removed_meanwhile(data):
+    arc("keygen", "-o", "leaver")
+    write = (*SPLIT, "--chunk-size", "1M", "--key-file", "key", "--key-file", "leaver")
+    arc(*write, stdin=b"old")
+    arc(*write, "-f", "--from-command", "--", "sh", "-c", "cat data data; false", status=7)
+    arc("rekey", "a", "--remove-slot", 1)
+    arc(*RESUME, stdin=data * 2, status=2).says("slot 1", "removed")
+    arc("decrypt", "a", "--key-file", "leaver", status=3)
+
+
+def test_a_reader_who_is_off_the_list_gets_no_more_data(data):
+    staying, leaving = (arc("keygen", "--identity", "-o", name).text.strip() for name in "xy")
+    keys = ("--key-file", "key", "-r", staying)
+    write_all_but(data, [2], *keys, "-r", leaving)
+    arc(*RESUME, "data", *keys, status=2).says("slot 2")
+    arc(*RESUME, "data", *keys, "-r", leaving)
+
+
+def test_a_rekey_is_not_undone_by_a_stale_chunk_before_a_gap():
+    arc("keygen", "-o", "leaver")
+    before = write_all_but(random_bytes(4 * MIB), [], "--key-file", "key", "--key-file", "leaver")
+    arc("rekey", "a", "--remove-slot", 1)
+    Path("a.000000").write_bytes(before["a.000000"])
+    os.remove("a.000001")
+    os.remove("a.000003")
+    arc(*RESUME, "data", status=2).says("rekey")
 
 
 @pytest.mark.parametrize(

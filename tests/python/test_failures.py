@@ -176,6 +176,20 @@ def test_each_status_has_its_class(key, archive):
             assert getattr(error, "errno", None) == (errno.ENOENT if status == 1 else None)
             assert not isinstance(error, EOFError)
     assert arcstream.CommandError.status == 7
+    assert arcstream.InputChangedError.status == 8
+
+
+@pytest.mark.parametrize("split", [False, True])
+@pytest.mark.parametrize("empty", [b"", bytes(10240)], ids=["nothing", "a tar with no members"])
+def test_an_empty_archive_does_not_replace_data(key, split, empty):
+    with arcstream.open("kept", "wb", keys=key, split=not split) as out:
+        out.write(b"precious")
+    out = arcstream.open("kept", "wb", keys=key, split=split)
+    out.write(empty)
+    with pytest.raises(arcstream.UsageError, match="does not replace"):
+        out.close()
+    with arcstream.open("kept", keys=key) as archive:
+        assert archive.read() == b"precious"
 
 
 @pytest.mark.parametrize("can_seek", [True, False])

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "arc/writer.hpp"
 #include "command.hpp"
 #include "destination.hpp"
@@ -17,7 +19,11 @@ namespace {
 
 void check_encrypt_options(const Arguments& arguments) {
   arguments.require("--resume", "--split");
-  arguments.require("--accept-status", "--from-command");
+  const auto accepted = command_options_from(arguments).accepted_statuses;
+  if (std::ranges::count(accepted, static_cast<int>(Code::input_changed)) != std::ssize(accepted)) {
+    arguments.require("--accept-status", "--from-command");
+  }
+  arguments.exclude("--accept-status", {"--plan", "--chunk"});
   arguments.require("--chunk", "--header");
   arguments.require("--header", "--chunk");
   arguments.exclude("--plan", {"--output", "--write-only", "--split", "--chunk", "--from-command"});
@@ -152,6 +158,9 @@ Command encrypt_command() {
            "like the end of the input, and leaves a valid short archive. With --from-command "
            "arc runs the producer itself, and seals the archive only if it exits with 0, or "
            "with a status that --accept-status lists. GNU tar exits with 1 if a file changed.",
+           "An archive is replaced only in a run that exits with 0, and not by an empty input or a "
+           "tar with no members. With --index, a tar that is cut short is a failure. A file that "
+           "changes while it is read gives status 8, which --accept-status 8 makes a warning.",
            "--resume keeps the chunk files that match the input, with their settings, and "
            "writes the rest. To share one input among many writers, run --plan once, and then "
            "--header with --chunk for each number from 0 to one less than it printed. Both "
@@ -182,8 +191,8 @@ Command encrypt_command() {
           only_named({"--plan", "", "FILE", "write only a header; print the number of chunks"}),
           only_named({"--header", "", "FILE", "with --chunk: the header that --plan wrote"}),
           only_named({"--chunk", "", "K", "write only chunk K of INPUT, counting from 0"}),
-          only_named({"--write-only", "", "", "only upload: never list, move or delete"}),
-          {"--accept-status", "", "N,...", "with --from-command: these statuses succeed too", "",
+          only_named({"--write-only", "", "", "only upload: never move or delete"}),
+          {"--accept-status", "", "N,...", "a producer's statuses, or 8, that succeed too", "",
            true, Option::Group::shared},
           only_named(
               {"--expect", "", "FINGERPRINT", "with --resume or --chunk: only this archive"}),

@@ -43,7 +43,7 @@ constexpr std::array<Term, 4> environment_terms = {{
     {"ARC_DISABLE_KERNELS", "set to all, uses OpenSSL in place of arc's own tuned loops"},
 }};
 
-constexpr std::array<Term, 8> status_terms = {{
+constexpr std::array<Term, 9> status_terms = {{
     {"0", "done"},
     {"1", "I/O or system error"},
     {"2", "wrong usage, or an unusable passphrase or key file"},
@@ -52,6 +52,7 @@ constexpr std::array<Term, 8> status_terms = {{
     {"5", "cut short, or a chunk is missing"},
     {"6", "not an arc archive, needs a newer arc, or past a stated limit"},
     {"7", "the command given to --from-command or --to-command failed"},
+    {"8", "the input changed while it was read"},
 }};
 
 std::string with_value(std::string_view name, const Option& option) {

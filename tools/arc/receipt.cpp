@@ -5,6 +5,7 @@
 #include "json.hpp"
 #include "json/reports.hpp"
 #include "messages.hpp"
+#include "text.hpp"
 
 namespace arc::cli {
 
@@ -39,7 +40,14 @@ void with_receipt(const Arguments& arguments, Context context,
   if (latest && latest->plaintext_size == 0) {
     say_warning("the input is empty, so the archive holds nothing");
   }
-  report({});
+  try {
+    report({});
+  } catch (const Error& error) {
+    // Any status but 0 says that an older archive is still in its place.
+    if (!latest || !(arguments.has("--force") || arguments.has("--resume"))) throw;
+    say_warning(concat("the archive is stored, with the fingerprint ", latest->fingerprint,
+                       ", but its receipt is lost: ", error.what()));
+  }
 }
 
 }  // namespace arc::cli

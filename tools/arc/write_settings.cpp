@@ -4,6 +4,7 @@
 
 #include "key_sources.hpp"
 #include "messages.hpp"
+#include "other_commands.hpp"
 
 namespace arc::cli {
 namespace {
@@ -41,6 +42,9 @@ WriteOptions write_options_from(const Arguments& arguments) {
   if (const auto compress = arguments.text("--compress")) read_compression(*compress, options);
   options.label = arguments.text("--label").value_or("");
   options.signing_key = arguments.text("--sign");
+  options.accept_changed_input =
+      std::ranges::count(command_options_from(arguments).accepted_statuses,
+                         static_cast<int>(Code::input_changed)) != 0;
   if (auto percent = arguments.text("--parity")) {
     if (percent->ends_with('%')) percent->pop_back();
     options.parity_percent = static_cast<unsigned>(parse_number("--parity", *percent, 0, 100));

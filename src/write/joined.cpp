@@ -1,0 +1,86 @@
+#include "write/joined.hpp"
+
+#include "storage/names.hpp"
+#include "volume/lookalikes.hpp"
+#include "write/destination.hpp"
+#include "write/new_archive.hpp"
+#include "write/session.hpp"
+#include "write/swap.hpp"
+
+namespace arc::detail {
+namespace {
+
+bool may_be_first_chunk(const Object& file) {
+  try {
+    return holds_chunk(file, 0).value_or(true);
+  } catch (const Error&) {
+    return true;  // It may be in cold storage.
+  }
+}
+
+/// Whether a file of this name would hide a set. It lists no folder, which may be very large.
+bool would_hide_set(const Destination& destination) {
+  constexpr std::size_t longest_name_of_set = 255 - 1 - chunk_digits;
+  const std::string& name = destination.name;
+  if (destination.write_only || !is_replaced_in_one_step(name) ||
+      split_path(name).leaf.size() > longest_name_of_set) {
+    return false;
+  }
+  try {
+    const auto first = find_object(chunk_file_name(name, 0));
+    return (first && may_be_first_chunk(*first)) || find_object(swap_marker_name(name));
+  } catch (const Error& error) {
+    if (is_remote(name)) throw with_write_only_hint(error, name);
+    return false;  // Creating the file will fail too, and under the name that the user gave.
+  }
+}
+
+bool would_replace_file(const Destination& destination) {
+  if (!destination.overwrite || !is_replaced_in_one_step(destination.name)) return false;
+  try {
+    const auto old = find_object(destination.name);
+    return old && old->size != 0;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+/// Returns the set's lock.
+std::unique_ptr<LockFile> prepare_to_replace_set(Source& input, const Destination& destination) {
+  const std::string& name = destination.name;
+  if (!destination.overwrite) {
+    throw Error(Code::usage, name + " already exists, as a set of chunk files",
+                "add Destination::overwrite to replace it", {}, EEXIST);
+  }
+  auto lock = lock_set(name);
+  const Succession found = list_succession(name);
+  refuse_to_replace_input(input, found);
+  if (found.has_marker) finish_swap(name);
+  return lock;
+}
+
+}  // namespace
+
+Receipt encrypt_joined(GuardedInput& input, const Destination& destination, const Keys& keys,
+                       const WriteOptions& options, const Context& context) {
+  const bool replaces_set = would_hide_set(destination);
+  const auto lock = replaces_set ? prepare_to_replace_set(input, destination) : nullptr;
+  const RandomAccess* file = input.random_access();
+  const auto output =
+      open_output(input, destination.name, destination,
+                  size_with_parity(file != nullptr ? file->size() : 0, parameters_for(options)));
+  JoinedChunks chunks(*output);
+  Receipt receipt = write_new_archive(input, chunks, keys, options, context);
+  if (const auto objection = input.objection(receipt);
+      objection && (replaces_set || would_replace_file(destination))) {
+    throw with_old_archive_kept(*objection, destination.name);
+  }
+  if (replaces_set) {
+    swap_in_file(destination.name, *output, context);
+  } else {
+    output->commit();
+  }
+  return receipt;
+}
+
+}  // namespace arc::detail
