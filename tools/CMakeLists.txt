@@ -1,4 +1,5 @@
 find_package(CLI11 2 REQUIRED)
+pkg_check_modules(ARC_UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/io/*.cpp arc/members/*.cpp ../src/json/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/static_names[.]cpp$")
 if(NOT ARC_TAR)
@@ -13,6 +14,7 @@ add_library(arc_command_objects OBJECT ${sources})
 # Of src, the command includes only json, tar and base/archive_names.hpp.
 target_include_directories(arc_command_objects PRIVATE arc ../src)
 target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(arc_command_objects PRIVATE PkgConfig::ARC_UTF8PROC)
 target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})
 arc_set_compile_options(arc_command_objects)
 
@@ -22,7 +24,7 @@ target_compile_definitions(arc_command_objects PRIVATE
   $<$<BOOL:${ARC_TAR}>:ARC_TAR> $<$<BOOL:${ARC_MOUNT}>:ARC_MOUNT>)
 
 add_executable(arc_command $<TARGET_OBJECTS:arc_command_objects>)
-target_link_libraries(arc_command PRIVATE ${tar_libraries} arc::arc)
+target_link_libraries(arc_command PRIVATE ${tar_libraries} arc::arc PkgConfig::ARC_UTF8PROC)
 set_target_properties(arc_command PROPERTIES
   OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -1,7 +1,6 @@
 #include "keys/symmetric_text.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "arc/error.hpp"
 #include "crypto/hmac.hpp"
@@ -33,15 +32,10 @@ SecretText digits_of_key(Bytes key) {
 }
 
 /// What follows the label in a key file, in upper case, and all of it hex.
-struct TypedDigits {
-  SecretText digits;
-  std::vector<std::size_t> lines;  ///< of each digit
-};
-
-TypedDigits digits_in_key_file(std::string_view text, const std::string& name) {
+SecretText digits_in_key_file(std::string_view text, const std::string& name) {
   const std::vector<std::string_view> lines = lines_of(text);
   std::string_view label = key_file_bare_label;
-  TypedDigits typed;
+  SecretText digits;
   const auto unlabelled = [&] {
     return Error(Code::usage, name + " does not begin with " + std::string(key_file_label),
                  "look for a typo there, and save it as UTF-8; key files come from "
@@ -55,11 +49,10 @@ TypedDigits digits_in_key_file(std::string_view text, const std::string& name) {
         if (c != label.front()) throw unlabelled();
         label.remove_prefix(1);
       } else if (key_file_alphabet.find(c) != std::string_view::npos) {
-        typed.digits.push_back(c);
-        typed.lines.push_back(i);
+        digits.push_back(c);
       } else {
-        throw key_typo(line_of_file(i, name), "digit " + std::to_string(typed.digits.size() + 1) +
-                                                  " is not one of 0-9 and A-F");
+        throw key_typo(line_of_file(i, name),
+                       "digit " + std::to_string(digits.size() + 1) + " is not one of 0-9 and A-F");
       }
     }
   }
@@ -67,7 +60,7 @@ TypedDigits digits_in_key_file(std::string_view text, const std::string& name) {
     throw Error(Code::usage, name + " holds no key", "Key::generate_symmetric() makes one");
   }
   if (!label.empty()) throw unlabelled();
-  return typed;
+  return digits;
 }
 
 Secret<32> key_in_digits(const SecretText& digits) {
@@ -83,58 +76,17 @@ bool match_their_checksum(const SecretText& digits) {
   return digits.size() == key_file_digits && digits_of_key(key_in_digits(digits)) == digits;
 }
 
-/// Whether undoing one slip of the finger at this digit gives a key: a wrong, a swapped or an extra
-/// digit, or a lost one before or after it.
-bool slipped_at(const SecretText& digits, std::size_t at) {
-  const auto mends = [&](std::size_t from, std::size_t count, std::string_view replacement) {
-    if (from + count > digits.size() ||
-        digits.size() - count + replacement.size() != key_file_digits)
-      return false;
-    SecretText changed;
-    for (const std::string_view part :
-         {view_of(digits).substr(0, from), replacement, view_of(digits).substr(from + count)}) {
-      append(changed, part);
-    }
-    return match_their_checksum(changed);
-  };
-  for (const char& digit : key_file_alphabet) {
-    const std::string_view one(&digit, 1);
-    if (mends(at, 1, one) || mends(at, 0, one) || mends(at + 1, 0, one)) return true;
-  }
-  if (at + 1 == digits.size()) return mends(at, 1, "");
-  const SecretText swapped{digits[at + 1], digits[at]};
-  return mends(at, 1, "") || mends(at, 2, view_of(swapped));
-}
-
-/// The checksum finds one slip. Failing that, a single row of another length stands out.
-std::optional<std::size_t> line_of_typo(const TypedDigits& typed) {
-  std::map<std::size_t, std::size_t> digits_on;
-  for (const std::size_t line : typed.lines) ++digits_on[line];
-  std::optional<std::size_t> suspect;
-  for (std::size_t at = 0; at < std::min(typed.digits.size(), key_file_digits + 1); ++at) {
-    const bool is_settled = suspect && digits_on[*suspect] % digits_in_group != 0;
-    if (!is_settled && slipped_at(typed.digits, at)) suspect = typed.lines[at];
-  }
-  if (suspect) return suspect;
-  const std::size_t rows = digits_on.size();
-  std::erase_if(digits_on, [](const auto& row) { return row.second == digits_in_row; });
-  if (digits_on.size() != 1 || rows != key_file_digits / digits_in_row) return std::nullopt;
-  return digits_on.begin()->first;
-}
-
 }  // namespace
 
 Secret<32> parse_symmetric_key(std::string_view text, const std::string& name) {
   refuse_other_files(text, Key::Kind::symmetric, name);
-  const TypedDigits typed = digits_in_key_file(text, name);
-  if (match_their_checksum(typed.digits)) return key_in_digits(typed.digits);
-  const auto line = line_of_typo(typed);
-  const std::size_t count = typed.digits.size();
-  throw key_typo(name + (line ? ", probably on line " + std::to_string(*line + 1) : ""),
-                 count == key_file_digits
-                     ? "the key does not match its checksum"
-                     : "the key has " + std::to_string(count) + " digits, and needs " +
-                           std::to_string(key_file_digits));
+  const SecretText digits = digits_in_key_file(text, name);
+  if (match_their_checksum(digits)) return key_in_digits(digits);
+  const std::size_t count = digits.size();
+  throw key_typo(name, count == key_file_digits
+                           ? "the key does not match its checksum"
+                           : "the key has " + std::to_string(count) + " digits, and needs " +
+                                 std::to_string(key_file_digits));
 }
 
 SecretText format_symmetric_key(Bytes key) {
@@ -153,7 +105,7 @@ SecretText format_symmetric_key(Bytes key) {
 
 bool is_symmetric_key_text(std::string_view text) {
   try {
-    return match_their_checksum(digits_in_key_file(text, "").digits);
+    return match_their_checksum(digits_in_key_file(text, ""));
   } catch (const Error&) {
     return false;
   }

@@ -1,5 +1,7 @@
 #include "text.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -14,20 +16,11 @@ struct Character {
 };
 
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const Character stray{{}, text.substr(0, 1)};
-  if (lead < 0x80) return {lead, stray.bytes};
-  const std::size_t length = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return stray;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0) != 0x80) return stray;
-    code = code << 6 | static_cast<char32_t>(next & 0x3F);
-  }
-  constexpr std::array<char32_t, 3> least = {0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < least.at(length - 2) || code > 0x10FFFF || surrogate) return stray;
-  return {code, text.substr(0, length)};
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t length = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  if (length <= 0) return {{}, text.substr(0, 1)};
+  return {static_cast<char32_t>(code), text.substr(0, static_cast<std::size_t>(length))};
 }
 
 /// Controls, line separators, and the marks that change the direction of text.
