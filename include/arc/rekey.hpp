@@ -20,7 +20,8 @@ struct KeyChanges {
   /// passphrases open. Unless it names a KDF, a slot that is replaced keeps the settings that it
   /// leaves unset. Without any, a replacement keeps its slot's settings if they are not weak.
   std::optional<KdfOptions> kdf;
-  /// Public keys whose slots go. One that has none gets a warning.
+  /// Public keys whose slots go. One that has none gets a warning. If a slot stays that may be
+  /// theirs, nothing is changed, and the error names it.
   Keys remove_recipients{};
 };
 
@@ -35,7 +36,8 @@ struct RekeyReport {
 ARC_API RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& changes,
                           const Context& context = {});
 
-/// For storage that cannot be changed: writes the new header to `header` instead.
+/// For storage that cannot be changed: writes the new header to `header` instead. The archive keeps
+/// its own slots, so removing or replacing a key is refused.
 ARC_API RekeyReport rekey_to(Sink& header, const Archive& archive, const Keys& keys,
                              const KeyChanges& changes, const Context& context = {});
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,11 +19,17 @@ inline constexpr std::size_t header_lead = 72;
 /// The `hmac` and `checksum` lines.
 inline constexpr std::size_t header_tail_size = 71 + checksum_line_size;
 
+class SigningKey;
+
 struct OpeningSignature {
   std::string time;  ///< as in 2026-12-31T23:59:59Z
   ByteVector sshsig;
+  /// Not stored. A writer keeps it for the closing signature, since a pipe gives a key only once.
+  mutable std::shared_ptr<const SigningKey> key{};
 
-  bool operator==(const OpeningSignature&) const = default;
+  bool operator==(const OpeningSignature& other) const {
+    return time == other.time && sshsig == other.sshsig;
+  }
 };
 
 struct Header {

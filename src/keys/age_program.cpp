@@ -120,11 +120,7 @@ SecretText unlocked_by(const Program& program, const ProgramCall& call, const st
 // age would ask again for every archive, so ssh-keygen takes the passphrase off a copy in memory.
 SecretBytes unlocked_ssh_key(const KeyMaterial& key) {
   return key.memory->answer(bytes_of("unlocked"), [&] {
-    const ProgramCall call{.purpose = "unlock " + key.name,
-                           .arguments = {"-q", "-p", "-N", "", "-f", key.value.bytes()},
-                           .variables = {"SSH_ASKPASS_REQUIRE=never"},
-                           .edits_file = true};
-    const SecretText text = unlocked_by(ssh_keygen_for_keys(), call, key.name);
+    const SecretText text = as_plain_openssh_key(key.text(), key.name);
     return secret_bytes(bytes_of(view_of(text)));
   });
 }
@@ -163,10 +159,13 @@ bool stanza_may_fit(const Stanza& stanza, const KeyMaterial& key) {
       return stanza.type == "X25519";
     case KeyFamily::post_quantum:
       return stanza.type == "mlkem768x25519";
-    case KeyFamily::ssh:
-      if (key.public_key.empty()) return stanza.type == "ssh-rsa" || stanza.type == "ssh-ed25519";
-      return key.public_key.starts_with(std::string(stanza.type) + " ") &&
-             stanza.first_argument == age_tag_of_ssh_recipient(key.public_key);
+    case KeyFamily::ssh: {
+      const std::string_view recipient =
+          key.kind == Key::Kind::recipient ? key.text() : std::string_view(key.public_key);
+      if (recipient.empty()) return stanza.type == "ssh-rsa" || stanza.type == "ssh-ed25519";
+      return recipient.starts_with(std::string(stanza.type) + " ") &&
+             stanza.first_argument == age_tag_of_ssh_recipient(recipient);
+    }
     default:
       return key.family == KeyFamily::plugin;  // which alone knows what it can open
   }
@@ -196,12 +195,14 @@ ByteVector age_encrypt(Bytes secret, const Key& key) {
   return file;
 }
 
+bool age_may_be_for(Bytes file, const Key& key) {
+  return std::ranges::any_of(stanzas_of(file), [&](const Stanza& stanza) {
+    return stanza_may_fit(stanza, material_of(key));
+  });
+}
+
 bool age_may_open(Bytes file, const Key& key) {
-  const std::vector<Stanza> stanzas = stanzas_of(file);
-  return key.kind() == Key::Kind::identity &&
-         std::any_of(stanzas.begin(), stanzas.end(), [&](const Stanza& stanza) {
-           return stanza_may_fit(stanza, material_of(key));
-         });
+  return key.kind() == Key::Kind::identity && age_may_be_for(file, key);
 }
 
 SecretBytes age_decrypt(Bytes file, const Key& identity) {
@@ -237,6 +238,19 @@ std::string age_recipient_of(const Key& key) {
 SecretText unlock_identity_file(std::string_view file, const std::string& name) {
   const ProgramCall call{.purpose = "unlock " + name, .arguments = {"-d"}, .input = bytes_of(file)};
   return unlocked_by(age_program("age", false), call, name);
+}
+
+SecretText as_plain_openssh_key(std::string_view pem, const std::string& name) {
+  const ProgramCall call{.purpose = "read " + name,
+                         .arguments = {"-q", "-p", "-N", "", "-f", bytes_of(pem)},
+                         .variables = {"SSH_ASKPASS_REQUIRE=never"},
+                         .edits_file = true};
+  if (examine_ssh_secret_key(pem, name).is_protected) {
+    return unlocked_by(ssh_keygen_for_keys(), call, name);
+  }
+  const ProgramResult result = run_key_program(ssh_keygen_for_keys(), call);
+  if (result.succeeded()) return text_put_out(result);
+  throw program_failure(ssh_keygen_for_keys(), call, result, Code::usage);
 }
 
 SecretText new_post_quantum_identity() {

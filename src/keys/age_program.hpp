@@ -18,7 +18,8 @@ inline bool needs_age(const Slot& slot) {
 
 /// An age file for a recipient or an identity, within the limits for a slot.
 ByteVector age_encrypt(Bytes secret, const Key& key);
-/// Judges by the stanzas, and runs nothing.
+/// These judge by the stanzas, and run nothing. Only the first answers for a recipient.
+bool age_may_be_for(Bytes file, const Key& key);
 bool age_may_open(Bytes file, const Key& key);
 /// Empty if the file is not for this identity.
 SecretBytes age_decrypt(Bytes file, const Key& identity);
@@ -27,6 +28,8 @@ SecretBytes age_decrypt(Bytes file, const Key& identity);
 std::string age_recipient_of(const Key& key);
 /// Has age ask for the passphrase of a file of identities, and gives the text in it.
 SecretText unlock_identity_file(std::string_view file, const std::string& name);
+/// A private key in OpenSSH's own form, with no passphrase. ssh-keygen asks for it if it has one.
+SecretText as_plain_openssh_key(std::string_view pem, const std::string& name);
 /// The text of a file that holds it.
 SecretText new_post_quantum_identity();
 

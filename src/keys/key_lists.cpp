@@ -1,10 +1,12 @@
 #include "keys/key_lists.hpp"
 
+#include "base/text.hpp"
 #include "format/age_file.hpp"
 #include "keys/bech32.hpp"
 #include "keys/key_kinds.hpp"
 #include "keys/material.hpp"
 #include "keys/ssh_keys.hpp"
+#include "keys/ssh_options.hpp"
 
 namespace arc::detail {
 namespace {
@@ -94,12 +96,21 @@ std::string_view last_word_of(std::string_view line) {
   return line.substr(line.find_last_of(" \t:") + 1);
 }
 
+/// Even if it is joined to the end of other text.
+bool ends_in_age_recipient(std::string_view word) {
+  const SecretText lower = in_one_case(word, ascii_lower);
+  const std::size_t start = view_of(lower).rfind(age_recipient_start);
+  return start != std::string_view::npos && bech32_recipient(view_of(lower).substr(start));
+}
+
 /// Its name is the comment on its line.
 KeyMaterial recipient_on(std::string_view line, const std::string& where) {
+  refuse_second_key(line, where);
   const SecretText plain = without_typography(line);
   if (const auto ssh = find_ssh_public_key(view_of(plain))) {
     KeyMaterial key =
         key_for_age(Key::Kind::recipient, KeyFamily::ssh, usable_ssh_recipient(*ssh, where));
+    key.ssh_options = ssh->options;
     key.name = ssh->comment.starts_with('#') ? comment_of(ssh->comment) : ssh->comment;
     return key;
   }
@@ -179,6 +190,23 @@ Keys at_least_one(Keys keys, const std::string& name) {
 
 }  // namespace
 
+void refuse_second_key(std::string_view line, const std::string& where) {
+  const SecretText plain = without_typography(line);
+  std::string_view rest = view_of(plain);
+  int keys = 0;
+  // A key inside the quotes of an option is that option's business. A comment's quotes mean
+  // nothing.
+  while (keys < 2 && !rest.empty()) {
+    std::string_view word = keys == 0 ? take_unquoted_until(rest, " ") : take_until(rest, ' ');
+    while (word.ends_with(',') || word.ends_with(';')) word.remove_suffix(1);
+    if (keys == 0 && word.ends_with('"')) continue;
+    keys += (starts_as_ssh_key(word) ? 1 : 0) + (ends_in_age_recipient(word) ? 1 : 0);
+  }
+  if (keys < 2) return;
+  throw Error(Code::usage, where + " holds more than one key",
+              "put each on a line of its own; `cat` joins them if a file lacks its last line end");
+}
+
 Keys parse_recipients(std::string_view text, const std::string& name) {
   refuse_other_files(text, Key::Kind::recipient, name);
   const std::vector<std::string_view> lines = lines_of(text);
@@ -226,6 +254,25 @@ bool is_public_key_line(std::string_view line) {
   };
   return (says("public key:") || says("recipient:")) &&
          bech32_recipient(last_word_of(view_of(plain)));
+}
+
+SecretText first_secret_pem(std::string_view text, const std::string& name,
+                            const IdentityUnlocker& unlock) {
+  const auto inside = [&](std::string_view file) {
+    return unlock ? first_secret_pem(view_of(unlock(file, name)), name, {}) : SecretText();
+  };
+  if (text.starts_with(age_file_marker)) return inside(text);
+  const std::vector<std::string_view> lines = lines_of(text);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const SecretText significant = significant_part(lines[i]);
+    const std::string_view word = view_of(significant);
+    if (!word.starts_with("-----BEGIN")) continue;
+    const std::string where = line_of_file(i, name);
+    SecretText block = take_pem_block(lines, i, where);
+    if (word.starts_with("-----BEGINAGE")) block = inside(view_of(block));
+    if (view_of(block).find("PRIVATE KEY-----") != std::string_view::npos) return block;
+  }
+  return {};
 }
 
 Keys parse_identities(std::string_view text, const std::string& name,

@@ -22,15 +22,18 @@ struct KeyMaterial {
   bool is_protected = false;
   /// A recipient's owner, or the place of an identity for age.
   std::string name{};
-  /// What a passphrase became under older versions of Unicode, where that differs.
-  std::vector<GuardedBytes> older_forms{};
+  /// A passphrase that NFC changed, as it was before. A writer whose Unicode lacked its characters
+  /// left them alone.
+  std::optional<Key> as_typed{};
+  /// What stood before an SSH recipient in authorized_keys.
+  std::string ssh_options{};
   std::unique_ptr<KeyMemory> memory = std::make_unique<KeyMemory>();
 
   std::string_view text() const { return text_of(value.bytes()); }
+  /// Whether using it may cost a passphrase on the terminal, a PIN or a touch.
+  bool may_ask() const { return family == Family::plugin || is_protected; }
   /// Whether it is an identity whose value is all of its secret.
-  bool is_plain_identity() const {
-    return kind == Key::Kind::identity && family != Family::plugin && !is_protected;
-  }
+  bool is_plain_identity() const { return kind == Key::Kind::identity && !may_ask(); }
   /// The kind of slot that it locks.
   Slot::Kind slot_kind() const {
     if (family == Family::passphrase) return Slot::Kind::passphrase;

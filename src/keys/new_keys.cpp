@@ -8,7 +8,8 @@
 #include "keys/key_kinds.hpp"
 #include "keys/key_lists.hpp"
 #include "keys/material.hpp"
-#include "keys/normal_forms.hpp"
+#include "keys/passphrase_text.hpp"
+#include "keys/ssh_options.hpp"
 #include "keys/symmetric_text.hpp"
 
 namespace arc::detail {
@@ -22,6 +23,7 @@ bool is_identity_text(std::string_view text) {
 }  // namespace
 
 void check_key_for_locking(const Key& key, const Context& context) {
+  refuse_restricted_key(material_of(key).ssh_options, key.owner());
   if (key.kind() != Key::Kind::passphrase) return;
   const std::string_view text = material_of(key).text();
   if (is_public_key_line(text)) {

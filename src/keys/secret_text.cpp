@@ -12,23 +12,6 @@ constexpr std::size_t max_secret_file = 64 * KiB;
 constexpr utf8proc_int32_t byte_order_mark = 0xFEFF;
 constexpr utf8proc_int32_t zero_width_space = 0x200B;
 
-SecretText read_small_file(Source& file, const std::string& name) {
-  SecretText text(max_secret_file + 1);
-  const MutableBytes room(reinterpret_cast<std::uint8_t*>(text.data()), text.size());
-  std::size_t size = 0;
-  while (const std::size_t count = file.read(room.subspan(size))) {
-    size += count;
-    if (size > max_secret_file) {
-      throw Error(Code::usage,
-                  name + " is larger than " + readable_size(max_secret_file) +
-                      ", too large for a passphrase or keys",
-                  "check that it is the right file");
-    }
-  }
-  text.resize(size);
-  return text;
-}
-
 SecretText from_utf16(std::string_view text, const std::string& name) {
   const auto broken = [&] {
     return Error(Code::usage, name + " begins as UTF-16 but is not valid UTF-16",
@@ -80,6 +63,23 @@ bool is_invisible(utf8proc_int32_t code) {
 }
 
 }  // namespace
+
+SecretText read_small_file(Source& file, const std::string& name) {
+  SecretText text(max_secret_file + 1);
+  const MutableBytes room(reinterpret_cast<std::uint8_t*>(text.data()), text.size());
+  std::size_t size = 0;
+  while (const std::size_t count = file.read(room.subspan(size))) {
+    size += count;
+    if (size > max_secret_file) {
+      throw Error(Code::usage,
+                  name + " is larger than " + readable_size(max_secret_file) +
+                      ", too large for a passphrase or keys",
+                  "check that it is the right file");
+    }
+  }
+  text.resize(size);
+  return text;
+}
 
 SecretText read_secret_text(Source& file, const std::string& name) {
   SecretText text = read_small_file(file, name);

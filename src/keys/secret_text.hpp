@@ -44,7 +44,9 @@ inline void append(SecretText& to, std::string_view text) {
   for (const char c : text) to.push_back(c);
 }
 
-/// All of a small file, with no byte order mark. UTF-16 becomes UTF-8; other bytes are not checked.
+/// All of a file that is small enough to be keys.
+SecretText read_small_file(Source& file, const std::string& name);
+/// The same, with no byte order mark. UTF-16 becomes UTF-8; other bytes are not checked.
 SecretText read_secret_text(Source& file, const std::string& name);
 /// Lines end in LF, CRLF or CR. There is always a first line.
 std::vector<std::string_view> lines_of(std::string_view text);

@@ -7,8 +7,6 @@
 namespace arc::detail {
 namespace {
 
-using SlotSecrets = std::vector<SecretBytes>;
-
 /// As fresh as what is `unique` to the slot.
 ByteArray<16> recipient_salt(Bytes unique, Bytes recipient, const FileKey& file_key) {
   ByteVector info;
@@ -35,18 +33,11 @@ SecretBytes lock_with_passphrase(Slot& slot, const Key& key, const Secret<32>& /
   return stretched_for(slot, value_of(key));
 }
 
-SlotSecrets passphrase_secrets(const Slot& slot, const Key& key) {
+SecretBytes passphrase_secret(const Slot& slot, const Key& key) {
   const KeyMaterial& material = material_of(key);
   if (material.family != KeyFamily::passphrase) return {};
-  SlotSecrets secrets;
-  const auto add = [&](const GuardedBytes& form) {
-    const std::string question = slot.label() + " " + std::to_string(secrets.size());
-    secrets.push_back(material.memory->answer(bytes_of(question),
-                                              [&] { return stretched_for(slot, form.bytes()); }));
-  };
-  add(material.value);
-  for (const GuardedBytes& form : material.older_forms) add(form);
-  return secrets;
+  return material.memory->answer(bytes_of(slot.label()),
+                                 [&] { return stretched_for(slot, value_of(key)); });
 }
 
 // Key files
@@ -56,9 +47,9 @@ SecretBytes lock_with_key_file(Slot& /*slot*/, const Key& key, const Secret<32>&
   return secret_bytes(value_of(key));
 }
 
-SlotSecrets key_file_secrets(const Slot& /*slot*/, const Key& key) {
+SecretBytes key_file_secret(const Slot& /*slot*/, const Key& key) {
   if (material_of(key).family != KeyFamily::symmetric) return {};
-  return {secret_bytes(value_of(key))};
+  return secret_bytes(value_of(key));
 }
 
 // X25519
@@ -70,7 +61,7 @@ PublicKey x25519_recipient_of(const Key& key) {
   return recipient;
 }
 
-SlotSecrets x25519_agreement(Bytes own_secret, Bytes peer, const Slot& slot,
+SecretBytes x25519_agreement(Bytes own_secret, Bytes peer, const Slot& slot,
                              const PublicKey& recipient) {
   const auto shared = x25519_shared_secret(own_secret, peer);
   if (!shared) return {};
@@ -78,7 +69,7 @@ SlotSecrets x25519_agreement(Bytes own_secret, Bytes peer, const Slot& slot,
   copy_bytes(*shared, secret.data());
   copy_bytes(slot.ephemeral, &secret[32]);
   copy_bytes(recipient, &secret[64]);
-  return {secret};
+  return secret;
 }
 
 ByteArray<16> x25519_salt(const Slot& slot, const Key& key, const FileKey& file_key) {
@@ -95,15 +86,15 @@ SecretBytes lock_with_x25519(Slot& slot, const Key& key, const Secret<32>& seed,
       recipient.back() < 0x7f ||
       (recipient.back() == 0x7f && !std::all_of(recipient.begin() + 1, recipient.end() - 1,
                                                 [](std::uint8_t byte) { return byte == 0xff; }));
-  const SlotSecrets secrets = x25519_agreement(seed, recipient, slot, recipient);
-  if (secrets.empty() || !reduced) {
+  SecretBytes secret = x25519_agreement(seed, recipient, slot, recipient);
+  if (secret.empty() || !reduced) {
     throw Error(Code::usage, "the recipient " + key.public_key() + " is not a usable public key",
                 "make a key pair with Key::generate_identity()");
   }
-  return secrets.front();
+  return secret;
 }
 
-SlotSecrets x25519_secrets(const Slot& slot, const Key& key) {
+SecretBytes x25519_secret(const Slot& slot, const Key& key) {
   if (material_of(key).family != KeyFamily::x25519) return {};
   return x25519_agreement(value_of(key), slot.ephemeral, slot, x25519_recipient_of(key));
 }
@@ -126,19 +117,19 @@ SecretBytes lock_with_age(Slot& slot, const Key& key, const Secret<32>& seed,
   return secret_bytes(seed);
 }
 
-SlotSecrets age_secrets(const Slot& slot, const Key& key) {
+SecretBytes age_secret(const Slot& slot, const Key& key) {
   if (!age_may_open(slot.age_file, key)) return {};
-  const SecretBytes secret = age_decrypt(slot.age_file, key);
+  SecretBytes secret = age_decrypt(slot.age_file, key);
   if (secret.size() != sizeof(Secret<32>)) return {};
-  return {secret};
+  return secret;
 }
 
 bool age_grew_from(const Slot& slot, const Key& identity, const Secret<32>& seed,
                    const FileKey& file_key) {
   if (slot.salt != age_salt(slot, identity, file_key)) return false;
   try {
-    const SlotSecrets secrets = age_secrets(slot, identity);
-    return !secrets.empty() && equal_in_constant_time(secrets.front(), seed);
+    const SecretBytes secret = age_secret(slot, identity);
+    return !secret.empty() && equal_in_constant_time(secret, seed);
   } catch (const SlotRefused&) {
     return false;
   }
@@ -152,11 +143,11 @@ bool hides_its_owner(const Slot& slot, const FileKey& file_key) {
   return slot.salt == recipient_salt(sha256(slot.age_file), {}, file_key);
 }
 
-const SlotMethod passphrase_method{"a passphrase", lock_with_passphrase, passphrase_secrets};
+const SlotMethod passphrase_method{"a passphrase", lock_with_passphrase, passphrase_secret};
 const SlotMethod key_file_method{"a key file (Key::read_symmetric())", lock_with_key_file,
-                                 key_file_secrets};
-const SlotMethod x25519_method{identity_needed, lock_with_x25519, x25519_secrets, x25519_salt,
+                                 key_file_secret};
+const SlotMethod x25519_method{identity_needed, lock_with_x25519, x25519_secret, x25519_salt,
                                x25519_grew_from};
-const SlotMethod age_method{identity_needed, lock_with_age, age_secrets, age_salt, age_grew_from};
+const SlotMethod age_method{identity_needed, lock_with_age, age_secret, age_salt, age_grew_from};
 
 }  // namespace arc::detail

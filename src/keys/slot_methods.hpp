@@ -11,8 +11,8 @@ struct SlotMethod {
   /// Fills in the slot's own fields, and gives its secret. A kind for public keys takes all that it
   /// would draw by chance from `seed`, and sets the salt.
   SecretBytes (*lock)(Slot& slot, const Key& key, const Secret<32>& seed, const FileKey& file_key);
-  /// What the secret is if this key opens the slot: none for a key that cannot, and seldom several.
-  std::vector<SecretBytes> (*secrets)(const Slot& slot, const Key& key);
+  /// What the secret is if this key opens the slot. Empty for a key that cannot.
+  SecretBytes (*secret)(const Slot& slot, const Key& key);
 
   // Only the kinds for public keys have these.
 

@@ -97,14 +97,16 @@ bool bears_owners_mark(const Header& header, const Key& identity, const FileKey&
 
 std::optional<FileKey> open_slot(const Slot& slot, const Key& key, const ArchiveId& id) {
   if (!slot.is_known() || key.kind() == Key::Kind::recipient) return std::nullopt;
-  for (const SecretBytes& secret : method_of(slot).secrets(slot, key)) {
+  if (const SecretBytes secret = method_of(slot).secret(slot, key); !secret.empty()) {
     const Wrapping wrapping = wrapping_from(secret, slot, id);
-    if (!equal_in_constant_time(slot_tag(slot, wrapping), slot.tag)) continue;
-    FileKey file_key(file_key_size);
-    xor_with_pad(slot.wrapped_key, wrapping, file_key.bytes());
-    return file_key;
+    if (equal_in_constant_time(slot_tag(slot, wrapping), slot.tag)) {
+      FileKey file_key(file_key_size);
+      xor_with_pad(slot.wrapped_key, wrapping, file_key.bytes());
+      return file_key;
+    }
   }
-  return std::nullopt;
+  const std::optional<Key>& as_typed = material_of(key).as_typed;
+  return as_typed ? open_slot(slot, *as_typed, id) : std::nullopt;
 }
 
 bool slot_is_for(const Slot& slot, const Key& key, const FileKey& file_key, const ArchiveId& id) {

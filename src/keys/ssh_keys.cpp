@@ -5,7 +5,8 @@
 #include "base/text.hpp"
 #include "crypto/base64.hpp"
 #include "crypto/hmac.hpp"
-#include "keys/bech32.hpp"
+#include "keys/secret_text.hpp"
+#include "keys/ssh_options.hpp"
 
 namespace arc::detail {
 namespace {
@@ -51,35 +52,10 @@ bool is_ssh_key_type(std::string_view word) {
           word.starts_with("sk-ssh-") || word.starts_with("sk-ecdsa-"));
 }
 
-/// As sshd reads options: spaces count between quotes, and \" is no quote.
 std::string_view take_ssh_field(std::string_view& line) {
-  std::size_t end = 0;
-  for (bool quoted = false;
-       end < line.size() && (quoted || (line[end] != ' ' && line[end] != '\t')); ++end) {
-    if (line.substr(end, 2) == "\\\"") {
-      ++end;
-    } else if (line[end] == '"') {
-      quoted = !quoted;
-    }
-  }
-  const std::string_view field = line.substr(0, end);
-  line = trimmed(line.substr(end));
+  const std::string_view field = take_unquoted_until(line, " \t");
+  line = trimmed(line);
   return field;
-}
-
-bool names_an_authority(std::string_view options) {
-  std::string outside_quotes = ",";
-  bool quoted = false;
-  for (std::size_t at = 0; at < options.size(); ++at) {
-    if (options.substr(at, 2) == "\\\"") {
-      ++at;
-    } else if (options[at] == '"') {
-      quoted = !quoted;
-    } else if (!quoted) {
-      outside_quotes += ascii_lower(options[at]);
-    }
-  }
-  return (outside_quotes + ",").find(",cert-authority,") != std::string::npos;
 }
 
 Error unusable_ssh_key(const std::string& where, const std::string& what) {
@@ -93,6 +69,14 @@ Error unusable_ssh_key(const std::string& where, const std::string& what) {
 bool SshKeyLine::is_well_formed() const {
   const auto blob = from_base64(base64);
   return blob && SshStrings(*blob).next() == type;
+}
+
+bool starts_as_ssh_key(std::string_view base64) {
+  // These characters are the length of the type, and its first five letters.
+  const ByteVector start = from_base64(base64.substr(0, 12)).value_or(ByteVector());
+  if (!base64.starts_with("AAAA") || start.size() != 9) return false;
+  const std::string_view type = text_of(start).substr(4);
+  return type.starts_with("ssh-") || type.starts_with("sk-") || type == "ecdsa";
 }
 
 std::optional<SshKeyLine> find_ssh_public_key(std::string_view line) {

@@ -20,6 +20,8 @@ struct SshKeyLine {
   bool is_well_formed() const;
 };
 
+/// Whether this word begins as the base64 of every SSH public key does.
+bool starts_as_ssh_key(std::string_view base64);
 /// Nothing unless a type of SSH key starts the line, or follows its options.
 std::optional<SshKeyLine> find_ssh_public_key(std::string_view line);
 /// "TYPE BASE64". A key that is mistyped, or that age cannot use, is refused as `where`.

@@ -40,35 +40,52 @@ std::optional<FileKey> Unlocker::unlock(const Header& header) {
   for (const FileKey& key : candidates_) {
     if (header_is_authentic(header, key)) return FileKey(key.bytes());
   }
-  std::vector<Slot> cheap;
-  std::vector<Slot> costly;
+  std::vector<Slot> built_in;
+  std::vector<Slot> for_age;
+  std::vector<Slot> stretched;
   for (const Slot& slot : header.slots) {
     kinds_.insert(key_needed_for(slot));
     if (!slot.is_known() || !seen_.insert(encode_slot(slot)).second) continue;
-    (slot.takes_passphrase() ? costly : cheap).push_back(slot);
+    const auto suits_age = [&](const Key& key) { return age_may_open(slot.age_file, key); };
+    if (!needs_age(slot)) {
+      (slot.takes_passphrase() ? stretched : built_in).push_back(slot);
+    } else if (std::ranges::any_of(keys_, suits_age) && ++age_slots_ <= most_age_slots) {
+      for_age.push_back(slot);
+    }
   }
-  // What is built in comes first, so that age runs, and asks, only where it must.
-  std::stable_partition(cheap.begin(), cheap.end(), std::not_fn(needs_age));
-  if (auto key = try_slots(header, cheap)) return key;
-  if (costly.empty() || !has_passphrase()) return std::nullopt;
+  // From the least trouble to the most, so that age runs, and the user is asked, only if need be.
+  if (auto key = try_slots(header, built_in, Asks::nothing)) return key;
+  if (auto key = try_slots(header, for_age, Asks::nothing)) return key;
+  if (auto key = try_passphrases(header, stretched)) return key;
+  if (auto key = try_slots(header, for_age, Asks::passphrase)) return key;
+  return try_slots(header, for_age, Asks::token);
+}
 
-  const std::uint64_t cost = spent_ + cost_of(costly);
+Unlocker::Asks Unlocker::asked_by(const Key& key) {
+  const KeyMaterial& material = material_of(key);
+  if (material.family == KeyFamily::plugin) return Asks::token;
+  return material.is_protected ? Asks::passphrase : Asks::nothing;
+}
+
+std::optional<FileKey> Unlocker::try_passphrases(const Header& header,
+                                                 const std::vector<Slot>& slots) {
+  if (slots.empty() || !has_passphrase()) return std::nullopt;
+  const std::uint64_t cost = spent_ + cost_of(slots);
   if (cost > budget_) {
-    too_costly_ = over_budget(costly, cost, budget_);
+    too_costly_ = over_budget(slots, cost, budget_);
     // They were not tried, and another copy may hold some of them in cheaper company.
-    for (const Slot& slot : costly) seen_.erase(encode_slot(slot));
+    for (const Slot& slot : slots) seen_.erase(encode_slot(slot));
     return std::nullopt;
   }
   spent_ = cost;
-  return try_slots(header, costly);
+  return try_slots(header, slots, Asks::nothing);
 }
 
-std::optional<FileKey> Unlocker::try_slots(const Header& header, const std::vector<Slot>& slots) {
+std::optional<FileKey> Unlocker::try_slots(const Header& header, const std::vector<Slot>& slots,
+                                           Asks asks) {
   for (const Slot& slot : slots) {
-    const auto suits_age = [&](const Key& key) { return age_may_open(slot.age_file, key); };
-    if (std::any_of(keys_.begin(), keys_.end(), suits_age) && ++age_slots_ > most_age_slots)
-      continue;
     for (const Key& key : keys_) {
+      if (asked_by(key) != asks) continue;
       auto file_key = try_key(slot, key, header.parameters.id);
       if (!file_key) continue;
       opened_slot_ = slot.number;

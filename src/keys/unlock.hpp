@@ -25,7 +25,12 @@ class Unlocker {
   Error failure(const std::string& name) const;
 
  private:
-  std::optional<FileKey> try_slots(const Header& header, const std::vector<Slot>& slots);
+  /// What using a key asks of the user.
+  enum class Asks { nothing, passphrase, token };
+
+  static Asks asked_by(const Key& key);
+  std::optional<FileKey> try_passphrases(const Header& header, const std::vector<Slot>& slots);
+  std::optional<FileKey> try_slots(const Header& header, const std::vector<Slot>& slots, Asks asks);
   std::optional<FileKey> try_key(const Slot& slot, const Key& key, const ArchiveId& id);
   bool has_passphrase() const;
 

@@ -2,6 +2,7 @@
 
 #include "crypto/crc64.hpp"
 #include "rekey/header_copies.hpp"
+#include "repair/header_history.hpp"
 #include "volume/window.hpp"
 
 namespace arc::detail {
@@ -49,6 +50,22 @@ bool CopyCensus::holds(const Copy& copy, const Header& header) const {
 bool CopyCensus::has_copy_of(const Header& header) const {
   return std::any_of(copies_.begin(), copies_.end(),
                      [&](const Copy& copy) { return holds(copy, header); });
+}
+
+bool CopyCensus::has_intact_copy() const {
+  return std::ranges::any_of(copies_, [](const Copy& copy) { return copy.version.has_value(); });
+}
+
+std::optional<Header> CopyCensus::header_of_torn_rekey(const Volumes& volumes) const {
+  if (versions_.size() != 1 || !has_intact_copy()) return std::nullopt;
+  const Header& header = versions_.front();
+  const auto is_torn = [&](const Copy& copy) {
+    const ByteVector remains =
+        read_up_to(*volumes.open(copy.at.part), copy.at.offset, header.parameters.header_size);
+    return shows_other_slots(remains, header);
+  };
+  if (header.generation == 1 || std::ranges::none_of(differing_from(header), is_torn)) return {};
+  return header;
 }
 
 std::vector<CopyCensus::Copy> CopyCensus::differing_from(const Header& header) const {

@@ -21,6 +21,10 @@ class CopyCensus {
   /// newest first.
   std::vector<Header> authenticate(const FileKey& key);
   bool has_copy_of(const Header& header) const;
+  bool has_intact_copy() const;
+  /// The header of a rekey that was stopped inside its last write: all the intact copies are that
+  /// one, and what is left of another still shows the slots before it.
+  std::optional<Header> header_of_torn_rekey(const Volumes& volumes) const;
   /// The copies that are not `header`, in a safe order for writing it: first those that are damaged
   /// anyway, then from the last to the first. One end of the archive then always has an intact
   /// copy.

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "keys/material.hpp"
 #include "keys/new_keys.hpp"
+#include "rekey/removal_check.hpp"
 
 namespace arc::detail {
 namespace {
@@ -42,17 +44,10 @@ class SlotEditor {
   }
 
   void remove(const Key& recipient) {
-    const auto is_theirs = [&](const Slot& slot) { return is_for(slot, recipient); };
-    std::erase_if(slots_, [&](const auto& entry) { return is_theirs(entry.second); });
-    for (const Header& header : generations_) {
-      if (std::any_of(header.slots.begin(), header.slots.end(), is_theirs)) return;
+    if (recipient.kind() != Key::Kind::recipient) {
+      throw Error(Code::usage, "KeyChanges::remove_recipients takes only public keys");
     }
-    warn(context_, "there is no slot for " + recipient.owner());
-    for (const auto& [number, slot] : slots_) {
-      if (!hides_its_owner(slot, file_key_)) continue;
-      warn(context_, "slot " + std::to_string(number) + " was made with a plugin's identity, and " +
-                         "does not show whose it is; KeyChanges::remove takes it by its number");
-    }
+    std::erase_if(slots_, [&](const auto& entry) { return is_for(entry.second, recipient); });
   }
 
   // A key file that only opened the archive must not lose its slot to a new passphrase.
@@ -172,18 +167,6 @@ bool brings_passphrase(const KeyChanges& changes) {
          std::any_of(changes.add.begin(), changes.add.end(), is_passphrase);
 }
 
-void refuse_adding_the_removed(const KeyChanges& changes) {
-  for (const Key& removed : changes.remove_recipients) {
-    if (removed.kind() != Key::Kind::recipient) {
-      throw Error(Code::usage, "KeyChanges::remove_recipients takes only public keys");
-    }
-    const auto added = std::find(changes.add.begin(), changes.add.end(), removed);
-    if (added == changes.add.end()) continue;
-    throw Error(Code::usage, added->owner() + " is both to be added and to be removed",
-                "nothing was changed; leave it out of one of the two");
-  }
-}
-
 void require_room(const Header& header) {
   const std::size_t needed = space_needed(header);
   if (needed <= header.parameters.header_size) return;
@@ -208,9 +191,13 @@ void warn_of_lost_keys(const Header& before, const Header& after, const FileKey&
   const std::vector<Slot> gone = slots_only_in(before.slots, after.slots);
   for (const Key& key : keys) {
     if (is_passphrase(key) && cost_of(before.slots) > context.kdf_budget) continue;
+    // A warning is not worth a PIN or a touch, where the public key can answer.
+    const KeyMaterial& material = material_of(key);
+    const bool has_stand_in = material.may_ask() && !material.public_key.empty();
+    const Key tried = has_stand_in ? Key::recipient(material.public_key) : key;
     const auto opens = [&](const Slot& slot) {
       try {
-        return slot_is_for(slot, key, file_key, before.parameters.id);
+        return slot_is_for(slot, tried, file_key, before.parameters.id);
       } catch (const Error&) {
         return false;  // a key that cannot be tried is not the one in use
       }
@@ -235,7 +222,6 @@ void warn_of_late_post_quantum(const Header& before, const Header& after, const 
 Header apply_key_changes(const std::vector<Header>& generations, bool unfinished,
                          const FileKey& file_key, const Keys& keys, const KeyChanges& changes,
                          const Context& context) {
-  refuse_adding_the_removed(changes);
   SlotEditor editor(generations, file_key, changes, context);
   for (const unsigned number : std::set(changes.remove.begin(), changes.remove.end())) {
     editor.remove(number, unfinished);
@@ -247,6 +233,9 @@ Header apply_key_changes(const std::vector<Header>& generations, bool unfinished
 
   Header header = generations.front();
   header.slots = editor.slots();
+  for (const Key& recipient : changes.remove_recipients) {
+    require_shut_out(recipient, header.slots, generations, file_key, context);
+  }
   if (header.slots == generations.front().slots) return header;
   if (std::none_of(header.slots.begin(), header.slots.end(), std::mem_fn(&Slot::is_known))) {
     throw Error(Code::usage, "that would remove the last slot that can open the archive",

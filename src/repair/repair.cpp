@@ -6,6 +6,7 @@
 #include "base/access.hpp"
 #include "base/zeros.hpp"
 #include "repair/damage_collector.hpp"
+#include "repair/header_history.hpp"
 #include "repair/updater.hpp"
 #include "volume/first_frame.hpp"
 
@@ -25,7 +26,9 @@ class Repair : public DamageCollector {
     const bool needs_header =
         damage.kind == Damage::Kind::header || damage.kind == Damage::Kind::cut;
     if (needs_header && chunks_without_header_.contains(damage.chunk)) {
-      damage.description += ", and the intact header copies differ: finish with arc::rekey()";
+      damage.description += given_header_is_outdated_
+                                ? ", and was rekeyed since the header given was saved"
+                                : ", and the intact header copies differ: finish with arc::rekey()";
       return false;
     }
     if (can_store(finding)) return true;
@@ -43,6 +46,7 @@ class Repair : public DamageCollector {
   }
 
   virtual void finish() = 0;
+  bool given_header_is_outdated() const { return given_header_is_outdated_; }
 
  protected:
   /// `right` is empty if the piece is lost for good.
@@ -63,13 +67,17 @@ class Repair : public DamageCollector {
       if (agreed.empty()) append(agreed, record->bytes);
       if (!same_bytes(agreed, record->bytes)) return agreed = {};
     }
-    if (agreed.empty()) agreed = session_.copy().bytes;
+    if (!agreed.empty()) return agreed;
+    given_header_is_outdated_ = session_.storage().header_source() != nullptr &&
+                                remains_show_rekey(volumes(), session_.copy().header);
+    if (!given_header_is_outdated_) agreed = session_.copy().bytes;
     return agreed;
   }
 
   ReadSession& session_;
   std::optional<ByteVector> agreed_header_;
   std::set<std::uint64_t> chunks_without_header_;
+  bool given_header_is_outdated_ = false;
 };
 
 /// A file is the property of the archive that it starts as, whichever one is being repaired.
@@ -159,6 +167,36 @@ class RepairToCopy final : public Repair {
   std::uint64_t padding_allowed_;
 };
 
+/// The newest among the intact copies at the ends of its files, whatever header was given apart.
+std::optional<Header> newest_stored_header(const ArchiveStorage& storage) {
+  std::optional<Header> newest;
+  search_headers(storage.volumes(), Reach::near_ends, [&](const HeaderCopy& copy) {
+    const bool is_newer = !newest || copy.header.generation > newest->generation;
+    if (is_newer && copy.header.same_archive(storage.copy().header)) newest = copy.header;
+    return false;
+  });
+  return newest;
+}
+
+/// A merge takes its header from the first copy.
+void refuse_undoing_rekey(const ArchiveStorage& first, const ArchiveStorage& second,
+                          const std::string& names) {
+  const Header result = newest_stored_header(first).value_or(first.copy().header);
+  const auto other = newest_stored_header(second);
+  if (other ? other->generation > result.generation
+            : remains_show_rekey(second.volumes(), result)) {
+    throw Error(Code::usage, names + " have different keys: the second was rekeyed later",
+                "name the newer copy first; the result takes its header from the first");
+  }
+  if (const auto number = other ? slot_removed_in(*other, result) : std::nullopt) {
+    throw Error(
+        Code::usage,
+        names + " were rekeyed apart, and only the first has slot " + std::to_string(*number),
+        "name the other copy first, or remove that slot with arc::rekey(); the result "
+        "takes its header from the first");
+  }
+}
+
 void check_other_copy(const Archive& archive, const RepairOptions& options) {
   if (!options.other_copy) return;
   const ArchiveStorage& first = Access::storage(archive);
@@ -172,10 +210,7 @@ void check_other_copy(const Archive& archive, const RepairOptions& options) {
     throw Error(Code::usage, names + " are not copies of one archive",
                 "encrypting the same input twice makes two archives; repair them one at a time");
   }
-  if (second.copy().header.generation > first.copy().header.generation) {
-    throw Error(Code::usage, names + " have different keys: the second was rekeyed later",
-                "name the newer copy first; the result takes its header from the first");
-  }
+  refuse_undoing_rekey(first, second, names);
 }
 
 }  // namespace
@@ -215,7 +250,8 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
     const std::string count =
         left.size() == 1 ? "1 fault" : std::to_string(left.size()) + " faults";
     report.failure = {first.code(), count + " could not be mended; " + first.what(),
-                      std::string(detail::beyond_repair)};
+                      std::string(work->given_header_is_outdated() ? detail::header_is_outdated
+                                                                   : detail::beyond_repair)};
   }
   return report;
 }

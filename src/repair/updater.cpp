@@ -49,12 +49,21 @@ File& Updater::open(std::size_t part) {
   return *file_;
 }
 
-void Updater::patch(Location at, Bytes bytes, std::optional<std::uint64_t> old_crc) {
+void Updater::replace(Location at, Bytes bytes, std::uint64_t old_crc) {
   File& file = open(at.part);
   ByteVector old(bytes.size());
   std::vector<Range> unreadable;
   old.resize(read_around_faults(file, at.offset, old, unreadable));
-  if (old_crc && crc64(old) != old_crc) throw changed_meanwhile(file.name());
+  if (crc64(old) != old_crc) throw changed_meanwhile(file.name());
+  if (!unreadable.empty()) return patch(at, bytes);
+  write(at.offset, bytes);
+}
+
+void Updater::patch(Location at, Bytes bytes) {
+  File& file = open(at.part);
+  ByteVector old(bytes.size());
+  std::vector<Range> unreadable;
+  old.resize(read_around_faults(file, at.offset, old, unreadable));
 
   std::size_t run = 0;
   for (std::size_t begin = 0, size = 0; begin < bytes.size(); begin += size) {

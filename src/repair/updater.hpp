@@ -20,8 +20,10 @@ class Updater {
   Updater(const Volumes& volumes, const std::string& alternative, Time time = Time::moves);
 
   /// Writes only the sectors that differ, so that a torn write cannot spoil what was right.
-  /// `old_crc` is that of the bytes there, for a caller who read them some time ago.
-  void patch(Location at, Bytes bytes, std::optional<std::uint64_t> old_crc = {});
+  void patch(Location at, Bytes bytes);
+  /// For what is sound before and after: one write, so that a kill leaves the one or the other.
+  /// `old_crc` is that of the bytes there, as the caller read them.
+  void replace(Location at, Bytes bytes, std::uint64_t old_crc);
   std::uint64_t size_of(std::size_t part) { return open(part).size(); }
   /// An unreadable sector can be written only as a whole, so it waits until patches have covered
   /// it. This gives up those that still wait, and tells where they start.

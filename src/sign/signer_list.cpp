@@ -2,8 +2,11 @@
 
 #include "arc/error.hpp"
 #include "base/memory_io.hpp"
+#include "base/text.hpp"
 #include "crypto/base64.hpp"
-#include "keys/secret_text.hpp"
+#include "keys/key_kinds.hpp"
+#include "keys/key_lists.hpp"
+#include "sign/sshsig.hpp"
 
 namespace arc::detail {
 namespace {
@@ -60,6 +63,17 @@ std::optional<ListedSigner> parse_signer_line(std::string_view rest) {
   return std::nullopt;
 }
 
+/// ssh-keygen would take them for a name, and so ignore what they say.
+bool starts_with_options(std::string_view line) {
+  const std::string_view first = take_signer_word(line);
+  return first.find("=\"") != std::string_view::npos ||
+         starts_in_any_case(first, "cert-authority,") || first == "cert-authority";
+}
+
+std::string line_of_signers(std::size_t number) {
+  return "line " + std::to_string(number) + " of the list of signers";
+}
+
 }  // namespace
 
 std::vector<ListedSigner> parse_signer_list(std::string_view file) {
@@ -75,13 +89,38 @@ std::vector<ListedSigner> parse_signer_list(std::string_view file) {
     line = without_leading_space(line);
     if (line.empty() || line.starts_with('#')) continue;
     auto signer = parse_signer_line(line);
-    if (!signer) {
-      throw unusable_signers("line " + std::to_string(number) +
-                             " of the list of signers holds no whole SSH public key");
-    }
+    const std::string where = line_of_signers(number);
+    refuse_second_key(line, where);
+    if (!signer) throw unusable_signers(where + " holds no whole SSH public key");
+    if (starts_with_options(line))
+      throw unusable_signers(where + " has no name before its options");
+    signer->line_number = number;
     signers.push_back(std::move(*signer));
   }
   if (signers.empty()) throw unusable_signers("the list of signers is empty");
+  return signers;
+}
+
+std::vector<ListedSigner> checked_signer_list(std::string_view file) {
+  std::vector<ListedSigner> signers = parse_signer_list(file);
+  std::string lines;
+  for (const ListedSigner& signer : signers) lines += signer.line + "\n";
+  // Looking in vain, it parses every line, and complains as in "/dev/fd/4:2: bad options: ...".
+  const std::string signature = armoured(signature_by_nobody());
+  const ProgramResult result = run_program(
+      ssh_keygen,
+      {.purpose = "check the list of signers",
+       .arguments = {"-Y", "find-principals", "-f", bytes_of(lines), "-s", bytes_of(signature)}});
+  for (std::string_view rest = result.errors; !rest.empty();) {
+    std::string_view complaint = take_until(rest, '\n');
+    if (!take_until(complaint, ':').starts_with("/dev/fd/")) continue;
+    const std::size_t nth = whole_number<std::size_t>(take_until(complaint, ':')).value_or(0);
+    if (nth == 0 || nth > signers.size()) continue;
+    throw Error(Code::usage,
+                "ssh-keygen cannot read " + line_of_signers(signers[nth - 1].line_number) + ":" +
+                    std::string(take_until(complaint, '\r')),
+                "mend or remove that line; 'man ssh-keygen' has its form under ALLOWED SIGNERS");
+  }
   return signers;
 }
 

@@ -15,10 +15,13 @@ struct ListedSigner {
   bool has_options = false;  ///< one of them may make it an authority for certificates
   /// Set if the file had a plain public key, and the line was made from that.
   std::optional<std::string> comment;
+  std::size_t line_number = 0;
 };
 
 /// Takes an allowed_signers file, plain public keys, or both. A line that is neither, and a file
 /// with no key, are `Code::usage`.
 std::vector<ListedSigner> parse_signer_list(std::string_view file);
+/// The same, and a line that ssh-keygen cannot read is `Code::usage` too, whoever's it is.
+std::vector<ListedSigner> checked_signer_list(std::string_view file);
 
 }  // namespace arc::detail

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "arc/terminal.hpp"
+#include "sign/signing_key.hpp"
 #include "sign/sshsig.hpp"
 
 namespace arc::detail {
@@ -26,11 +27,17 @@ std::string utc_text(Seconds time) {
   return text.data();
 }
 
-ByteVector sshsig_of(const Statement& statement, const std::string& ssh_key) {
-  const ProgramCall call{.purpose = "sign with " + ssh_key,
-                         .arguments = {"-q", "-Y", "sign", "-n", statement.purpose, "-f", ssh_key},
-                         .input = bytes_of(statement.text),
-                         .shows_errors = true};
+const SigningKey& key_kept_with(const OpeningSignature& opening, const std::string& ssh_key) {
+  if (!opening.key) opening.key = std::make_shared<const SigningKey>(ssh_key);
+  return *opening.key;
+}
+
+ByteVector sshsig_of(const Statement& statement, const SigningKey& key) {
+  const ProgramCall call{
+      .purpose = "sign with " + key.path(),
+      .arguments = {"-q", "-Y", "sign", "-n", statement.purpose, "-f", key.argument()},
+      .input = bytes_of(statement.text),
+      .shows_errors = true};
   const TerminalTurn turn;  // It may ask for a passphrase or a PIN.
   const ProgramResult result = run_program(ssh_keygen, call);
   ByteVector sshsig = without_armour(result.output);
@@ -74,7 +81,8 @@ OpeningSignature sign_opening(const std::string& ssh_key, const Header& header,
                               const FileKey& file_key) {
   const Seconds now = present_time();
   OpeningSignature opening{utc_text(now)};
-  opening.sshsig = sshsig_of(opening_statement(header, file_key, opening.time), ssh_key);
+  opening.sshsig =
+      sshsig_of(opening_statement(header, file_key, opening.time), key_kept_with(opening, ssh_key));
   refuse_unusable_certificate(opening.sshsig, ssh_key, now);
   return opening;
 }
@@ -88,14 +96,15 @@ void require_opening_key(const std::string& ssh_key, const Header& header,
                 "nothing was written; start again without Destination::resume");
   }
   const Statement trial{"arc-trial", "This signature only shows that the key can be used.\n"};
-  const ByteVector sshsig = sshsig_of(trial, ssh_key);
+  const ByteVector sshsig = sshsig_of(trial, key_kept_with(*opening, ssh_key));
   refuse_unusable_certificate(sshsig, ssh_key, present_time());
   by_opening_key(sshsig, trial, *opening, ssh_key);
 }
 
 ByteVector sign_closing(const std::string& ssh_key, const OpeningSignature& opening,
                         const Statement& statement) {
-  return by_opening_key(sshsig_of(statement, ssh_key), statement, opening, ssh_key);
+  return by_opening_key(sshsig_of(statement, key_kept_with(opening, ssh_key)), statement, opening,
+                        ssh_key);
 }
 
 }  // namespace arc::detail

@@ -2,7 +2,7 @@
 
 #include "sign/statements.hpp"
 
-// Making signatures. `ssh_key` is a path, as ssh-keygen takes it: of a private key, or of a public
+// Making signatures. `ssh_key` is a path: of a private key, or of a public
 // key or certificate whose private half is beside it or in the agent.
 namespace arc::detail {
 

@@ -31,6 +31,17 @@ class WireFields {
   Bytes rest_;
 };
 
+ByteVector wire_strings(std::initializer_list<Bytes> strings) {
+  ByteVector wire;
+  for (const Bytes string : strings) {
+    ByteArray<4> length{};
+    store_big_endian(static_cast<std::uint32_t>(string.size()), length.data());
+    append(wire, length);
+    append(wire, string);
+  }
+  return wire;
+}
+
 /// How many strings the public key takes in a certificate of this type; 0 for any other type.
 int key_fields_in_certificate(std::string_view type) {
   if (!type.ends_with("-cert-v01@openssh.com")) return 0;
@@ -68,14 +79,21 @@ Bytes key_named_in(Bytes sshsig) {
 ByteVector naming_key(Bytes sshsig, Bytes key) {
   const Bytes named = key_named_in(sshsig);
   if (named.empty()) return {};
-  ByteArray<4> length{};
-  store_big_endian(static_cast<std::uint32_t>(key.size()), length.data());
   ByteVector renamed;
-  for (const Bytes part : {bytes_of(sshsig_start), Bytes(length), key,
-                           sshsig.subspan(sshsig_start.size() + length.size() + named.size())}) {
-    append(renamed, part);
-  }
+  append(renamed, bytes_of(sshsig_start));
+  append(renamed, wire_strings({key}));
+  append(renamed, sshsig.subspan(sshsig_start.size() + sizeof(std::uint32_t) + named.size()));
   return renamed;
+}
+
+ByteVector signature_by_nobody() {
+  const Bytes type = bytes_of("ssh-ed25519");
+  ByteVector sshsig;
+  append(sshsig, bytes_of(sshsig_start));
+  append(sshsig,
+         wire_strings({wire_strings({type, ByteArray<32>{}}), bytes_of("arc-trial"), Bytes(),
+                       bytes_of("sha512"), wire_strings({type, ByteArray<64>{}})}));
+  return sshsig;
 }
 
 bool is_certificate(Bytes key) {

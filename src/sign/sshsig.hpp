@@ -18,6 +18,9 @@ Bytes key_named_in(Bytes sshsig);
 /// What was signed does not include that field, so any certificate of the same key can stand in it.
 ByteVector naming_key(Bytes sshsig, Bytes key);
 
+/// Well formed, and by a key that is on no list.
+ByteVector signature_by_nobody();
+
 bool is_certificate(Bytes key);
 /// Why no reader could accept a signature made at `time` with this certificate (OpenSSH's
 /// PROTOCOL.certkeys). Empty if one could, or if it is a plain key.

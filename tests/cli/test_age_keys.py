@@ -7,12 +7,13 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from age_plugin import ALPHABET, bech32
 from age_programs import any_age, knows_post_quantum, new_age, ssh_key, token  # noqa: F401
-from conftest import ARC, MIB, arc, files_here, need, run, sh
+from conftest import ARC, CHEAP_KDF, MIB, arc, files_here, need, run, sh
 from decoders import ROOT, decode, recover
 from terminal import Terminal
 
@@ -132,7 +133,7 @@ def test_age_is_needed_only_where_no_other_key_serves():
 
 def test_authorized_keys_loses_its_options_and_names_a_bad_line():
     ann, bob, cid = ssh_key("ann"), ssh_key("bob"), ssh_key("cid")
-    text = f'# staff\n{ann}\n\nfrom="10.0.0.1",command="echo \\"{cid}\\" #x",no-pty\t{bob}\n'
+    text = f'# staff\n{ann}\n\nfrom="10.0.0.1",environment="A=\\"{cid}\\" #x",no-pty\t{bob}\n'
     Path("authorized_keys").write_text(text)
     lock("-R authorized_keys")
     opens("-i ann")
@@ -143,10 +144,43 @@ def test_authorized_keys_loses_its_options_and_names_a_bad_line():
         (ssh_key("short", "-b", 1024, kind="rsa"), "too short"),
         (f"cert-authority {cid}", "certificate authority"),
         (cid[:50], "cut short"),
+        (f'expiry-time="20200101" {cid}', "has expired"),
+        (f'restrict,command="uptime" {cid}', "confined to a command"),
+        (ann + cid, "more than one key"),
     ]:
         Path("authorized_keys").write_text(f"{text}{line}\n")
         lock("-R authorized_keys", status=2).says("line 5 of authorized_keys", cause)
     opens("-i ecdsa", status=2).says("age cannot use")
+
+
+def test_an_expired_key_gets_no_slot_but_can_be_looked_for_and_removed(key):
+    Path("expired").write_text(f'expiry-time="20200101" {ssh_key("ann")}\n')
+    lock("--key-file key -R ann.pub")
+    sh("arc info a -R expired").prints("ann@host")
+    sh("arc rekey a --remove-recipients-file expired")
+    sh("arc rekey a --add-recipients-file expired", status=2).says("line 1 of expired")
+    opens("-i ann", status=3)
+
+
+def test_an_expiry_is_in_local_time_unless_it_says_utc():
+    ann = ssh_key("ann")
+    soon = time.strftime("%Y%m%d%H%M", time.gmtime(time.time() + 3600))
+    for zone, mark, status in [("UTC0", "", 0), ("EAST-5", "", 2), ("EAST-5", "Z", 0)]:
+        Path("list").write_text(f'expiry-time="{soon}{mark}" {ann}\n')
+        arc("encrypt", "-R", "list", env={"TZ": zone}, status=status)
+
+
+@pytest.mark.parametrize("other", ["-i ann", "--passphrase-file pw", "--key-file key"])
+def test_a_token_is_left_alone_if_another_key_fits(token, key, other):
+    ssh_key("ann")
+    Path("pw").write_text("sesame")
+    lock(f"-R token.pub -R token2.pub -R ann.pub --key-file key --passphrase-file pw {CHEAP_KDF}")
+    PLUGIN_LOG.unlink()
+    opens(f"-i token.id {other}")
+    sh(f"arc rekey a -i token.id {other} --remove-recipients-file token2.pub")
+    assert not PLUGIN_LOG.exists()
+    ssh_key("bob")
+    opens("-i bob -i token.id")
 
 
 def test_a_plugin_locks_and_opens_and_sees_no_secret_of_arc(any_age, token):
@@ -180,9 +214,23 @@ def test_a_plugin_asks_on_the_terminal_once_for_all_chunks(any_age, token, data,
 def test_a_slot_made_from_a_bare_plugin_identity_is_not_silently_missed(token, key):
     lock("--key-file key -i <(tail -n 1 token.id) -i token2.id")
     remove = "arc rekey a --remove-recipients-file"
-    sh(f"{remove} token.pub").says("no slot for", "slot 1", "does not show whose")
+    before = Path("a").read_bytes()
+    for public in ("token.pub", "token2.pub"):
+        sh(f"{remove} {public}", status=2).says("cannot tell", "slot 1", "does not show whose")
+    assert Path("a").read_bytes() == before
+    ssh_key("ann")
+    sh(f"{remove} ann.pub").says("no slot for")
+    sh(f"{remove} token.pub --remove-slot 1")
+    opens("-i token.id", status=3)
     sh(f"{remove} token2.pub")
-    assert [slot["number"] for slot in slots()] == [0, 1]
+    assert [slot["number"] for slot in slots()] == [0]
+
+
+def test_a_tagged_key_may_be_the_other_name_of_a_token(token, key):
+    lock("--key-file key -R token.pub")
+    tagged = bech32("age1tag", "qq")
+    arc("rekey", "a", "--remove-recipient", tagged, status=2).says("slot 1", "same token")
+    sh("arc rekey a --remove-recipients-file token2.pub").says("no slot for")
 
 
 def test_age_runs_only_for_the_slot_that_fits_and_gets_no_secret_as_a_word():

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from conftest import CHEAP_KDF, MIB, arc, files_here, need, overwrite, sh
 from decoders import FOLDER
+from terminal import Terminal
 
 sys.path.append(str(FOLDER))
 from writer import Archive  # noqa: E402
@@ -242,6 +243,28 @@ def test_rekey_writes_a_header_for_storage_that_cannot_change(keys):
     assert Path("a").read_bytes() == before
     opens("--key-file key2", status=3)
     opens("--key-file key2 --header header")
+    remove = "--add-key-file key2 --remove-slot 0 -o other"
+    sh(f"arc rekey a --key-file key {remove}", status=2).says("removes no key")
+    assert "other" not in files_here()
+
+
+def test_a_passphrase_typed_for_a_header_apart_is_added(keys):
+    sh(ENCRYPT + " --passphrase-file pw")
+    with Terminal("arc", "rekey", "a", "-o", "header") as terminal:
+        terminal.answer("Passphrase: ", "one")
+        terminal.answer("Passphrase to add: ", "two")
+        terminal.answer("The same again: ", "two")
+        assert terminal.wait() == 0
+    opens("--passphrase-file pw2 --header header")
+
+
+def test_repair_takes_no_header_from_before_a_rekey(keys):
+    sh("""echo text | arc encrypt --key-file key --key-file key2 -o a
+          arc info a --save-header old; arc rekey a --key-file key --remove-slot 1""")
+    for copy in re.finditer(b"arc encrypted archive, format", Path("a").read_bytes()):
+        overwrite("a", copy.start() + 4000, b"?" * 100)
+    sh("arc repair a --header old", status=4).says("rekeyed since", "saved since")
+    sh("arc decrypt a --key-file key2", status=4)
 
 
 def test_rekey_refuses_before_it_writes(keys, data):

@@ -152,6 +152,7 @@ Options with_key_options(Options own) {
 
 KeySources::KeySources(const Arguments& arguments, Names data)
     : arguments_(arguments), inputs_(std::move(data)) {
+  if (const auto file = arguments.text("--sign")) refuse_shared_input("--sign", *file);
   for (const char* const option : {"--header", "--sign", "--signers"}) {
     if (const auto file = arguments.text(option)) inputs_.push_back(*file);
   }
@@ -226,11 +227,15 @@ Keys KeySources::from_value(std::string_view origin, const std::string& value, K
   return keys;
 }
 
-Keys KeySources::from_file(std::string_view origin, const std::string& path, KeyForm form) {
+void KeySources::refuse_shared_input(std::string_view origin, const std::string& path) const {
   if (is_standard_input(path) && std::any_of(inputs_.begin(), inputs_.end(), is_standard_input)) {
     throw Error(Code::usage, concat(origin, " cannot read standard input, which is already in use"),
                 "name the data's file, or give the key in a file or on another descriptor");
   }
+}
+
+Keys KeySources::from_file(std::string_view origin, const std::string& path, KeyForm form) {
+  refuse_shared_input(origin, path);
   inputs_.push_back(path);
   KeyFile file(origin, path);
   return read_keys(file, path == "-" ? "standard input" : path, form);

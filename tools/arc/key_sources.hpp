@@ -52,6 +52,7 @@ class KeySources {
   const Names& inputs() const { return inputs_; }
 
  private:
+  void refuse_shared_input(std::string_view origin, const std::string& path) const;
   Keys from_environment();
   Keys from_value(std::string_view origin, const std::string& value, KeyForm form);
   Keys from_file(std::string_view origin, const std::string& path, KeyForm form);

@@ -188,8 +188,14 @@ class Rekeying {
     }
     ask_unless_given(keys_, archive, context);
     if (!asks_for_change_) return;
-    changes_.replacement = ask_new_passphrase("New passphrase: ");
-    warn_of_outer_spaces({*changes_.replacement});
+    const bool only_adds = arguments_.has("--output");
+    const Key typed = ask_new_passphrase(only_adds ? "Passphrase to add: " : "New passphrase: ");
+    warn_of_outer_spaces({typed});
+    if (only_adds) {
+      changes_.add = {typed};
+    } else {
+      changes_.replacement = typed;
+    }
   }
 
   std::string change_among_several(const Names& files, const std::string& name) const {
@@ -236,7 +242,7 @@ Command rekey_command() {
       .examples = {"arc rekey home.arc          # asks for the old and the new passphrase",
                    "arc rekey db.arc --key-file db.key --add-recipients-file admins.txt",
                    "arc rekey *.arc -i admin.key --remove-recipients-file bob.pub",
-                   "arc rekey /cdrom/home.arc --kdf-memory 1G -o home.header"},
+                   "arc rekey /cdrom/home.arc --add-key-file new.key -o home.header"},
       .details =
           {"Rewrites every header copy, and nothing else. KEY must open the archive as it is. "
            "With no change named, rekey asks for a new passphrase. If it is stopped, run the same "
@@ -262,7 +268,7 @@ Command rekey_command() {
           kdf_option,
           iterations_option,
           kdf_memory_option,
-          {"--output", "-o", "FILE", "write a new header here; leave the archive alone"},
+          {"--output", "-o", "FILE", "leave the archive alone; add keys in a new header"},
           expect_option,
           header_option,
       }),

@@ -95,6 +95,138 @@ TEST_CASE("a rekey stopped at any write opens with one of the keys, and is finis
   CHECK(first_stop >= static_cast<int>(sample.headers.size()));
 }
 
+TEST_CASE("a rekey that removes the key in use is finished by a rerun, wherever it stopped") {
+  const unsigned torn = GENERATE(0, 10, 50);
+  const bool knows_new_secret = GENERATE(false, true);
+  const Key next = Key::generate_identity();
+  detail::Parameters shape = tiny();
+  shape.header_size = 12288;
+  const Sample sample(shape, random_data(10, 15));
+  const KeyChanges changes{.add = {knows_new_secret ? next : Key::recipient(next.public_key())},
+                           .remove = {0}};
+  const ScratchArchive file;
+  const auto run = [&] { rekey(Archive(file.path()), test_keys(), changes); };
+
+  int stop = 0;
+  for (file.store(sample.stored); stop_at_write(stop, torn, run); file.store(sample.stored)) {
+    CAPTURE(torn, knows_new_secret, stop);
+    // With no key that opens it, the rerun cannot vouch for the result.
+    const bool is_locked_out = ++stop == 2 && torn != 0 && !knows_new_secret;
+    CHECK(status_of(run) == (is_locked_out ? 3 : 0));
+    CHECK(verified(file.contents(), {next}).damage.empty());
+    CHECK_FALSE(holds_text(file.contents(), slot_tag(sample, 0)));
+  }
+  CHECK(stop == 2);
+}
+
+TEST_CASE("a rekey from a saved header is finished by a rerun") {
+  const Sample sample(tiny(), random_data(10, 16));
+  Data headless = sample.stored;
+  for (const std::size_t at : sample.headers) overwrite(headless, at, 4096);
+  const ScratchArchive file;
+  file.store(Bytes(sample.stored).first(4096), ".header");
+  const Key next = Key::generate_symmetric();
+  const auto run = [&] {
+    rekey(Archive(file.path(), {.header = file.path(".header")}), test_keys(), {next});
+  };
+  int stop = 0;
+  for (file.store(headless); stop_at_write(stop, 50, run); file.store(headless), ++stop) {
+    run();
+    CHECK(verified(file.contents(), {next}).damage.empty());
+  }
+  CHECK(stop == 3);
+}
+
+TEST_CASE("whatever is legible of a rekeyed header keeps an older one out") {
+  const Key leaver = Key::generate_symmetric();
+  const Sample sample(GENERATE(tiny(), tiny(Compression::zstd, 3, 1)), mixed_data(5000, 17),
+                      {test_keys()[0], leaver});
+  const ScratchArchive file;
+  file.store(sample.stored);
+  file.store(Bytes(sample.stored).first(4096), ".old");
+  rekey(Archive(file.path()), test_keys(), {.remove = {1}});
+  const Data rekeyed = file.contents();
+  file.store(Bytes(rekeyed).first(4096), ".new");
+  const auto with = [&](const char* header) {
+    return Archive(file.path(), {.header = file.path(header)});
+  };
+
+  for (const std::size_t survivor : sample.headers) {
+    for (const Range legible : {Range{0, 512}, Range{3584, 512}}) {
+      CAPTURE(survivor, legible.offset);
+      Data damaged = rekeyed;
+      for (const std::size_t at : sample.headers) overwrite(damaged, at, 4096);
+      const auto from = static_cast<std::size_t>(survivor + legible.offset);
+      std::copy_n(&rekeyed[from], legible.length, &damaged[from]);
+      file.store(damaged);
+      CHECK(status_of_report(repair(with(".old"))) == 4);
+      CHECK(status_of([&] { rekey(with(".old"), test_keys(), {}); }) == 4);
+      CHECK(file.contents() == damaged);
+
+      RepairOptions copy{.output = file.path(".out"), .overwrite = true};
+      CHECK(status_of_report(repair(with(".old"), copy)) == 4);
+      CHECK_FALSE(holds_text(file.contents(".out"), slot_tag(sample, 1)));
+      copy.other_copy = with(".old");
+      const MemoryFile old_copy(sample.stored);
+      CHECK(status_of([&] { repair(Archive(old_copy), copy); }) == 2);
+
+      CHECK(status_of_report(repair(with(".new"))) == 0);
+      CHECK(file.contents() == rekeyed);
+    }
+  }
+}
+
+TEST_CASE("of two copies that were rekeyed apart, neither gives back what the other removed") {
+  const Keys keys = {test_keys()[0], Key::generate_symmetric(), Key::generate_symmetric()};
+  const Sample sample(tiny(), random_data(10, 18), keys);
+  const ScratchArchive file;
+  const auto after = [&](const std::vector<KeyChanges>& steps) {
+    file.store(sample.stored);
+    for (const KeyChanges& changes : steps) rekey(Archive(file.path()), test_keys(), changes);
+    return file.contents();
+  };
+  const KeyChanges add{.add = {Key::generate_symmetric()}};
+  const Data removed = after({{.remove = {1}}});
+  for (const Data& kept : {after({add}), after({add, {.add = {Key::generate_symmetric()}}})}) {
+    CHECK(status_of([&] { file.repaired_copy(kept, removed, 0); }) == 2);
+
+    file.store(removed);
+    file.store(Bytes(kept).first(4096), ".header");
+    const OpenOptions apart{.header = file.path(".header")};
+    CHECK(status_of([&] { rekey(Archive(file.path(), apart), test_keys(), {}); }) == 2);
+
+    file.store(joined({slice(kept, {0, 4096}), slice(removed, {4096})}));
+    CHECK(status_of([&] { rekey(Archive(file.path()), test_keys(), {}); }) == 2);
+    rekey(Archive(file.path()), test_keys(), {.remove = {1, 3, 4}});
+    CHECK_FALSE(holds_text(file.contents(), slot_tag(sample, 1)));
+  }
+  const Data once = after({add});
+  CHECK(file.repaired_copy(once, after({add}), 0) == once);
+}
+
+TEST_CASE("removing a recipient fails unless it is shut out") {
+  const Key bob = Key::generate_identity();
+  const KeyChanges remove{.remove_recipients = {Key::recipient(bob.public_key())}};
+  Sample sample(tiny(), random_data(10, 19), {test_keys()[0], bob});
+  const ScratchArchive file;
+  const auto status_for = [&](const KeyChanges& changes) {
+    return status_of([&] { rekey(Archive(file.path()), test_keys(), changes); });
+  };
+  file.store(sample.stored);
+  CHECK(status_for({.add = {bob}, .remove_recipients = remove.remove_recipients}) == 2);
+  MemorySink header;
+  for (const KeyChanges& changes : {remove, {.remove = {1}}, {Key::generate_symmetric()}}) {
+    CHECK(status_of([&] { rekey_to(header, Archive(file.path()), test_keys(), changes); }) == 2);
+  }
+
+  sample.header.slots.push_back({.number = 2, .unknown_text = "newer-kind"});
+  detail::sign_header(sample.header, sample.file_key);
+  file.store(sample.write_again());
+  CHECK(status_for(remove) == 2);
+  CHECK(status_for({.remove = {2}, .remove_recipients = remove.remove_recipients}) == 0);
+  CHECK_FALSE(opens_whole(sample, file.contents(), bob));
+}
+
 TEST_CASE("mixed generations are warned of, and repair does not choose between them") {
   const Sample sample(tiny(), random_data(5000, 4));
   const ScratchArchive file;

@@ -3,7 +3,7 @@
 #include "format/age_file.hpp"
 #include "keys/key_lists.hpp"
 #include "keys/material.hpp"
-#include "keys/normal_forms.hpp"
+#include "keys/new_keys.hpp"
 #include "keys/ssh_keys.hpp"
 #include "keys/symmetric_text.hpp"
 #include "support.hpp"
@@ -51,26 +51,6 @@ TEST_CASE("a key survives a word processor") {
   }
 }
 
-TEST_CASE("the line of one slip in a key file is found") {
-  const std::string rows =
-      "ARC-KEY-1\n# a comment counts as a line\n"
-      "0001 0203 0405 0607 0809 0A0B\n"
-      "0C0D 0E0F 1011 1213 1415 1617\n"
-      "1819 1A1B 1C1D 1E1F 630D CD29\n";
-  std::size_t line = 3;
-  for (std::size_t at = rows.find("0001"); at < rows.size(); ++at) {
-    if (rows[at] == '\n') ++line;
-    if (rows[at] == '\n' || rows[at] == ' ') continue;
-    const std::string doubled(2, rows[at]);
-    for (const std::string& slip : {std::string(rows[at] == 'F' ? "E" : "F"), {}, doubled}) {
-      const std::string typed = std::string(rows).replace(at, 1, slip);
-      const std::string message = message_of([&] { detail::parse_symmetric_key(typed, "f"); });
-      CAPTURE(typed, message);
-      CHECK(message.find("probably on line " + std::to_string(line)) != std::string::npos);
-    }
-  }
-}
-
 TEST_CASE("a recipient's owner is its comment, or the one above it, and its line") {
   const std::string other = Key::generate_identity().public_key();
   CHECK(owners_in("# staff\n" + ssh_public + " ann@laptop 2\n# Bob\n" + other + "\n" +
@@ -108,22 +88,54 @@ TEST_CASE("a slot is post-quantum only if every stanza for a key is") {
   CHECK_FALSE(is_post_quantum_file(""));
 }
 
-TEST_CASE("a passphrase has the form that a Unicode without its newest characters gave it") {
-  const auto has_form = [](const std::string& typed, const std::string& locked) {
-    std::vector<detail::SecretText> forms = detail::older_nfc_forms(typed);
-    forms.push_back(detail::to_nfc(typed, "it"));
-    return std::ranges::any_of(forms,
-                               [&](const auto& form) { return detail::view_of(form) == locked; });
+TEST_CASE("a key that sshd would keep out is read, and locks nothing") {
+  const auto refusal = [](const std::string& options) {
+    const Key key = parse_recipients("\n" + options + " " + ssh_public + " ann", "f").at(0);
+    try {
+      detail::check_key_for_locking(key, {});
+      return std::string();
+    } catch (const Error& error) {
+      CHECK(error.code() == Code::usage);
+      return std::string(error.what());
+    }
   };
-  // Unicode 13 joins the first pair, 14 sorts U+1DFA, and 16 joins U+16D67 with itself.
-  const std::string pair = "\U00011935\U00011930";
-  const std::string latest = "\U00016D67\U00016D67";
-  const std::string typed = "e\u0301" + pair + "x\u0323\u1DFA" + latest;
-  CHECK(has_form(typed, "\u00E9" + pair + "x\u0323\u1DFA" + latest));
-  CHECK(has_form(typed, "\u00E9\U00011938x\u0323\u1DFA" + latest));
-  CHECK(has_form(typed, "\u00E9\U00011938x\u1DFA\u0323" + latest));
-  CHECK_FALSE(has_form(typed, typed));
-  CHECK(detail::older_nfc_forms("cafe\u0301 \U0001F511").empty());
+  for (const char* options :
+       {"", "restrict,PTY,no-X11-forwarding", R"(from="a,command=b",environment="A=\",command")",
+        R"(expiry-time="99991231")", R"(expiry-time="299901011200Z")"}) {
+    CHECK(refusal(options).empty());
+  }
+  const std::vector<std::pair<std::string, std::string>> refused = {
+      {R"(expiry-time="20200101")", "has expired"},
+      {R"(no-pty,Expiry-Time="20200101123059Z")", "has expired"},
+      {R"(expiry-time="29990101",expiry-time="202001011230UTC")", "has expired"},
+      {R"(expiry-time="2999-01-01")", "has an expiry-time that is not"},
+      {R"(expiry-time="29991301")", "has an expiry-time that is not"},
+      {"expiry-time=29990101", "has an expiry-time that is not"},
+      {R"(restrict,command="uptime")", "is confined to a command"},
+      {R"(from="a b",COMMAND="")", "is confined to a command"},
+      {"REVOKED", "has something before it"},
+  };
+  for (const auto& [options, cause] : refused) {
+    CAPTURE(options, refusal(options));
+    CHECK(refusal(options).starts_with("the key of ann (line 2 of f) " + cause));
+  }
+}
+
+TEST_CASE("two keys on one line are refused, however they came to be joined") {
+  const Key other = Key::generate_identity();
+  const std::vector<std::string> keys = {ssh_public, other.public_key(), plugin_public};
+  for (const std::string& first : keys) {
+    for (const std::string& second : keys) {
+      for (const char* between : {"", " ", "\t", ", ", " ann@host", " # Ann", " 5\" disk", " a "}) {
+        const std::string text = "# staff\n" + first + between + second + "\n";
+        const std::string message = message_of([&] { parse_recipients(text, "f"); });
+        CAPTURE(text, message);
+        CHECK(message.find("line 2 of f") != std::string::npos);
+        CHECK((*between == '\0' || message.starts_with("line 2 of f holds more than one key")));
+      }
+    }
+  }
+  CHECK(owners_in(ssh_public + " my ssh-ed25519 key, AAAA, for storage1").size() == 1);
 }
 
 }  // namespace arc::test

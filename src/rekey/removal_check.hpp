@@ -1,0 +1,13 @@
+#pragma once
+
+#include "keys/slots.hpp"
+
+namespace arc::detail {
+
+/// `Code::usage` if any slot that is `left` is this recipient's, or may be. It warns if the
+/// recipient had no slot in the archive's `generations` either.
+void require_shut_out(const Key& recipient, const std::vector<Slot>& left,
+                      const std::vector<Header>& generations, const FileKey& file_key,
+                      const Context& context);
+
+}  // namespace arc::detail
