@@ -73,16 +73,15 @@ class AtomicOutput final : public Upload {
   void commit() override {
     if (!file_) open_named_file();
     writer_.sync();
-    if (temporary_) {
-      file_.close(name_);
-      rename_into_place(temporary_->get());
-    } else {
+    if (!temporary_) {
       link_unnamed();
       file_.sync(name_);  // for its count of links
-      file_.close(name_);
     }
+    // All that can fail for the file itself comes before it takes the place of an old one.
+    file_.close(name_);
+    if (temporary_) rename_into_place(temporary_->get());
     temporary_.reset();
-    if (can_sync_directory_) directory_.sync(name_);
+    if (can_sync_directory_) sync_directory();
   }
 
  private:
@@ -139,13 +138,24 @@ class AtomicOutput final : public Upload {
     std::ignore = ::fchown(file, old.st_uid, old.st_gid);
   }
 
+  /// Under its own name if that is free, and otherwise under a temporary one.
   void link_unnamed() {
     const int directory = directory_.get();
     const int result = platform::link_unnamed_file(file_.get(), directory, leaf());
     if (result == 0 || errno != EEXIST || !overwrite_) return check_creation(result);
     const char* const temporary = temporary_.emplace(directory, place_.temporary_leaf).get();
     check_creation(platform::link_unnamed_file(file_.get(), directory, temporary));
-    rename_into_place(temporary);
+  }
+
+  void sync_directory() const {
+    try {
+      directory_.sync(name_);
+    } catch (const Error& error) {
+      throw Error(
+          error.code(), error.what(),
+          "the new file is whole and has its name, but a crash may undo that: check the disk", {},
+          error.system_error());
+    }
   }
 
   void rename_into_place(const char* from) const {

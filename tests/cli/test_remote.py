@@ -303,9 +303,7 @@ def test_a_swap_whose_move_fails_is_read_as_the_new_set_and_finished_later(store
     place(store, *SPLIT)
     new = random_bytes(MIB + 1, seed=2)
     store.relay.forbids = lambda head: head.startswith("PUT /backups/a.000001")
-    arc("encrypt", *SPLIT, "-o", REMOTE, "--force", stdin=new, status=1).says(
-        "is whole", "--resume"
-    )
+    arc("encrypt", *SPLIT, "-o", REMOTE, "--force", stdin=new).says("is whole", "--resume")
     assert arc("decrypt", REMOTE).out == new
     store.relay.forbids = lambda _head: False
     arc("encrypt", *SPLIT, "-o", REMOTE, "--resume", stdin=new)
