@@ -8,6 +8,7 @@ from pathlib import Path
 
 TAR = Path(__file__).with_name("index.tar")
 MAGIC = b"tar index 1\n"
+MAGIC_1B = b"tar index 1b\n"
 Record = dict[str, bytes]
 
 
@@ -63,7 +64,17 @@ def vectors() -> Iterator[tuple[str, str, bytes]]:
     yield "wrong-mode", "disagrees", index(mode=number(0o4755))
     yield "wrong-name", "disagrees", index(2, b"\0\3", name=text(b"home/other", b"home/"))
     yield "version-2", "newer", index().replace(b"1", b"2", 1)
+    yield "edition-1b", "good", index().replace(MAGIC, MAGIC_1B)
+    yield "edition-1b-no-change", "good", index(kind=b"z\0g\0" + b"0").replace(MAGIC, MAGIC_1B)
     for name, faulty in {
+        "kind-1b-globals-first": index(2, kind=b"g\0z\0" + b"0"),
+        "end-1b-after-zeros": index(end=b"z\2\0\0"),
+        "number-1b-globals": index(2, kind=b"g" + number(65536)),
+        "number-1b-mode": index(2, mode=number(2**18)),
+    }.items():
+        yield name, "ill-formed", faulty.replace(MAGIC, MAGIC_1B)
+    for name, faulty in {
+        "kind-of-1b": index(2, kind=b"z\0" + b"0"),
         "kind-unknown": index(2, kind=b"7"),
         "end-missing": index(end=b""),
         "end-cut": index(end=b"\0"),

@@ -71,6 +71,9 @@ Next Catalog::visit_index(std::uint64_t start, const Visit& visit) {
     if (member->offset < start) continue;
     const std::uint64_t listed_end = member->end;
     index_is_old_ = decoder.is_old();
+    if (const auto earlier = index_is_old_ ? doubts.earlier_doubt(*member) : std::nullopt) {
+      checked(*earlier, doubts);
+    }
     if (index_is_old_ && doubts.needs_header(*member)) {
       revised = checked(*member, doubts);
       member = &revised;

@@ -190,6 +190,11 @@ void HeaderParser::describe_member(std::string_view block) {
   m.globals = before.globals ? *before.globals : globals_;
   PaxStorage pax = apply_pax_records(m.globals, before.pax, header_);
   if (!before.solaris_acl.empty()) apply_solaris_acl(before.solaris_acl, header_);
+  m.acl_mask.reset();
+  for (const AclEntry& entry : header_.access_acl) {
+    if (entry.tag == AclEntry::Tag::mask && entry.rights != (m.mode >> 3 & 7))
+      m.acl_mask = entry.rights;
+  }
   place_data(block, pax);
   // An old way to mark a folder.
   if (m.kind == Kind::file && m.name.ends_with('/')) m.kind = Kind::folder;
@@ -246,6 +251,15 @@ std::string read_dumpdir(const MemberHeader& header, TarInput& input) {
 bool is_zeros(Bytes bytes) {
   return bytes.empty() ||
          (bytes.front() == 0 && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+}
+
+std::optional<std::uint64_t> first_other_than_zero(TarInput& input, std::uint64_t offset) {
+  for (;;) {
+    const Bytes bytes = input.from(offset, block_size - offset % block_size);
+    if (bytes.empty()) return std::nullopt;
+    if (!is_zeros(bytes)) return offset / block_size * block_size;
+    offset += bytes.size();
+  }
 }
 
 std::string_view compressor_of(Bytes start) {

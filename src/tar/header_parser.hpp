@@ -82,6 +82,8 @@ std::string read_dumpdir(const MemberHeader& header, TarInput& input);
 /// Zeros up to this size are a tar with no members. More are likely to be a blank disk.
 inline constexpr std::uint64_t max_empty_tar_size = std::uint64_t{1} << 20;
 bool is_zeros(Bytes bytes);
+/// The first block from `offset` on that is not all zeros.
+std::optional<std::uint64_t> first_other_than_zero(TarInput& input, std::uint64_t offset);
 /// The program whose compressed output starts like this, or nothing.
 std::string_view compressor_of(Bytes start);
 

@@ -28,15 +28,6 @@ std::string folder_aside(std::uint64_t offset) {
 
 }  // namespace
 
-Next first_other_than_zero(TarInput& input, std::uint64_t offset) {
-  for (;;) {
-    const Bytes bytes = input.from(offset, block_size - offset % block_size);
-    if (bytes.empty()) return std::nullopt;
-    if (!is_zeros(bytes)) return offset / block_size * block_size;
-    offset += bytes.size();
-  }
-}
-
 void HeaderSearch::restart() {
   known_.clear();
   recent_.clear();

@@ -11,9 +11,6 @@ namespace arc::tar {
 /// Where to go on, if anywhere.
 using Next = std::optional<std::uint64_t>;
 
-/// The first block from `offset` on that is not all zeros.
-Next first_other_than_zero(TarInput& input, std::uint64_t offset);
-
 /// Finds where members go on after a header that is lost or ill-formed. What it finds may belong to
 /// a tar that is itself a member, or lack its long name. Such members are set aside: they get names
 /// below lost+found/OFFSET.

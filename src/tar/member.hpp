@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -58,6 +59,8 @@ struct Member {
   std::string user;
   std::string group;
   std::uint32_t mode = 0;  ///< the low 12 bits
+  /// An ACL's mask, where the mode's group bits are not that. bsdtar stores the group's own there.
+  std::optional<std::uint8_t> acl_mask;
   std::uint64_t uid = 0;
   std::uint64_t gid = 0;
   /// As in GNU tar, an id from a pax record outranks the owner's name.
@@ -76,6 +79,8 @@ struct Member {
   /// The name that decides the owner where it is known. Empty if the id does.
   std::string_view user_to_look_up() const { return uid_is_from_pax ? std::string_view() : user; }
   std::string_view group_to_look_up() const { return gid_is_from_pax ? std::string_view() : group; }
+  /// As the restored file shows it.
+  std::uint32_t mode_with_acl() const { return acl_mask ? (mode & ~070U) | *acl_mask << 3 : mode; }
   bool is_link() const { return kind == Kind::hard_link || kind == Kind::symlink; }
   bool is_device() const { return kind == Kind::character_device || kind == Kind::block_device; }
   Range stored() const { return {offset, end - offset}; }

@@ -1,6 +1,7 @@
 #include "tar/old_index.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace arc::tar {
 namespace {
@@ -34,8 +35,9 @@ bool is_doubtful(const Member& member, bool all_have_pax) {
 }  // namespace
 
 bool fits_old_index(const Member& member) {
-  return !is_doubtful(member, false) && !member.uid_is_from_pax && !member.gid_is_from_pax &&
-         !seems_from_pax(member.uid, member) && !seems_from_pax(member.gid, member);
+  return !is_doubtful(member, false) && !member.acl_mask && !member.uid_is_from_pax &&
+         !member.gid_is_from_pax && !seems_from_pax(member.uid, member) &&
+         !seems_from_pax(member.gid, member);
 }
 
 bool seems_from_pax(std::uint64_t id, const Member& member) {
@@ -51,6 +53,7 @@ Member corrected(Member listed, const MemberHeader& header) {
   if (real.gid_is_from_pax) listed.gid = real.gid;
   if (!header.access_acl.empty() || header.has_other_acl) {
     listed.mode = (listed.mode & 07000) | (real.mode & 0777);
+    listed.acl_mask = real.acl_mask;
   }
   if (real.mtime < 0) {
     listed.mtime = real.mtime;
@@ -67,8 +70,17 @@ Member corrected(Member listed, const MemberHeader& header) {
   return listed;
 }
 
-bool OldIndexDoubts::needs_header(const Member& listed) {
-  if (size_of_extensions(listed) == 0) all_have_pax_ = false;
+std::optional<Member> OldIndexDoubts::earlier_doubt(const Member& listed) {
+  std::optional<Member> earlier = std::exchange(excused_, std::nullopt);
+  if (size_of_extensions(listed) == 0) {
+    all_have_pax_ = false;
+    return earlier;
+  }
+  if (!needs_header(listed) && is_doubtful(listed, false)) excused_ = listed;
+  return std::nullopt;
+}
+
+bool OldIndexDoubts::needs_header(const Member& listed) const {
   return !globals_.text().empty() || is_doubtful(listed, all_have_pax_);
 }
 

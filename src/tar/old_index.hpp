@@ -18,7 +18,10 @@ class OldIndexDoubts {
  public:
   explicit OldIndexDoubts(GlobalRecords globals) : globals_(std::move(globals)) {}
 
-  bool needs_header(const Member& listed);
+  /// Call first for each member. Gives the one before, if its lone extension turns out not to be
+  /// the rule, and so may be a global header.
+  std::optional<Member> earlier_doubt(const Member& listed);
+  bool needs_header(const Member& listed) const;
   void learn(const MemberHeader& header);
   const GlobalRecords& globals() const { return globals_; }
 
@@ -26,6 +29,7 @@ class OldIndexDoubts {
   GlobalRecords globals_;
   /// The tar's writer gives every member a pax header, so one of them is no cause for doubt.
   bool all_have_pax_ = false;
+  std::optional<Member> excused_;  ///< the latest member, if only that spared it
 };
 
 }  // namespace arc::tar

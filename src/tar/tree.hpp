@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "tar/catalog.hpp"
@@ -13,6 +14,8 @@ class Tree {
   static constexpr Id root = 0;
   /// Each takes about 250 bytes of memory.
   static constexpr std::size_t max_names = std::size_t{1} << 24;
+  /// Linux refuses a whole folder that lists a longer name.
+  static constexpr std::size_t max_name_in_folder = 1024;
 
   /// Those of a folder that no member describes, and of the one file of a raw tree.
   struct Defaults {
@@ -20,6 +23,9 @@ class Tree {
     std::uint32_t gid = 0;
     std::int64_t mtime = 0;
   };
+
+  /// The user and the group that a restore would give a member.
+  using OwnersOf = std::function<std::pair<std::uint64_t, std::uint64_t>(const Member&)>;
 
   /// A name in a folder. Its key is the folder's id, and then the name.
   using Name = std::pair<const std::string, Id>;
@@ -39,8 +45,9 @@ class Tree {
     std::uint32_t device_minor = 0;
     std::int64_t mtime = 0;
     std::uint64_t size = 0;
+    std::uint64_t stored_size = 0;  ///< without its holes, in whole blocks
     std::uint64_t offset = 0;       ///< of the member
-    std::uint64_t data_offset = 0;  ///< 0 if the file has holes
+    std::uint64_t data_offset = 0;
     std::size_t name_hash = 0;
     std::string link;
     std::vector<const Name*> names;  ///< in the order of storage, which is the fast one to read in
@@ -53,12 +60,14 @@ class Tree {
   };
 
   /// The tar's members. Throws `NoTar` if there is none.
-  Tree(Plaintext& plaintext, const Defaults& defaults, Troubles& troubles);
+  Tree(Plaintext& plaintext, const Defaults& defaults, const OwnersOf& owners_of,
+       Troubles& troubles);
   /// All of the plaintext, as one file of this name.
   Tree(Plaintext& plaintext, const Defaults& defaults, const std::string& name);
 
   bool is_raw() const { return is_raw_; }
   std::size_t size() const { return nodes_.size(); }
+  std::uint64_t stored_size() const { return stored_size_; }
   const Node& node(Id id) const { return nodes_.at(id); }
   std::optional<Id> find(Id folder, std::string_view name) const;
 
@@ -67,10 +76,14 @@ class Tree {
   /// As many bytes as `out` has, which must end within the file, or it throws. They are in `out`
   /// unless they were at hand in one piece, and hold until the next call.
   Bytes read(std::span<const Extent> extents, std::uint64_t offset, MutableBytes out);
+  /// Where data, or a hole, next starts. At the file's end there is a hole.
+  static std::optional<std::uint64_t> next_data(std::span<const Extent> extents,
+                                                std::uint64_t offset);
+  static std::uint64_t next_hole(std::span<const Extent> extents, std::uint64_t offset);
 
  private:
   /// Returns why the member cannot be shown, or null.
-  const char* add(const Member& member);
+  const char* add(const Member& member, const OwnersOf& owners_of);
   std::optional<Id> find_path(std::string_view path) const;
   Id new_node(Id parent);
   void set_name(Id folder, std::string_view name, Id id);
@@ -79,7 +92,10 @@ class Tree {
   HeaderParser parser_{plaintext_};
   Defaults defaults_;
   bool is_raw_ = false;
+  std::uint64_t stored_size_ = 0;
   std::deque<Node> nodes_;
+  /// By the offset from which they are in force.
+  std::map<std::uint64_t, GlobalRecords> globals_ = {{0, {}}};
   std::unordered_map<std::string, Id> names_;
 };
 

@@ -1,5 +1,6 @@
 """Tars and trees for the scenarios of --index, list, extract and mount."""
 
+import contextlib
 import io
 import os
 import stat
@@ -7,9 +8,10 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from conftest import KIB, MIB, arc, overwrite, random_bytes
+from conftest import KIB, MIB, arc, need, overwrite, random_bytes, run
 
 FRAME = 256 * KIB
+WAYS = ["index", "hop", "pipe"]
 UTF8 = {"LC_ALL": "C.UTF-8"}
 ODD_NAMES = [
     b"caf\xe9",
@@ -25,6 +27,34 @@ def need_built(*command):
     """Skips the test in a build that has turned the command off."""
     if "built without" in arc(*command, status=None).err:
         pytest.skip(f"this arc was built without {command[0]}")
+
+
+def need_mount():
+    need_built("mount", "absent", "absent")
+    need("fusermount3")
+    if not os.access("/dev/fuse", os.R_OK | os.W_OK):
+        pytest.skip("needs the right to use /dev/fuse")
+
+
+@contextlib.contextmanager
+def showing(archive, *words):
+    """Mounts on the folder `mnt`."""
+    os.makedirs("mnt", exist_ok=True)
+    result = arc("mount", archive, *words, "mnt")
+    try:
+        yield result
+    finally:
+        run("fusermount3", "-uz", "mnt")
+
+
+def sealed(tar, way="index", *options):
+    """Makes the archive `a`, and gives a function that runs a command on it."""
+    arc("encrypt", "-f", "-o", "a", *(["--index"] if way == "index" else []), *options, stdin=tar)
+    if way == "pipe":
+        return lambda verb, *words, **more: arc(
+            verb, "-", *words, stdin=Path("a").read_bytes(), **more
+        )
+    return lambda verb, *words, **more: arc(verb, "a", *words, **more)
 
 
 def member(name, contents=b"", kind=tarfile.REGTYPE, **fields):

@@ -43,8 +43,9 @@ def test_the_recipes_still_give_the_table():
     assert run(sys.executable, "-B", FOLDER / "index_recipes.py").text == TABLE
 
 
-def test_a_good_index_says_all_that_the_headers_do():
-    listed = arc("list", stored("whole", bytes(len(TAR))), "--json")
+@rows_with("good")
+def test_a_good_index_says_all_that_the_headers_do(name):
+    listed = arc("list", stored(name, bytes(len(TAR))), "--json")
     assert (listed.out, listed.err) == (listing_from_headers(), "")
 
 

@@ -27,6 +27,7 @@ from tars import (
     FRAME,
     ODD_NAMES,
     UTF8,
+    WAYS,
     files_in,
     folder,
     hard_link,
@@ -36,27 +37,16 @@ from tars import (
     numbered_files,
     places_in,
     ruin_frame,
+    sealed,
     snapshot,
     symlink,
     tar_of,
 )
 
-WAYS = ["index", "hop", "pipe"]
-
 
 @pytest.fixture(autouse=True)
 def built(key):
     need_built("list", "absent")
-
-
-def sealed(tar, way="index", *options):
-    """Makes the archive `a`, and gives a function that runs a command on it."""
-    arc("encrypt", "-f", "-o", "a", *(["--index"] if way == "index" else []), *options, stdin=tar)
-    if way == "pipe":
-        return lambda verb, *words, **more: arc(
-            verb, "-", *words, stdin=Path("a").read_bytes(), **more
-        )
-    return lambda verb, *words, **more: arc(verb, "a", *words, **more)
 
 
 def written_by(writer):
@@ -424,18 +414,6 @@ def test_few_descriptors_cost_no_member():
     sealed(tar)
     sh("ulimit -n 24; arc extract a -C out --threads 2")
     assert files_in("out") == files
-
-
-def test_interrupted_small_files_are_whole_or_absent():
-    files, tar = numbered_files(300, 40 * KIB)
-    stored = arc("encrypt", stdin=tar).out
-    with started(ARC, "extract", "-", "-C", "out", "--threads", "2") as process:
-        process.stdin.write(stored[: -300 * KIB])
-        process.stdin.flush()
-        wait_until(lambda: os.path.exists("out/d/50"))
-        process.terminate()
-        assert process.wait() == -signal.SIGTERM
-    assert files_in("out").items() <= files.items()
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -4,11 +4,23 @@ import contextlib
 import errno
 import os
 import random
+import shutil
 import sqlite3
 from pathlib import Path
 
 import pytest
-from conftest import ARC, KIB, MIB, arc, need, random_bytes, run, started, wait_until
+from conftest import (
+    ARC,
+    KIB,
+    MIB,
+    TIMEOUT,
+    arc,
+    need,
+    random_bytes,
+    run,
+    started,
+    wait_until,
+)
 from object_store import running_store
 from tars import (
     FRAME,
@@ -16,10 +28,11 @@ from tars import (
     hard_link,
     make_tree,
     member,
-    need_built,
+    need_mount,
     numbered_files,
     places_in,
     ruin_frame,
+    showing,
     snapshot,
     symlink,
     tar_of,
@@ -28,20 +41,8 @@ from tars import (
 
 @pytest.fixture(autouse=True)
 def mount_point(key):
-    need_built("mount", "absent", "absent")
-    need("fusermount3")
-    if not os.access("/dev/fuse", os.R_OK | os.W_OK):
-        pytest.skip("needs the right to use /dev/fuse")
+    need_mount()
     os.mkdir("mnt")
-
-
-@contextlib.contextmanager
-def showing(archive, *options):
-    result = arc("mount", archive, "mnt", *options)
-    try:
-        yield result
-    finally:
-        run("fusermount3", "-uz", "mnt")
 
 
 def read_at(path, offset, size):
@@ -157,3 +158,23 @@ def test_reading_in_order_from_object_storage_takes_few_calls(monkeypatch):
             store.start_counting()
             assert Path("mnt/a").read_bytes() == contents
             assert len(store.calls()) < 15  # of 96 frames
+
+
+def test_a_signal_stops_a_mount_whose_storage_stalls(monkeypatch):
+    need("rclone")
+    arc("encrypt", "-o", "a", stdin=random_bytes(8 * MIB))
+    os.mkdir("bin")
+    Path("bin/rclone").write_text(
+        f"#!/bin/sh\n[ -e stall ] && touch stalled && exec sleep {4 * TIMEOUT}\n"
+        f'exec {shutil.which("rclone")} --config /dev/null "$@"\n'
+    )
+    os.chmod("bin/rclone", 0o755)
+    monkeypatch.setenv("PATH", os.path.abspath("bin"), prepend=os.pathsep)
+    with started(ARC, "mount", "rclone::local:a", "mnt", "--foreground") as process:
+        wait_until(lambda: os.path.exists("mnt/a"))
+        Path("stall").touch()
+        with started("dd", "if=mnt/a", "bs=4k", "skip=1200", "count=1") as reader:
+            wait_until(lambda: os.path.exists("stalled"))
+            process.terminate()
+            assert (process.wait(TIMEOUT), reader.wait(TIMEOUT)) == (0, 1)
+    assert os.listdir("mnt") == []

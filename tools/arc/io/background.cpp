@@ -42,11 +42,12 @@ void Background::begin() {
   hide_from_children(to_parent_);
 }
 
-void Background::detach() {
+void Background::detach(bool leaves_folder) {
   if (to_parent_ < 0) return;
   const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
   if (null < 0) throw failed_call("open /dev/null");
   setsid();
+  if (leaves_folder && chdir("/") != 0) throw failed_call("leave the current folder");
   openlog("arc", LOG_PID, LOG_USER);
   detached_ = true;
   for (const int standard : {standard_input, standard_output, standard_error}) dup2(null, standard);

@@ -11,7 +11,8 @@ class Background {
   /// Returns in a new process, which keeps the terminal for now. The old one exits with 0 at
   /// `detach`, or else as the new one does. Threads do not survive this, so call it before any.
   void begin();
-  void detach();
+  /// Leaving the current folder lets its disk be unmounted, and breaks relative names.
+  void detach(bool leaves_folder);
   /// To standard error, and after `detach` to syslog.
   void warn(const std::string& message) const;
 

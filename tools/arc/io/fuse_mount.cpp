@@ -2,13 +2,17 @@
 
 #define FUSE_USE_VERSION 31
 #include <fuse_lowlevel.h>
+#include <semaphore.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <thread>
 
+#include "arc/files.hpp"
 #include "descriptors.hpp"
 
 // One thread answers, so that reads come in the order in which the kernel asks. The decryption of
@@ -62,7 +66,7 @@ struct stat status_of_node(const Tree& tree, Tree::Id id) {
   status.st_rdev = makedev(node.device_major, node.device_minor);
   status.st_size = static_cast<off_t>(node.size);
   status.st_blksize = 128 << 10;
-  status.st_blocks = static_cast<blkcnt_t>((node.size + 511) / 512);
+  status.st_blocks = static_cast<blkcnt_t>(node.stored_size / tar::block_size);
   status.st_mtim.tv_sec = static_cast<time_t>(node.mtime);
   status.st_mtim.tv_nsec = static_cast<long>(node.mtime_nanoseconds);
   status.st_atim = status.st_ctim = status.st_mtim;
@@ -97,6 +101,26 @@ void on_getattr(fuse_req_t request, fuse_ino_t inode, fuse_file_info* /*file*/) 
   answer(request, [&](Served& served) {
     const struct stat status = status_of_node(served.tree, id_of(inode));
     fuse_reply_attr(request, &status, cache_seconds);
+  });
+}
+
+// Its user may read everything, and the kernel knows that nothing may be written.
+void on_access(fuse_req_t request, fuse_ino_t inode, int wanted) {
+  answer(request, [&](Served& served) {
+    const Tree::Node& node = served.tree.node(id_of(inode));
+    const bool may_execute = node.kind == tar::Kind::folder || (node.mode & 0111) != 0;
+    fuse_reply_err(request, (wanted & X_OK) == 0 || may_execute ? 0 : EACCES);
+  });
+}
+
+void on_statfs(fuse_req_t request, fuse_ino_t /*inode*/) {
+  answer(request, [&](Served& served) {
+    struct statvfs status {};
+    status.f_bsize = status.f_frsize = tar::block_size;
+    status.f_blocks = static_cast<fsblkcnt_t>(served.tree.stored_size() / tar::block_size);
+    status.f_files = served.tree.size();
+    status.f_namemax = Tree::max_name_in_folder;
+    fuse_reply_statfs(request, &status);
   });
 }
 
@@ -159,6 +183,20 @@ void on_read(fuse_req_t request, fuse_ino_t inode, std::size_t size, off_t offse
   });
 }
 
+// The kernel asks only for data and for holes.
+void on_lseek(fuse_req_t request, fuse_ino_t inode, off_t offset, int whence,
+              fuse_file_info* file) {
+  answer(request, [&](Served& served) {
+    const auto& extents = served.open_files.at(file->fh);
+    const auto start = static_cast<std::uint64_t>(offset);
+    const auto found = whence == SEEK_DATA ? Tree::next_data(extents, start)
+                                           : std::optional(Tree::next_hole(extents, start));
+    found&& start < served.tree.node(id_of(inode)).size
+        ? fuse_reply_lseek(request, static_cast<off_t>(*found))
+        : fuse_reply_err(request, ENXIO);
+  });
+}
+
 void on_release(fuse_req_t request, fuse_ino_t /*inode*/, fuse_file_info* file) {
   answer(request, [&](Served& served) {
     served.open_files.erase(file->fh);
@@ -166,10 +204,15 @@ void on_release(fuse_req_t request, fuse_ino_t /*inode*/, fuse_file_info* file) 
   });
 }
 
-/// libfuse takes over only those that have no handler, and then unmounts before arc ends.
-void leave_signals_to_fuse() {
+sem_t stop_wanted;
+
+/// libfuse's own handler only sets a flag, which a read that waits for storage never sees. A signal
+/// that is ignored, as under nohup, stays so.
+void post_stop_on_signals() {
+  sem_init(&stop_wanted, 0, 0);
+  const auto post = [](int /*signal*/) { sem_post(&stop_wanted); };
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
-    if (std::signal(signal, SIG_DFL) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
+    if (std::signal(signal, post) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
   }
 }
 
@@ -181,6 +224,9 @@ void serve_mount(Tree& tree, const std::string& folder, tar::Troubles& troubles,
   fuse_lowlevel_ops operations{};
   operations.lookup = on_lookup;
   operations.getattr = on_getattr;
+  operations.access = on_access;
+  operations.statfs = on_statfs;
+  operations.lseek = on_lseek;
   operations.readlink = on_readlink;
   operations.readdir = on_readdir;
   operations.open = on_open;
@@ -195,22 +241,34 @@ void serve_mount(Tree& tree, const std::string& folder, tar::Troubles& troubles,
   fuse_args arguments{static_cast<int>(words.size()), words.data(), 0};
   const auto end_session = [](fuse_session* session) {
     fuse_session_unmount(session);
-    fuse_remove_signal_handlers(session);
     fuse_session_destroy(session);
   };
   const std::unique_ptr<fuse_session, decltype(end_session)> session(
       fuse_session_new(&arguments, &operations, sizeof operations, &served), end_session);
   fuse_opt_free_args(&arguments);
-  leave_signals_to_fuse();
-  if (!session || fuse_set_signal_handlers(session.get()) != 0 ||
-      fuse_session_mount(session.get(), folder.c_str()) != 0) {
+  post_stop_on_signals();
+  if (!session || fuse_session_mount(session.get(), folder.c_str()) != 0) {
     throw Error(Code::io, "cannot mount on " + folder,
                 "it needs /dev/fuse, and fusermount3 from the package fuse3");
   }
   on_ready();
-  const int result = fuse_session_loop(session.get());
-  errno = -result;
-  if (result < 0) throw failed_call("serve the mount on " + folder);
+  std::atomic<int> result = 0;
+  std::thread answering([&] {
+    result = fuse_session_loop(session.get());
+    sem_post(&stop_wanted);
+  });
+  while (sem_wait(&stop_wanted) != 0) {
+  }
+  if (result < 0) {
+    answering.join();
+    errno = -result;
+    throw failed_call("serve the mount on " + folder);
+  }
+  // Any other thread may be waiting for storage that has stalled, so none is waited for.
+  fuse_session_exit(session.get());
+  fuse_session_unmount(session.get());
+  abandon_unfinished_work();
+  _exit(0);
 }
 
 std::pair<std::uint32_t, std::uint32_t> own_user_and_group() {

@@ -9,9 +9,10 @@
 namespace arc::cli {
 
 /// Mounts `tree` for this user alone, calls `on_ready`, and answers the kernel until the folder is
-/// unmounted or a signal asks to stop. The causes of failed reads go to `troubles` as warnings.
-void serve_mount(tar::Tree& tree, const std::string& folder, tar::Troubles& troubles,
-                 const std::function<void()>& on_ready);
+/// unmounted or a signal asks to stop. Then it ends the process, with status 0. The causes of
+/// failed reads go to `troubles` as warnings.
+[[noreturn]] void serve_mount(tar::Tree& tree, const std::string& folder, tar::Troubles& troubles,
+                              const std::function<void()>& on_ready);
 
 std::pair<std::uint32_t, std::uint32_t> own_user_and_group();
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <ctime>
 #include <filesystem>
 
@@ -34,6 +35,23 @@ std::string raw_file_name(std::string name) {
   return name.find_first_not_of(".-") == std::string::npos ? "plaintext" : name;
 }
 
+/// Chunk files are opened when they are needed, which is after the current folder was left.
+Names lasting_names(Names names) {
+  for (std::string& name : names) {
+    if (is_stream(name) || name == "-") {
+      throw Error(Code::usage, "a mount needs an archive with a name, in storage that can seek",
+                  "'arc list' and 'arc extract' read a pipe");
+    }
+    if (is_remote(name)) continue;
+    // A name with ".." would still lead through the current folder.
+    const std::filesystem::path path = std::filesystem::path(".") / name;
+    std::error_code failure;
+    const std::filesystem::path parent = std::filesystem::canonical(path.parent_path(), failure);
+    if (!failure) name = (parent / path.filename()).string();
+  }
+  return names;
+}
+
 std::unique_ptr<tar::Tree> tree_of(const Arguments& arguments, tar::Plaintext& plaintext,
                                    tar::Troubles& troubles) {
   const auto [uid, gid] = own_user_and_group();
@@ -41,7 +59,9 @@ std::unique_ptr<tar::Tree> tree_of(const Arguments& arguments, tar::Plaintext& p
   const std::string name = raw_file_name(arguments.operands.front());
   if (!arguments.has("--raw")) {
     try {
-      auto tree = std::make_unique<tar::Tree>(plaintext, defaults, troubles);
+      auto tree = std::make_unique<tar::Tree>(
+          plaintext, defaults, [](const tar::Member& m) { return std::pair(m.uid, m.gid); },
+          troubles);
       if (tree->size() > 1 || !troubles.gravest()) return tree;
       say_note(concat("no member of a tar is found, so the plaintext is shown as the file ", name));
     } catch (const tar::NoTar& error) {
@@ -55,13 +75,12 @@ std::unique_ptr<tar::Tree> tree_of(const Arguments& arguments, tar::Plaintext& p
 
 void run_mount(const Arguments& arguments) {
   const std::string folder = empty_folder(arguments.operands.back());
-  if (is_stream(arguments.operands.front()) || arguments.operands.front() == "-") {
-    throw Error(Code::usage, "a mount needs an archive with a name, in storage that can seek",
-                "'arc list' and 'arc extract' read a pipe");
-  }
+  const Names names = lasting_names({arguments.operands.begin(), arguments.operands.end() - 1});
+  // rclone's remotes, and its settings, may have relative paths that arc cannot see.
+  const bool leaves_folder = std::ranges::none_of(names, is_remote);
   Background background;
   if (!arguments.has("--foreground")) background.begin();
-  const TarArchive opened = open_tar_archive(arguments);
+  const TarArchive opened = open_tar_archive(arguments, names);
   const auto say = [&](const std::string& message) { background.warn(message); };
   tar::Troubles troubles(say, say);
   blaming_outer_spaces(opened.keys, [&] {
@@ -69,7 +88,7 @@ void run_mount(const Arguments& arguments) {
                              tar::Plaintext::Need::parts, troubles);
     if (!plaintext.can_seek()) throw Error(Code::usage, "a mount needs storage that can seek");
     const auto tree = tree_of(arguments, plaintext, troubles);
-    serve_mount(*tree, folder, troubles, [&] { background.detach(); });
+    serve_mount(*tree, folder, troubles, [&] { background.detach(leaves_folder); });
   });
 }
 
