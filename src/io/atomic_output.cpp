@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <string_view>
 #include <tuple>
 
 #include "base/errors.hpp"
@@ -164,12 +165,20 @@ class AtomicOutput final : public Upload {
     if (overwrite_) return check_creation(::renameat(directory, from, directory, to));
     if (platform::rename_without_replacing(directory, from, to) == 0) return;
     if (::linkat(directory, from, directory, to, 0) == 0) return;
-    // With no hard links either, an empty file claims the name for a moment.
-    check_creation(create_new(to, owner_access).get());
+    claim_name();
     if (::renameat(directory, from, directory, to) == 0) return;
     const int failure = errno;
     ::unlinkat(directory, to, 0);
     throw system_failure("create " + name_, failure);
+  }
+
+  /// For a filesystem with no hard links either. rclone's mount would store an empty file some time
+  /// after it is closed, and so over the output that has by then taken its place.
+  void claim_name() const {
+    constexpr std::string_view note = "arc is about to put its output here.\n";
+    const Descriptor claim = create_new(leaf(), owner_access);
+    check_creation(claim.get());
+    std::ignore = ::write(claim.get(), note.data(), note.size());
   }
 
   void check_creation(int result) const {

@@ -46,6 +46,15 @@ def test_nothing_is_left_but_the_outputs(client, monkeypatch):
     assert arc("decrypt", "back/5.arc").out == arc("decrypt", "back/5").out == b"data"
 
 
+def test_every_output_is_stored_whole(client, monkeypatch):
+    """The claim on its name must not land after it, which is a race, so it takes many tries."""
+    with rclone_mount(client, monkeypatch):
+        for number in range(100):
+            arc("encrypt", "-o", f"mount/{number}", stdin=b"data")
+    size = len(arc("encrypt", stdin=b"data").out)
+    assert [path.stat().st_size for path in Path("back").iterdir()] == [size] * 100
+
+
 @pytest.mark.parametrize("options", [(), ("--split",)])
 def test_an_interrupt_leaves_nothing(client, monkeypatch, options):
     with (
