@@ -93,6 +93,17 @@ def test_standard_output_is_synced_and_a_failed_sync_is_a_failure():
     sh(f"echo data | {failing} arc encrypt > out", status=1).says("standard output", "Input/output")
 
 
+@needs_linux_calls
+@pytest.mark.parametrize("failing", [1, 2], ids=["its data", "its name"])
+def test_a_file_whose_sync_fails_replaces_nothing(failing):
+    need("strace")
+    Path("out").write_bytes(b"old")
+    tracing = f"strace -fo trace -e trace=fsync -e inject=fsync:error=EIO:when={failing}"
+    sh(f"echo data | ASAN_OPTIONS=detect_leaks=0 {tracing} arc encrypt -f -o out", status=1)
+    assert Path("out").read_bytes() == b"old"
+    assert not list(Path().glob(".arc-partial-*"))
+
+
 def test_after_a_failure_standard_output_holds_what_a_pipe_would(disk):
     encrypted(CACHED_START + 4 * PIECE)
     flip_bit("a", CACHED_START + 3 * PIECE - MIB // 3)
