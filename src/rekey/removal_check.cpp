@@ -31,7 +31,57 @@ std::string doubt_about(const Slot& slot, const Key& recipient, bool had_slot,
   return "it may be for the same token, under its other public key";
 }
 
+bool are_for_one_ssh_key(const Slot& first, const Slot& second) {
+  const std::vector<Stanza> one = stanzas_of(first.age_file);
+  const std::vector<Stanza> other = stanzas_of(second.age_file);
+  return !one.empty() && !other.empty() && one.front().type.starts_with("ssh-") &&
+         one.front().type == other.front().type &&
+         one.front().first_argument == other.front().first_argument;
+}
+
+bool is_seen_to_open(const Key& key, const Slot& slot, const FileKey& file_key,
+                     const ArchiveId& id) {
+  // The public key answers without a PIN or a touch.
+  const KeyMaterial& material = material_of(key);
+  const bool has_stand_in = material.may_ask() && !material.public_key.empty();
+  try {
+    return slot_is_for(slot, has_stand_in ? Key::recipient(material.public_key) : key, file_key,
+                       id);
+  } catch (const Error&) {
+    return false;  // a key that cannot be tried is not the one in use
+  }
+}
+
 }  // namespace
+
+void check_removed_slots(const Header& before, const Header& after,
+                         const std::vector<unsigned>& numbers, const FileKey& file_key,
+                         const Keys& keys, const Context& context) {
+  for (const Slot& gone : before.slots) {
+    if (std::ranges::count(after.slots, gone) != 0) continue;
+    const auto opens = [&](const Key& key, const Slot& slot) {
+      if (key.kind() == Key::Kind::passphrase && cost_of(before.slots) > context.kdf_budget)
+        return false;
+      return is_seen_to_open(key, slot, file_key, before.parameters.id);
+    };
+    const auto owner = std::ranges::find_if(keys, [&](const Key& key) { return opens(key, gone); });
+    const auto twin = std::ranges::find_if(after.slots, [&](const Slot& slot) {
+      return are_for_one_ssh_key(gone, slot) || (owner != keys.end() && opens(*owner, slot));
+    });
+    const std::string number = std::to_string(gone.number);
+    if (twin == after.slots.end() && owner != keys.end()) {
+      warn(context, "the key given loses its slot " + number +
+                        ", and no longer opens this archive; make sure that another key does");
+    }
+    if (twin != after.slots.end() && std::ranges::count(before.slots, *twin) != 0 &&
+        std::ranges::count(numbers, gone.number) != 0) {
+      throw Error(Code::usage,
+                  "the key of slot " + number + " would still open the archive, by slot " +
+                      std::to_string(twin->number),
+                  "nothing was changed; give both to KeyChanges::remove");
+    }
+  }
+}
 
 void require_shut_out(const Key& recipient, const std::vector<Slot>& left,
                       const std::vector<Header>& generations, const FileKey& file_key,

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/errors.hpp"
-#include "keys/material.hpp"
 #include "keys/new_keys.hpp"
 #include "rekey/removal_check.hpp"
 
@@ -178,40 +177,11 @@ void require_room(const Header& header) {
               "public keys again");
 }
 
-std::vector<Slot> slots_only_in(const std::vector<Slot>& these, const std::vector<Slot>& others) {
-  std::vector<Slot> only;
-  std::copy_if(these.begin(), these.end(), std::back_inserter(only), [&](const Slot& slot) {
-    return std::find(others.begin(), others.end(), slot) == others.end();
-  });
-  return only;
-}
-
-void warn_of_lost_keys(const Header& before, const Header& after, const FileKey& file_key,
-                       const Keys& keys, const Context& context) {
-  const std::vector<Slot> gone = slots_only_in(before.slots, after.slots);
-  for (const Key& key : keys) {
-    if (is_passphrase(key) && cost_of(before.slots) > context.kdf_budget) continue;
-    // A warning is not worth a PIN or a touch, where the public key can answer.
-    const KeyMaterial& material = material_of(key);
-    const bool has_stand_in = material.may_ask() && !material.public_key.empty();
-    const Key tried = has_stand_in ? Key::recipient(material.public_key) : key;
-    const auto opens = [&](const Slot& slot) {
-      try {
-        return slot_is_for(slot, tried, file_key, before.parameters.id);
-      } catch (const Error&) {
-        return false;  // a key that cannot be tried is not the one in use
-      }
-    };
-    const auto lost = std::find_if(gone.begin(), gone.end(), opens);
-    if (lost == gone.end() || std::any_of(after.slots.begin(), after.slots.end(), opens)) continue;
-    warn(context, "the key given loses its slot " + std::to_string(lost->number) +
-                      ", and no longer opens this archive; make sure that another key does");
-  }
-}
-
 void warn_of_late_post_quantum(const Header& before, const Header& after, const Context& context) {
-  const std::vector<Slot> added = slots_only_in(after.slots, before.slots);
-  if (std::none_of(added.begin(), added.end(), std::mem_fn(&Slot::is_post_quantum))) return;
+  const auto is_late = [&](const Slot& slot) {
+    return slot.is_post_quantum() && std::ranges::count(before.slots, slot) == 0;
+  };
+  if (std::ranges::none_of(after.slots, is_late)) return;
   warn(context,
        "earlier copies of the header stay as they were: a post-quantum slot does not "
        "protect the archive from whoever has one and can break a slot in it");
@@ -252,7 +222,7 @@ Header apply_key_changes(const std::vector<Header>& generations, bool unfinished
     return changes.replacement && are_alike(key, *changes.replacement);
   });
   if (!changes.remove.empty() || !changes.remove_recipients.empty()) {
-    warn_of_lost_keys(generations.front(), header, file_key, staying, context);
+    check_removed_slots(generations.front(), header, changes.remove, file_key, staying, context);
   }
   warn_of_late_post_quantum(generations.front(), header, context);
   warn_of_undone_post_quantum(header.slots, context);

@@ -168,7 +168,8 @@ def test_keys_are_private_and_fit_on_paper():
     assert {os.stat(name).st_mode & 0o777 for name in files_here()} == {0o600}
     row = r"[0-9A-F]{4}( [0-9A-F]{4}){5}\n"
     assert re.fullmatch(rf"#.*\nARC-KEY-1\n({row}){{3}}", Path("key").read_text())
-    sh("echo > shared; chmod 644 shared; arc keygen >> shared").says("other users can read")
+    sh("echo > shared; chmod 644 shared; arc keygen >> shared", status=2).says("other users")
+    assert Path("shared").read_text() == "\n"
 
 
 def test_a_typo_in_a_key_file_is_not_a_wrong_key(keys):

@@ -57,6 +57,14 @@ def test_the_key_in_use_does_not_lose_its_slot_without_a_word(staff, change, is_
     assert ("the key given loses its slot" in sh(f"arc rekey -q a {change}").err) == is_told
 
 
+@pytest.mark.parametrize(("name", "opener"), [("bob", "-i bob"), ("ann", "--key-file key")])
+def test_a_key_with_two_slots_does_not_seem_removed_with_one(staff, name, opener):
+    sh(f"arc encrypt --key-file key -R {name}.pub -i {name} -o a")
+    sh(f"arc rekey a {opener} --remove-slot 1", status=2).says("would still open", "slot 2")
+    sh(f"arc rekey a {opener} --remove-slot 1 --remove-slot 2")
+    sh(f"arc decrypt a -i {name}", status=3)
+
+
 def test_info_says_whose_each_slot_is(staff):
     ssh_key("dan")
     sh("arc encrypt --key-file key -R bob.pub -R cid.pub -R ann.pub -o a")

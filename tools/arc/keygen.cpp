@@ -12,7 +12,8 @@ namespace {
 /// After `arc keygen > file`, the shell has made a file that others may read.
 void make_standard_output_private() {
   if (make_private(standard_output)) return;
-  say_warning("the key goes to a file that other users can read; protect it with chmod 600");
+  throw Error(Code::usage, "the key would go to a file that other users can read",
+              "protect that file with chmod 600, or name a new one with -o");
 }
 
 void write_public_keys(const Arguments& arguments, const std::string& name) {
