@@ -70,7 +70,7 @@ def vectors() -> Iterator[tuple[str, str, bytes]]:
         "kind-1b-globals-first": index(2, kind=b"g\0z\0" + b"0"),
         "end-1b-after-zeros": index(end=b"z\2\0\0"),
         "number-1b-globals": index(2, kind=b"g" + number(65536)),
-        "number-1b-mode": index(2, mode=number(2**18)),
+        "number-1b-mode": index(2, mode=number(2**19)),
     }.items():
         yield name, "ill-formed", faulty.replace(MAGIC, MAGIC_1B)
     for name, faulty in {

@@ -24,6 +24,7 @@ tar::Member member_after(const tar::Member& previous, Script& script) {
   if (script.below(4) == 3) m.globals = tar::GlobalRecords(std::string(script.below(3), '\0'));
   m.uid_is_from_pax = script.below(4) == 3;
   m.data_offset = m.offset + (1 + script.below(3)) * tar::block_size;
+  m.may_have_attributes = m.data_offset - m.offset > 2 * tar::block_size;
   m.end = m.data_offset + index_number(script) % (std::uint64_t{1} << 40) * tar::block_size;
   for (std::string* text : {&m.name, &m.link, &m.user, &m.group}) vary_index_text(script, *text);
   if (!m.is_link()) m.link.clear();
@@ -88,8 +89,12 @@ void fuzz_index(Script& script) {
   }
   if (!ending) return;
   std::vector<tar::Member> again;
-  require(decode_index(encoded_index(read, *ending), again) == ending && again == read,
-          "what was read survives being written again");
+  require(decode_index(encoded_index(read, *ending), again) == ending, "its ending survives");
+  for (std::size_t i = 0; i < std::min(read.size(), again.size()); ++i) {
+    // The first edition has no room for this, and guesses.
+    again[i].may_have_attributes = read[i].may_have_attributes;
+  }
+  require(again == read, "what was read survives being written again");
 }
 
 }  // namespace arc::fuzz

@@ -190,6 +190,8 @@ void HeaderParser::describe_member(std::string_view block) {
   m.globals = before.globals ? *before.globals : globals_;
   PaxStorage pax = apply_pax_records(m.globals, before.pax, header_);
   if (!before.solaris_acl.empty()) apply_solaris_acl(before.solaris_acl, header_);
+  m.may_have_attributes = !header_.xattrs.empty() || !header_.access_acl.empty() ||
+                          !header_.default_acl.empty() || header_.has_other_acl;
   m.acl_mask.reset();
   for (const AclEntry& entry : header_.access_acl) {
     if (entry.tag == AclEntry::Tag::mask && entry.rights != (m.mode >> 3 & 7))

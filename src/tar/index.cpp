@@ -16,6 +16,7 @@ constexpr std::uint32_t uid_from_pax_bit = 010000;
 constexpr std::uint32_t gid_from_pax_bit = 020000;
 constexpr std::uint32_t has_acl_mask_bit = 040000;
 constexpr unsigned acl_mask_shift = 15;
+constexpr std::uint32_t attributes_bit = 01000000;
 
 void require_in_index(bool holds, const char* fault) {
   if (!holds) throw Error(Code::damaged, std::string("the index is ill-formed: ") + fault);
@@ -44,6 +45,7 @@ std::string_view IndexEncoder::record_of(const Member& member) {
   put_number(member.size);
   put_number(member.mode | (member.uid_is_from_pax ? uid_from_pax_bit : 0) |
              (member.gid_is_from_pax ? gid_from_pax_bit : 0) |
+             (member.may_have_attributes ? attributes_bit : 0) |
              (member.acl_mask ? has_acl_mask_bit | *member.acl_mask << acl_mask_shift : 0));
   put_number(member.uid);
   put_number(member.gid);
@@ -152,11 +154,12 @@ void IndexDecoder::take_member(Kind kind) {
 
 void IndexDecoder::take_mode_and_ids() {
   Member& m = member_;
-  const std::uint64_t mode = take_number(is_old_ ? 07777 : 0777777);
+  const std::uint64_t mode = take_number(is_old_ ? 07777 : 01777777);
   m.mode = static_cast<std::uint32_t>(mode & 07777);
+  m.may_have_attributes = is_old_ ? has_extensions(m) : (mode & attributes_bit) != 0;
   m.acl_mask.reset();
   if ((mode & has_acl_mask_bit) != 0)
-    m.acl_mask = static_cast<std::uint8_t>(mode >> acl_mask_shift);
+    m.acl_mask = static_cast<std::uint8_t>(mode >> acl_mask_shift & 7);
   m.uid = take_number();
   m.gid = take_number();
   m.uid_is_from_pax = is_old_ ? seems_from_pax(m.uid, m) : (mode & uid_from_pax_bit) != 0;

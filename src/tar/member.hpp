@@ -61,6 +61,8 @@ struct Member {
   std::uint32_t mode = 0;  ///< the low 12 bits
   /// An ACL's mask, where the mode's group bits are not that. bsdtar stores the group's own there.
   std::optional<std::uint8_t> acl_mask;
+  /// ACLs or extended attributes, which only its header can give.
+  bool may_have_attributes = false;
   std::uint64_t uid = 0;
   std::uint64_t gid = 0;
   /// As in GNU tar, an id from a pax record outranks the owner's name.

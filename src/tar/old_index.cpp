@@ -40,13 +40,18 @@ bool fits_old_index(const Member& member) {
          !seems_from_pax(member.gid, member);
 }
 
+bool has_extensions(const Member& member) {
+  return size_of_extensions(member) >= least_extension_size;
+}
+
 bool seems_from_pax(std::uint64_t id, const Member& member) {
-  return id > 07777777 && size_of_extensions(member) >= least_extension_size;
+  return id > 07777777 && has_extensions(member);
 }
 
 Member corrected(Member listed, const MemberHeader& header) {
   const Member& real = header.member;
   if (!real.globals.text().empty()) return real;
+  listed.may_have_attributes = real.may_have_attributes;
   listed.uid_is_from_pax = real.uid_is_from_pax;
   listed.gid_is_from_pax = real.gid_is_from_pax;
   if (real.uid_is_from_pax) listed.uid = real.uid;

@@ -8,6 +8,8 @@ namespace arc::tar {
 
 /// Whether the first edition describes this member so that no reader would look at its header.
 bool fits_old_index(const Member& member);
+/// Whether its header has room for more than the ustar block.
+bool has_extensions(const Member& member);
 /// The first edition does not say if an id came from a pax record. One does if ustar has no room.
 bool seems_from_pax(std::uint64_t id, const Member& member);
 /// `listed`, with the header's values for all that the first edition may have wrong.
