@@ -67,7 +67,7 @@ class File::Input final : public RandomAccess {
  private:
   // Not the inode's time of change, which a new link or name also moves.
   using Stamp = std::pair<std::uint64_t, std::uint64_t>;
-  Stamp stamp() const { return {file_.modified(), file_.size()}; }
+  Stamp stamp() const;
 
   File& file_;
   mutable std::once_flag begun_;
@@ -120,6 +120,11 @@ struct File::State {
   std::uint64_t origin = 0;
   std::uint64_t position = 0;
 };
+
+File::Input::Stamp File::Input::stamp() const {
+  if (!file_.is_device()) return {file_.modified(), file_.size()};
+  return {platform::changed_sectors(file_.state_->descriptor.get()), file_.size()};
+}
 
 File::File(const std::string& path, Access access) {
   std::string name = path == "-" ? "standard input" : path;

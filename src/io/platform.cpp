@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <thread>
 #include <vector>
 
@@ -20,6 +21,7 @@
 #include <sys/mount.h>
 #include <sys/mtio.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
@@ -171,6 +173,19 @@ bool is_read_only_disk(int descriptor) {
   return ::ioctl(descriptor, BLKROGET, &is_read_only) == 0 && is_read_only != 0;
 }
 
+std::uint64_t changed_sectors(int descriptor) {
+  struct stat status = {};
+  if (::fstat(descriptor, &status) != 0) return 0;
+  ::fdatasync(descriptor);  // Writes that wait in the cache are not counted.
+  std::ifstream counters("/sys/dev/block/" + std::to_string(major(status.st_rdev)) + ":" +
+                         std::to_string(minor(status.st_rdev)) + "/stat");
+  std::array<std::uint64_t, 14> fields{};
+  for (std::uint64_t& field : fields) counters >> field;
+  constexpr std::size_t written = 6;
+  constexpr std::size_t discarded = 13;
+  return fields[written] + fields[discarded];
+}
+
 void prefer_huge_pages(MutableBytes memory) {
   ::madvise(memory.data(), memory.size(), MADV_HUGEPAGE);
 }
@@ -280,6 +295,10 @@ bool is_tape(int /*descriptor*/) {
 
 bool is_read_only_disk(int /*descriptor*/) {
   return false;
+}
+
+std::uint64_t changed_sectors(int /*descriptor*/) {
+  return 0;
 }
 
 void prefer_huge_pages(MutableBytes /*memory*/) {}

@@ -54,6 +54,8 @@ std::int64_t find_data(int descriptor, std::uint64_t offset);
 bool is_mount_point(int directory, const char* name);
 bool is_tape(int descriptor);
 bool is_read_only_disk(int descriptor);
+/// How many sectors of a block device this machine has written or discarded, or 0 if unknown.
+std::uint64_t changed_sectors(int descriptor);
 void prefer_huge_pages(MutableBytes memory);
 /// A nameless file for a little text.
 int open_scratch_file();

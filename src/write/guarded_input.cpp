@@ -39,8 +39,8 @@ bool would_lose_data(const Destination& destination, const Keys& keys, const Con
     Reader(old, keys, {0, EmptinessTest::limit}, {.threads = 1, .kdf_budget = context.kdf_budget})
         .read_to(test);
     return !test.is_empty();
-  } catch (const Error&) {
-    return true;
+  } catch (const Error& error) {
+    return error.system_error() != ENOENT;
   }
 }
 

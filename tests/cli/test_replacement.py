@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ARC, MIB, TIMEOUT, arc, files_here, need, random_bytes, run, sh, started
+from scratch_disks import needs_linux_calls
 from tars import member, need_built, tar_of
 
 pytestmark = pytest.mark.usefixtures("key")
@@ -172,6 +173,29 @@ def test_a_file_that_changes_is_status_8(options, expected, change):
     assert b"while it was" in errors
     assert process.returncode == (8 if change == "shrunk" else expected)
     arc("verify", stdin=first + rest, status=5 if change == "shrunk" else 0)
+
+
+@needs_linux_calls
+@pytest.mark.parametrize("is_written", [False, True])
+def test_a_block_device_that_changes_is_status_8(is_written):
+    need("losetup")
+    Path("image").write_bytes(bytes(24 * MIB))
+    loop = run("losetup", "-f", "--show", "image", status=None)
+    if loop.status != 0:
+        pytest.skip("needs the right to make a loop device")
+    device = loop.text.strip()
+    try:
+        with (
+            open(device, "r+b", buffering=0) as disk,
+            started(ARC, "encrypt", device, "--threads", "1", bufsize=0) as process,
+        ):
+            process.stdout.read(1)
+            if is_written:
+                disk.write(b"x")
+            process.communicate(timeout=TIMEOUT)
+        assert process.returncode == (8 if is_written else 0)
+    finally:
+        run("losetup", "-d", device)
 
 
 def test_only_status_8_is_accepted_without_a_producer(data):
