@@ -9,9 +9,7 @@ constexpr const char* check_the_producer = "check the program that wrote it";
 
 }  // namespace
 
-Indexer::Indexer(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {
-  spool_.append(index_magic);
-}
+Indexer::Indexer(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {}
 
 void Indexer::watch(Bytes bytes) noexcept {
   watch(Piece{bytes.size(), bytes});
@@ -39,6 +37,7 @@ void Indexer::finish() {
 }
 
 void Indexer::write_to(Sink& sink) {
+  sink.write(as_bytes(encoder_.magic()));
   const bool is_well_formed = spool_.write_to(sink);
   if (const auto& failure = spool_.failure()) {
     stop_as_partial(failure->what(), "next time set TMPDIR to a folder with room");
@@ -70,9 +69,10 @@ Bytes Indexer::from(std::uint64_t offset, std::uint64_t wanted) {
 
 void Indexer::advance(bool at_end) {
   try {
-    while (stage_ == Stage::members && (at_end || size_ >= due_size_) && take_member(at_end)) {
-    }
-    if (stage_ == Stage::zeros) take_zeros();
+    do {
+      while (stage_ == Stage::members && (at_end || size_ >= due_size_) && take_member(at_end)) {
+      }
+    } while (stage_ == Stage::zeros && take_zeros());
     carry_the_rest();
   } catch (const std::exception& error) {
     stop_as_partial(error.what(), "the members after that are found more slowly");
@@ -96,6 +96,10 @@ bool Indexer::take_member(bool at_end) {
   } else if (found != Found::nonsense && !at_end) {
     // Doubling keeps the work linear, however small the pieces of a long header are.
     due_size_ = size_ + (size_ - next_);
+  } else if (has_members_ && next_ == after_zeros_ && !parser_.has_begun_header()) {
+    stop(
+        IndexEnding::more_follows,
+        "other data follows the tar's end, and is not indexed; the archive holds all of the input");
   } else if (found != Found::nonsense && ends_inside_member(found)) {
     stage_ = Stage::done;
     is_cut_ = true;
@@ -126,17 +130,19 @@ bool Indexer::ends_inside_member(Found found) {
                       : rest.find("ustar", magic_offset) == magic_offset;
 }
 
-void Indexer::take_zeros() {
-  if (!has_members_ && size_ > max_empty_tar_size) return stop_as_no_tar();
-  while (next_ < size_) {
-    const Bytes bytes = from(next_, size_ - next_);
-    next_ += bytes.size();
-    if (is_zeros(bytes)) continue;
-    if (!has_members_) return stop_as_no_tar();
-    return stop(IndexEnding::more_follows,
-                "other data follows the tar's end, and is not indexed; the archive holds all of "
-                "the input, and 'arc decrypt | tar --ignore-zeros' reads tars that were joined");
+bool Indexer::take_zeros() {
+  const auto more = first_other_than_zero(*this, next_);
+  // The zeros of an unfinished block may be the start of a header.
+  next_ = more.value_or(size_ / block_size * block_size);
+  if (!has_members_ && next_ > max_empty_tar_size) {
+    stop_as_no_tar();
+    return false;
   }
+  if (!more) return false;
+  stage_ = Stage::members;
+  after_zeros_ = next_;
+  due_size_ = next_ + block_size;
+  return true;
 }
 
 void Indexer::carry_the_rest() {

@@ -41,7 +41,8 @@ class Indexer : TarInput {
   void advance(bool at_end);
   bool take_member(bool at_end);
   bool ends_inside_member(Found found);
-  void take_zeros();
+  /// True if other data follows them, such as a tar that was joined to the first.
+  bool take_zeros();
   void carry_the_rest();
   void stop_as_no_tar();
   void stop_as_partial(const std::string& cause, const std::string& advice);
@@ -59,6 +60,7 @@ class Indexer : TarInput {
 
   std::uint64_t size_ = 0;               ///< of the stream so far
   std::uint64_t next_ = 0;               ///< the first byte that matters
+  std::uint64_t after_zeros_ = 0;        ///< where the latest end mark's zeros stop
   std::uint64_t due_size_ = block_size;  ///< until then, parsing is not worth another try
   std::vector<std::uint8_t> carried_;    ///< an unfinished header, which `piece_` continues
   Piece piece_;

@@ -38,7 +38,7 @@ bool would_hide_set(const Destination& destination) {
 bool would_replace_file(const Destination& destination) {
   if (!destination.overwrite || !is_replaced_in_one_step(destination.name)) return false;
   try {
-    const auto old = find_object(destination.name);
+    const auto old = list_archive(destination.name).whole;
     return old && old->size != 0;
   } catch (const Error&) {
     return true;

@@ -70,6 +70,11 @@ class SplitWriter {
   void survey() {
     const bool may_change = destination_.resume || destination_.overwrite;
     Succession found = first_listing();
+    if (found.set_aside && !found.present.whole && found.present.chunks.empty()) {
+      // It is the archive for now, and the first new chunk would hide it.
+      move_object(*found.set_aside, name_);
+      found = list_succession(name_);
+    }
     refuse_to_replace_input(input_, found);
     if (found.has_marker && may_change) {
       finish_swap(name_);

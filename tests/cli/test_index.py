@@ -64,7 +64,7 @@ def test_headers_are_found_wherever_the_reads_cut_them(source):
         (lambda tar: tar[:1024], "no end mark"),
         (lambda tar: tar[: 1536 + 5120 + 100], "no end mark"),
         (lambda tar: tar[:1024] + random_bytes(MIB), "partial: the tar goes wrong at offset 1024"),
-        (lambda tar: tar + tar, "--ignore-zeros"),
+        (lambda tar: tar + b"a signature", "other data follows"),
     ],
 )
 def test_odd_input_is_a_warning_and_is_all_kept(make, phrase):
@@ -80,6 +80,11 @@ def test_a_tar_that_stops_inside_a_member_is_not_sealed(source, size):
     Path("t.tar").write_bytes(cut)
     arc("encrypt", "--index", source, "-o", "a", stdin=cut, status=5).says(f"offset {size}")
     assert not Path("a").exists()
+
+
+def test_a_cut_is_seen_in_the_second_of_two_joined_tars():
+    tar = tar_of(member("a", bytes(5000)))
+    arc("encrypt", "--index", "-o", "a", stdin=tar + tar[:3000], status=5).says("inside a member")
 
 
 def test_a_large_index_waits_in_a_file_and_does_without_one():
