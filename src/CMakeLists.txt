@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(capi|json)/[^/]*$")
-list(FILTER sources EXCLUDE REGEX "/src/(tar/[^/]*|io/tar_files[.]cpp)$")
+list(FILTER sources EXCLUDE REGEX "/src/tar/[^/]*$")
 if(ARC_TAR)
   add_subdirectory(tar)
 endif()

@@ -1,6 +1,12 @@
 # A part of the command, and not of the library, which it uses like any other program.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(arc_tar STATIC ${sources} ../io/tar_files.cpp)
+add_library(arc_tar STATIC ${sources})
+# A shared library does not export these.
+if(BUILD_SHARED_LIBS)
+  file(GLOB system_calls CONFIGURE_DEPENDS ../os/*/*.cpp)
+  set_source_files_properties(${system_calls} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(arc_tar PRIVATE ${system_calls})
+endif()
 target_include_directories(arc_tar
   PUBLIC ${PROJECT_SOURCE_DIR}/include .. PRIVATE ${ARC_LIBARCHIVE_INCLUDE_DIRS})
 target_compile_definitions(arc_tar PRIVATE ${ARC_DEFINITIONS})
@@ -8,9 +14,7 @@ set_target_properties(arc_tar PROPERTIES POSITION_INDEPENDENT_CODE ON)
 arc_set_compile_options(arc_tar)
 
 # The shared libarchive loads libxml2, ICU and more, which would slow every start of arc. The
-# static one gives just its tar reader and its disk writer, which needs libacl.
+# static one gives just its tar reader.
 find_library(ARC_LIBARCHIVE_FILE NAMES libarchive.a archive NAMES_PER_DIR
   HINTS ${ARC_LIBARCHIVE_LIBRARY_DIRS} REQUIRED)
-set(acl ${ARC_LIBARCHIVE_STATIC_LIBRARIES})
-list(FILTER acl INCLUDE REGEX "^acl$")
-target_link_libraries(arc_tar PRIVATE ${ARC_LIBARCHIVE_FILE} ${acl} Threads::Threads)
+target_link_libraries(arc_tar PRIVATE ${ARC_LIBARCHIVE_FILE} Threads::Threads)

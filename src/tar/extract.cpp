@@ -1,106 +1,194 @@
 #include "tar/extract.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "tar/catalog.hpp"
+#include "tar/incremental.hpp"
 
 namespace arc::tar {
 namespace {
 
 class Extractor {
  public:
-  Extractor(Plaintext& plaintext, Target& target, Troubles& troubles)
+  Extractor(Plaintext& plaintext, Choice& choice, Target& target, Troubles& troubles)
       : plaintext_(plaintext),
         catalog_(plaintext, troubles),
+        choice_(choice),
         target_(target),
         troubles_(troubles) {}
 
-  void run(Selection& selection) {
-    if (selection.is_everything()) {
-      catalog_.visit_headers([&](const Member& member) { take(member); });
-    } else if (catalog_.has_index()) {
-      take_by_index(selection);
-    } else {
-      catalog_.visit_members([&](const Member& member) {
-        if (selection.takes(member)) take(member);
-      });
-    }
-    settle();
+  Extractor(Plaintext& plaintext, ExtractOptions& options, FolderTarget& target, Troubles& troubles)
+      : Extractor(plaintext, options.choice, target, troubles) {
+    folder_target_ = &target;
+    incremental_.emplace(options.folder.incremental, choice_, target, troubles);
+  }
+
+  void run(bool awaits_verdict) {
+    take_members();
+    const std::uint64_t failures = troubles_.failures();
     plaintext_.finish();
-    selection.is_everything() ? refuse_lone_links() : take_lone_links();
+    if (awaits_verdict && (troubles_.failures() != failures || troubles_.has_loss())) {
+      const Error cause = troubles_.gravest().value();
+      throw Error(
+          cause.code(),
+          std::string("the archive is not proved whole and signed, so ") +
+              (folder_target_ != nullptr ? "nothing is restored" : "do not trust the output"),
+          cause.hint());
+    }
+    // These may go back in the tar.
+    choice_.is_everything() ? refuse_lone_links() : take_lone_links();
+    describe_folders_on_the_way();
   }
 
  private:
-  void take_by_index(Selection& selection) {
-    std::deque<Member> chosen;
+  void take_members() {
+    const auto take_or_pass = [&](const Member& member) {
+      is_chosen(member) ? take(member) : pass(member);
+    };
+    if (choice_.selection.is_everything()) {
+      catalog_.visit_headers(take_or_pass);
+    } else if (catalog_.has_index()) {
+      take_by_index();
+    } else {
+      catalog_.visit_members(take_or_pass);
+    }
+  }
+
+  bool is_chosen(const Member& member) {
+    return choice_.selection.takes(member) &&
+           (choice_.exclusion.is_empty() || !choice_.exclusion.covers(path_of(member.name)));
+  }
+
+  bool may_rename(const Member& member) const {
+    return member.kind == Kind::folder && incremental_ && incremental_->wants_all_lists();
+  }
+
+  void take_by_index() {
+    std::deque<std::pair<Member, bool>> needed;
     std::vector<Range> ranges;
     catalog_.visit_members([&](const Member& member) {
-      if (!selection.takes(member)) return;
-      chosen.push_back(member);
+      const bool chosen = is_chosen(member);
+      if (!chosen && !may_rename(member)) return pass(member);
+      needed.emplace_back(member, chosen);
       ranges.push_back(member.stored());
     });
     plaintext_.expect(ranges);
-    for (; !chosen.empty(); chosen.pop_front()) take(chosen.front());
+    for (; !needed.empty(); needed.pop_front()) {
+      const auto& [member, chosen] = needed.front();
+      chosen ? take(member) : pass(member);
+    }
+  }
+
+  void pass(const Member& member) {
+    if (member.kind != Kind::folder || folder_target_ == nullptr) return;
+    const auto path = choice_.path_for(member.name);
+    if (path && choice_.selection.may_lie_below(path_of(member.name))) {
+      passed_folders_[*path] =
+          plaintext_.can_seek() ? MemberHeader{member} : catalog_.header_of(member);
+    }
+    if (!may_rename(member)) return;
+    attempt(member, [&] {
+      const MemberHeader& header = catalog_.header_of(member);
+      if (header.has_dumpdir) incremental_->rename(read_dumpdir(header, plaintext_));
+    });
   }
 
   void take(const Member& member) {
     if (links_to_itself(member)) return;
-    const std::string path = path_of(member.name);
-    if (member.kind == Kind::hard_link || restored_.contains(path)) settle();
-    lone_links_.erase(path);
+    const auto path = choice_.path_for(member.name);
+    if (!path) return pass(member);
+    lone_links_.erase(*path);
     if (member.kind != Kind::hard_link) {
-      attempt(member, path, [&](const Target::Place& place) { restore(place, member); });
+      place(member, *path, [&] { restore(*path, member); });
       return;
     }
     // A link is never made to a file that this run did not restore: it may hold anything.
-    const std::string source = path_of(member.link);
-    if (is_current(source)) {
-      attempt(member, path, [&](const Target::Place& place) {
+    const auto source = choice_.path_for(member.link);
+    if (source && source != path && target_.holds(*source) &&
+        (choice_.parts_to_strip == 0 || origins_[*source] == path_of(member.link))) {
+      place(member, *path, [&] {
         catalog_.header_of(member);
-        target_.link(place, source);
+        target_.link(*path, *source);
       });
     } else {
-      lone_links_.emplace(path, member);
-      if (is_current(path)) restored_[path] = false;
+      lone_links_.emplace(*path, member);
+      target_.outdate(*path);
     }
   }
 
-  void restore(const Target::Place& place, const Member& member) {
-    target_.restore(place, catalog_.header_of(member), plaintext_);
-  }
-
-  /// Makes `restored_` true to what is on the disk.
-  void settle() {
-    for (const std::string& path : target_.settle()) restored_.erase(path);
-  }
-
-  bool is_current(const std::string& path) const {
-    const auto found = restored_.find(path);
-    return found != restored_.end() && found->second;
+  void restore(const std::string& path, const Member& member) {
+    const MemberHeader& header = catalog_.header_of(member);
+    if (header.has_dumpdir && incremental_) return incremental_->restore(path, header, plaintext_);
+    target_.restore(path, header, plaintext_);
   }
 
   template <class Action>
-  void attempt(const Member& member, const std::string& path, const Action& action) {
+  void place(const Member& member, const std::string& path, const Action& action) {
+    if (choice_.parts_to_strip != 0) origins_[path] = path_of(member.name);
+    if (attempt(member, action)) return;
+    target_.outdate(path);
+    if (member.kind == Kind::folder) lost_folders_.emplace(path, member);
+  }
+
+  template <class Action>
+  bool attempt(const Member& member, const Action& action) {
     if (!target_.bears_gaps()) {
       if (const auto loss = troubles_.gravest()) throw Error(*loss);
     }
-    const auto earlier = restored_.find(path);
-    if (earlier != restored_.end()) earlier->second = false;
     try {
-      action({path, earlier != restored_.end()});
-      if (member.kind != Kind::folder) restored_[path] = true;
+      action();
+      return true;
     } catch (const Refusal& refusal) {
       refuse(member, refusal);
+    } catch (const os::TreeError& error) {
+      refuse(member, error);
     } catch (const Error& error) {
       if (!is_loss(error)) throw;
       troubles_.fail(error);
       troubles_.fail_member({error.code(), "lost: " + member.name});
     }
+    return false;
   }
 
   void refuse(const Member& member, const Error& cause) {
     troubles_.refuse_member(member.name, cause);
+  }
+
+  void describe_folders_on_the_way() {
+    if (folder_target_ == nullptr) return;
+    for (const auto& [path, member] : lost_folders_) {
+      if (folder_target_->awaits_folder(path)) describe_without_header(path, member);
+    }
+    std::map<std::uint64_t, const std::pair<const std::string, MemberHeader>*> by_offset;
+    for (const auto& folder : passed_folders_) {
+      if (folder_target_->awaits_folder(folder.first))
+        by_offset[folder.second.member.offset] = &folder;
+    }
+    for (const auto& [offset, folder] : by_offset) {
+      attempt(folder->second.member, [&, own = folder] { describe(own->first, own->second); });
+    }
+  }
+
+  // Nobody asked for this folder, so its header may lie in a file that was not fetched.
+  void describe(const std::string& path, const MemberHeader& noted) {
+    const MemberHeader* header = &noted;
+    try {
+      if (plaintext_.can_seek()) header = &catalog_.header_of(noted.member);
+    } catch (const Error& error) {
+      troubles_.warn(
+          "the header of the folder " + noted.member.name +
+          " cannot be read, so it gets no ACL, and its group no more rights than others: " +
+          error.what());
+      return describe_without_header(path, noted.member);
+    }
+    target_.restore(path, *header, plaintext_);
+  }
+
+  // The index does not say whether the group's bits are the mask of an ACL.
+  void describe_without_header(const std::string& path, const Member& member) {
+    MemberHeader header{member};
+    header.member.mode &= ~070U | (member.mode & 7) << 3;
+    attempt(member, [&] { target_.restore(path, header, plaintext_); });
   }
 
   // Their files were lost or refused, or are not in the tar. A second reading could find one only
@@ -148,36 +236,63 @@ class Extractor {
   void restore_under(const std::vector<const Member*>& links, const Member& source) {
     std::optional<std::string> first;
     for (const Member* link : links) {
-      const std::string path = path_of(link->name);
-      attempt(*link, path, [&](const Target::Place& place) {
-        if (first) return target_.link(place, *first);
-        restore(place, source);
-      });
-      settle();
-      if (!first && is_current(path)) first = path;
+      const std::string path = choice_.path_for(link->name).value_or("");
+      place(*link, path, [&] { first ? target_.link(path, *first) : restore(path, source); });
+      if (!first && target_.holds(path)) first = path;
     }
   }
 
   Plaintext& plaintext_;
   Catalog catalog_;
+  Choice& choice_;
   Target& target_;
   Troubles& troubles_;
-  /// The paths of all but folders, and whether each holds the latest member of its name.
-  std::unordered_map<std::string, bool> restored_;
+  FolderTarget* folder_target_ = nullptr;
+  std::optional<Incremental> incremental_;
   /// Hard links whose files were not restored, by path.
   std::map<std::string, Member> lone_links_;
+  /// Folders that were not chosen, but may lie on the way to a member. Outside a pipe, the rest of
+  /// each header is read only if it is needed.
+  std::unordered_map<std::string, MemberHeader> passed_folders_;
+  std::map<std::string, Member> lost_folders_;
+  /// Where parts are stripped, two names can have one path. This is the latest name of each.
+  std::unordered_map<std::string, std::string> origins_;
 };
 
-}  // namespace
-
-void extract(Plaintext& plaintext, Selection& selection, Target& target, Troubles& troubles) {
+void extract_to_folder(Plaintext& plaintext, ExtractOptions& options, Troubles& troubles) {
+  const bool is_staged = options.needs_signature && !plaintext.can_seek();
+  if (is_staged && options.folder.incremental) {
+    throw Error(Code::usage,
+                "from a pipe, the signature comes too late for FolderOptions::incremental",
+                "save the archive in a file first");
+  }
+  FolderTarget target(options.folder, is_staged, troubles);
   try {
-    Extractor(plaintext, target, troubles).run(selection);
+    Extractor(plaintext, options, target, troubles).run(is_staged);
   } catch (const Error&) {
-    target.settle();
+    is_staged ? target.discard() : target.finish();
     throw;
   }
   target.finish();
+}
+
+}  // namespace
+
+void extract(const Archive& archive, const Keys& keys, ExtractOptions options,
+             const Context& context, Troubles& troubles) {
+  const Selection& selection = options.choice.selection;
+  Plaintext plaintext(archive, keys, context,
+                      selection.is_everything() ? Plaintext::Need::whole : Plaintext::Need::parts,
+                      troubles);
+  if (options.contents != nullptr) {
+    StreamTarget target(*options.contents);
+    Extractor(plaintext, options.choice, target, troubles)
+        .run(options.needs_signature && !plaintext.can_seek());
+  } else {
+    options.folder.threads = context.threads;
+    for (const std::string& file : archive.files()) options.folder.spared.push_back(file);
+    extract_to_folder(plaintext, options, troubles);
+  }
   selection.report_unmatched(troubles);
 }
 

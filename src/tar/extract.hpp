@@ -1,13 +1,24 @@
 #pragma once
 
-#include "tar/plaintext.hpp"
-#include "tar/selection.hpp"
-#include "tar/target.hpp"
+#include "arc/archive.hpp"
+#include "arc/context.hpp"
+#include "arc/keys.hpp"
+#include "tar/choice.hpp"
+#include "tar/folder_target.hpp"
 
 namespace arc::tar {
 
+struct ExtractOptions {
+  Choice choice;
+  FolderOptions folder;
+  /// If set, it gets the files' contents one after another, and no folder is used.
+  Sink* contents = nullptr;
+  bool needs_signature = false;
+};
+
 /// Restores the chosen members, in the order of storage. What costs only some of them goes to
-/// `troubles`. For everything, `plaintext` should be read whole.
-void extract(Plaintext& plaintext, Selection& selection, Target& target, Troubles& troubles);
+/// `troubles`. Without patterns, all of the archive is checked.
+void extract(const Archive& archive, const Keys& keys, ExtractOptions options,
+             const Context& context, Troubles& troubles);
 
 }  // namespace arc::tar

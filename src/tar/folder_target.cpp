@@ -1,260 +1,292 @@
 #include "tar/folder_target.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <filesystem>
-#include <random>
-#include <utility>
+#include <algorithm>
 
 #include "tar/plaintext.hpp"
 
 namespace arc::tar {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::size_t max_path_size = 4095;
+/// More would only wait for each other in the filesystem.
+constexpr std::uint64_t max_threads_behind = 8;
+/// For the archive, the open folders and the lookup of owners.
+constexpr std::uint64_t handles_set_aside = 128;
 
-constexpr std::size_t longest_draft_name = std::string_view(".arc-4294967295.part").size();
-/// Drafts are open files. With none to spare, libarchive would fail to look up owners, in silence.
-constexpr std::uint64_t ample_descriptors = 256;
+std::size_t threads_behind(unsigned threads) {
+  if (threads == 0) threads = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::uint64_t handles = std::max(os::handle_limit(), handles_set_aside) - handles_set_aside;
+  return static_cast<std::size_t>(std::min<std::uint64_t>(
+      {threads - 1, max_threads_behind, handles / WriteBehind::handles_per_thread}));
+}
 
-/// With its "/", or empty.
-std::string_view parent_of(std::string_view path) {
-  return path.substr(0, path.rfind('/') + 1);
+[[noreturn]] void refuse_way(const std::string& path, bool is_symlink) {
+  if (!is_symlink) throw Refusal(Code::unsupported, path + " is in the way, and is not a folder");
+  throw Refusal(Code::unsupported, path + " is a symlink, and none is followed");
 }
 
 }  // namespace
 
-void FolderTarget::Free::operator()(archive_entry* entry) const {
-  archive_entry_free(entry);
+std::pair<std::string_view, std::string> split_path(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return {{}, std::string(path)};
+  return {path.substr(0, slash), std::string(path.substr(slash + 1))};
 }
 
-FolderTarget::FolderTarget(const FolderOptions& options, Troubles& troubles)
+void require_usable_path(const std::string& path) {
+  if (climbs(path)) throw Refusal(Code::unsupported, "its name has '..' in it");
+  if (path.find('\0') != std::string::npos) throw Refusal(Code::unsupported, "its name has a NUL");
+  if (path.size() > max_path_size) {
+    throw Refusal(Code::unsupported, "its path would have more than 4095 bytes");
+  }
+}
+
+FolderTarget::FolderTarget(const FolderOptions& options, bool is_staged, Troubles& troubles)
     : troubles_(troubles),
-      overwrite_(options.overwrite),
-      on_one_thread_(options.on_one_thread || descriptor_limit() < ample_descriptors),
-      next_draft_number_(std::random_device()()) {
-  std::error_code failure;
-  if (!options.folder.empty()) {
-    fs::create_directories(options.folder, failure);
-    if (!failure) root_ = (fs::canonical(options.folder, failure) / "").string();
-    if (failure) {
-      throw Error(Code::io, "cannot use the folder " + options.folder + ": " + failure.message());
-    }
-  }
-  folders_[""] = fs::is_empty(on_disk(""), failure);
+      overwrite_(options.overwrite || options.incremental),
+      is_staged_(is_staged),
+      attributes_(options.numeric_owners, options.ignore_owners, troubles),
+      tree_(options.folder.empty() ? "." : options.folder,
+            {.overwrite = overwrite_,
+             .most_open = os::handle_limit() >= handles_set_aside ? 32U : 1U,
+             .plain_folder = attributes_.of_plain_folder()},
+            troubles),
+      behind_(threads_behind(options.threads), [this](NewEntry& entry) { settle(entry); }) {
   for (const std::string& name : options.spared) {
-    if (const auto file = existing_at(fs::canonical(name, failure).string())) {
-      spared_.insert(file->device_and_inode);
-    }
+    for (const os::FileId& id : os::ids_on_the_way_to(name)) spared_.insert(id);
   }
-  // As with tar, only root gets the owners, and modes that the umask would forbid.
-  flags_ = ARCHIVE_EXTRACT_TIME | ARCHIVE_EXTRACT_XATTR | ARCHIVE_EXTRACT_SECURE_NODOTDOT;
-  if (is_superuser()) flags_ |= ARCHIVE_EXTRACT_OWNER | ARCHIVE_EXTRACT_PERM | ARCHIVE_EXTRACT_ACL;
-  if (root_.empty()) flags_ |= ARCHIVE_EXTRACT_SECURE_NOABSOLUTEPATHS;
 }
 
-std::string FolderTarget::on_disk(const std::string& path) const {
-  return root_.empty() && path.empty() ? "." : root_ + path;
-}
-
-void FolderTarget::restore(const Place& place, const MemberHeader& header, TarInput& input) {
+void FolderTarget::restore(const std::string& path, const MemberHeader& header, TarInput& input) {
   const Member& member = header.member;
   if (member.kind == Kind::other) {
     throw Refusal(Code::unsupported, "it continues a file from another volume of the tar");
   }
-  make_way_to(place.path);
-  if (member.kind == Kind::folder) return restore_folder(place, header.entry);
-  // libarchive would let these decide what the entry is.
-  archive_entry_copy_hardlink(header.entry, nullptr);
-  if (member.kind != Kind::symlink) archive_entry_copy_symlink(header.entry, nullptr);
   if (member.kind == Kind::symlink && member.link.empty()) {
     throw Refusal(Code::unsupported, "it is a symlink to nothing");
   }
-  if (may_write_behind(place, header)) return write_behind(place, header, input);
-  put_in_place(place, existing_at(on_disk(place.path)), header.entry,
-               [&](const EntryWriter::Take& take) {
-                 read_contents(input, member.data_offset, header.extents, take);
-               });
-}
+  require_usable_path(path);
+  if (member.kind == Kind::folder) return restore_folder(path, header);
 
-void FolderTarget::link(const Place& place, const std::string& source) {
-  make_way_to(place.path);
-  const auto existing = existing_at(on_disk(place.path));
-  // Renaming one name of a file to another does nothing, and would leave the temporary name.
-  const auto original = existing ? existing_at(on_disk(source)) : std::nullopt;
-  if (existing && original && existing->device_and_inode == original->device_and_inode) return;
-  const Entry entry(archive_entry_new());
-  if (!entry) throw std::bad_alloc();
-  archive_entry_copy_hardlink(entry.get(), on_disk(source).c_str());
-  guarded_parent_.reset();
-  put_in_place(place, existing, entry.get(), nullptr);
-}
-
-std::vector<std::string> FolderTarget::settle() {
-  behind_.settle_all();
-  return std::exchange(failed_late_, {});
-}
-
-void FolderTarget::make_way_to(const std::string& path) {
-  if (climbs(path)) throw Refusal(Code::unsupported, "its name has '..' in it");
-  const std::string_view parent = parent_of(path);
-  // Past this, libarchive would change the working directory of all threads.
-  if (root_.size() + std::max(path.size(), parent.size() + longest_draft_name) >
-      UnfinishedPath::max_size) {
-    throw Refusal(Code::unsupported, "its path would have more than 4095 bytes");
-  }
-  if (parent == guarded_parent_) return;
-  for (auto end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
-    const std::string folder = path.substr(0, end);
-    if (!has_removed_folder_ && folders_.contains(folder)) continue;
-    if (behind_.holds(folder)) behind_.settle_all();
-    const auto existing = existing_at(on_disk(folder));
-    if (existing && !existing->is_folder) {
-      throw Refusal(Code::unsupported,
-                    folder + (existing->is_symlink ? " is a symlink, and none is followed"
-                                                   : " is in the way, and is not a folder"));
-    }
-    std::error_code failure;
-    if (!existing) fs::create_directory(on_disk(folder), failure);
-    if (failure) refuse_for("cannot make the folder " + folder, failure.value());
-    if (!existing || !folders_.contains(folder)) folders_[folder] = !existing;
-  }
-}
-
-void FolderTarget::require_replaceable(const Place& place, const Existing& existing) const {
-  if (spared_.contains(existing.device_and_inode)) {
-    throw Refusal(Code::usage, "it would replace the archive that is being read");
-  }
-  const auto folder = folders_.find(place.path);
-  if (overwrite_ || place.is_repeated || (folder != folders_.end() && folder->second)) return;
-  throw Refusal(Code::usage, "it already exists",
-                "add FolderOptions::overwrite to replace what exists");
-}
-
-void FolderTarget::restore_folder(const Place& place, archive_entry* entry) {
-  const std::string name = on_disk(place.path);
-  const auto existing = existing_at(name);
-  if (existing && existing->is_folder) {
-    // libarchive would set its times at once.
-    if (folders_[place.path] || overwrite_)
-      postponed_[place.path].reset(archive_entry_clone(entry));
-    return;
-  }
-  if (existing) {
-    require_replaceable(place, *existing);
-    std::error_code failure;
-    fs::remove(name, failure);
-    if (failure) refuse_for("cannot replace it", failure.value());
-  }
-  write_folder(place.path, entry);
-  folders_[place.path] = true;
-}
-
-void FolderTarget::put_in_place(const Place& place, const std::optional<Existing>& existing,
-                                archive_entry* entry, const EntryWriter::Contents& contents) {
-  if (place.path.empty()) throw Refusal(Code::unsupported, "it has no name");
-  if (existing) require_replaceable(place, *existing);
-  if (existing && existing->is_folder) behind_.settle_all();
-  const auto draft = new_draft(writer_, place.path, entry);
-  report_lack(place.path, draft->complete(contents));
-  give_name(*draft, place.path, existing);
-}
-
-// In a folder of this run's own, only a member whose name differs in case could be in the way.
-bool FolderTarget::may_write_behind(const Place& place, const MemberHeader& header) const {
-  const Member& member = header.member;
-  const std::string_view parent = parent_of(place.path);
-  const auto folder = folders_.find(std::string(parent.substr(0, parent.size() - 1)));
-  return !on_one_thread_ && member.kind == Kind::file &&
-         member.size <= WriteBehind::max_file_size &&
-         header.extents == std::vector<Range>{{0, member.size}} && !place.is_repeated &&
-         !folders_.contains(place.path) && folder != folders_.end() && folder->second;
-}
-
-void FolderTarget::write_behind(const Place& place, const MemberHeader& header, TarInput& input) {
-  std::vector<std::uint8_t> contents;
-  contents.reserve(static_cast<std::size_t>(header.member.size));
-  read_contents(input, header.member.data_offset, header.extents,
-                [&](std::uint64_t /*offset*/, Bytes bytes) {
-                  contents.insert(contents.end(), bytes.begin(), bytes.end());
-                });
-  behind_.add({place.path, header.member.name, std::move(contents),
-               new_draft(behind_.next_writer(), place.path, header.entry)});
-}
-
-void FolderTarget::settle_file(WriteBehind::File& file) {
-  try {
-    report_lack(file.path, file.outcome.get());
-    const auto existing = existing_at(on_disk(file.path));
-    if (existing) require_replaceable({file.path, false}, *existing);
-    give_name(*file.draft, file.path, existing);
-  } catch (const Refusal& refusal) {
-    troubles_.refuse_member(file.member_name, refusal);
-    failed_late_.push_back(file.path);
-  }
-}
-
-std::unique_ptr<Draft> FolderTarget::new_draft(EntryWriter& writer, const std::string& path,
-                                               archive_entry* entry) {
-  const std::string parent(parent_of(path));
-  // libarchive's guard walks the whole path. That cannot have changed if the member before this one
-  // went into the same folder.
-  const bool is_guarded = std::exchange(guarded_parent_, std::nullopt) == parent;
-  auto draft = std::make_unique<Draft>(
-      writer, root_ + parent + ".arc-" + std::to_string(next_draft_number_++) + ".part", entry,
-      flags_ | (is_guarded ? 0 : ARCHIVE_EXTRACT_SECURE_SYMLINKS));
-  guarded_parent_ = parent;
-  return draft;
-}
-
-void FolderTarget::give_name(Draft& draft, const std::string& path,
-                             const std::optional<Existing>& existing) {
-  const std::string name = on_disk(path);
-  if (existing && existing->is_folder) {
-    std::error_code failure;
-    fs::remove(name, failure);
-    if (failure) refuse_for("cannot replace the folder of that name", failure.value());
-    has_removed_folder_ = true;
-    guarded_parent_.reset();
-    folders_.erase(path);
-    postponed_.erase(path);
-  }
-  draft.rename_to(name);
-}
-
-void FolderTarget::write_folder(const std::string& path, archive_entry* entry, int more_flags) {
-  guarded_parent_.reset();
-  folder_writer_.begin(on_disk(path), entry, flags_ | more_flags | ARCHIVE_EXTRACT_SECURE_SYMLINKS);
-  report_lack(path, folder_writer_.end(nullptr));
-  guarded_parent_ = parent_of(path);
-}
-
-void FolderTarget::report_lack(const std::string& path, const std::string& message) {
-  if (message.empty()) return;
-  // Many filesystems have no xattrs or ACLs, and tar too only warns of those.
-  const auto mentions = [&](const char* word) { return message.find(word) != std::string::npos; };
-  if (mentions("extended attributes") || mentions(" ACL") || mentions(" acl")) {
-    troubles_.warn(path + ": " + message);
+  NewEntry entry = plan_entry(path, member.kind == Kind::symlink);
+  entry.member = member;
+  entry.attributes = attributes_.of(header);
+  const auto contents = [&](const NewEntry::Take& take) {
+    if (member.kind == Kind::file) read_contents(input, member.data_offset, header.extents, take);
+  };
+  const bool is_dense =
+      member.size == 0 || (header.extents.size() == 1 && header.extents[0].length == member.size);
+  if (is_dense && member.size <= WriteBehind::max_file_size && behind_.has_room()) {
+    behind_.add(std::move(entry), std::cref(contents));
   } else {
-    troubles_.fail({Code::io, path + " lacks its owner, mode or times: " + message});
+    entry.make(std::cref(contents));
+    settle(entry);
   }
+}
+
+void FolderTarget::link(const std::string& path, const std::string& source) {
+  require_usable_path(path);
+  const auto [source_path, source_name] = split_path(source);
+  FolderNode& source_folder = folder_at(source_path);
+  const bool is_draft = source_folder.files.at(source_name).is_draft;
+  const bool is_symlink = source_folder.files.at(source_name).is_symlink;
+  const auto opened = is_draft ? tree_.open_with_drafts(source_folder) : tree_.open(source_folder);
+
+  NewEntry entry = plan_entry(path, is_symlink);
+  entry.member.kind = is_symlink ? Kind::symlink : Kind::hard_link;
+  const os::Folder& place = entry.first_place();
+  place.make_hard_link(entry.name, is_draft ? opened->drafts.value() : opened->folder, source_name);
+  if (entry.is_published) {
+    try {
+      publish(place, entry.folder->folder, entry.name, entry.replace);
+    } catch (const Error&) {
+      place.remove_file(entry.name);
+      throw;
+    }
+    // Moving one name of a file over another does nothing.
+    if (entry.replace == Replace::file) place.remove_file(entry.name);
+  }
+  settle(entry);
+}
+
+bool FolderTarget::holds(const std::string& path) {
+  const auto [parent_path, name] = split_path(path);
+  FolderNode* const parent = tree_.find(parent_path);
+  const FileNode* const file = parent != nullptr ? settled_file(*parent, name) : nullptr;
+  return file != nullptr && file->is_current;
+}
+
+void FolderTarget::outdate(const std::string& path) {
+  const auto [parent_path, name] = split_path(path);
+  FolderNode* const parent = tree_.find(parent_path);
+  FileNode* const file = parent != nullptr ? settled_file(*parent, name) : nullptr;
+  if (file != nullptr) file->is_current = false;
+}
+
+bool FolderTarget::awaits_folder(const std::string& path) {
+  const FolderNode* const node = tree_.find(path);
+  return node != nullptr && !node->is_described && node->was_empty &&
+         !(node->files.empty() && node->folders.empty());
 }
 
 void FolderTarget::finish() {
   behind_.settle_all();
-  folder_writer_.close();
-  const unsigned allowed = is_superuser() ? 07777 : modes_allowed();
-  for (const auto& [path, entry] : postponed_) {
-    try {
-      // Only this flag changes the mode of a folder that exists, and it ignores the umask.
-      archive_entry_set_perm(entry.get(), archive_entry_perm(entry.get()) & allowed);
-      write_folder(path, entry.get(), ARCHIVE_EXTRACT_PERM);
-    } catch (const Error& error) {
-      troubles_.fail_member({error.code(), path + ": " + error.what()});
+  latest_folder_ = nullptr;
+  tree_.finish();
+}
+
+void FolderTarget::discard() {
+  behind_.settle_all();
+  latest_folder_ = nullptr;
+  tree_.discard();
+}
+
+FolderNode& FolderTarget::folder_at(std::string_view path) {
+  FolderNode* node = &tree_.root();
+  std::string_view rest = path;
+  if (latest_folder_ != nullptr && path.starts_with(latest_path_)) {
+    if (path.size() == latest_path_.size()) return *latest_folder_;
+    if (path[latest_path_.size()] == '/') {
+      node = latest_folder_;
+      rest.remove_prefix(latest_path_.size() + 1);
     }
   }
-  folder_writer_.close();
+  for (std::string name; !rest.empty();
+       rest.remove_prefix(std::min(name.size() + 1, rest.size()))) {
+    name = rest.substr(0, rest.find('/'));
+    node = &step_into(*node, name);
+  }
+  latest_path_ = path;
+  latest_folder_ = node;
+  return *node;
+}
+
+FolderNode& FolderTarget::step_into(FolderNode& parent, const std::string& name) {
+  if (const auto known = parent.folders.find(name); known != parent.folders.end()) {
+    return *known->second;
+  }
+  if (const FileNode* const file = settled_file(parent, name)) {
+    refuse_way(parent.prefix() + name, file->is_symlink);
+  }
+  const auto existing =
+      parent.is_hidden ? std::nullopt : tree_.open(parent)->folder.status_of(name);
+  if (!existing) return tree_.make(parent, name);
+  if (existing->kind != os::EntryKind::folder) {
+    refuse_way(parent.prefix() + name, existing->kind == os::EntryKind::symlink);
+  }
+  return tree_.enter(parent, name, *existing);
+}
+
+/// Null unless this run has put something other than a folder there.
+FileNode* FolderTarget::settled_file(FolderNode& parent, const std::string& name) {
+  const auto found = parent.files.find(name);
+  if (found == parent.files.end()) return nullptr;
+  if (found->second.is_pending) behind_.settle_all();
+  return found->second.exists ? &found->second : nullptr;
+}
+
+void FolderTarget::restore_folder(const std::string& path, const MemberHeader& header) {
+  if (path.empty()) return describe(tree_.root(), header);
+  const auto [parent_path, name] = split_path(path);
+  describe(place_folder(folder_at(parent_path), name), header);
+}
+
+FolderNode& FolderTarget::place_folder(FolderNode& parent, const std::string& name) {
+  if (const auto known = parent.folders.find(name); known != parent.folders.end()) {
+    return *known->second;
+  }
+  if (FileNode* const file = settled_file(parent, name)) {
+    const auto opened = file->is_draft ? tree_.open_with_drafts(parent) : tree_.open(parent);
+    (file->is_draft ? opened->drafts.value() : opened->folder).remove_file(name);
+    *file = {};
+  }
+  if (parent.is_hidden) return tree_.make(parent, name);
+  const auto opened = tree_.open(parent);
+  const auto existing = opened->folder.status_of(name);
+  if (!existing) return tree_.make(parent, name);
+  if (existing->kind == os::EntryKind::folder) return tree_.enter(parent, name, *existing);
+  // Much may be reached through a link such as /lib, and the new folder would hide it all.
+  const bool is_symlink = existing->kind == os::EntryKind::symlink;
+  if (is_symlink && opened->folder.leads_to_folder(name)) refuse_way(parent.prefix() + name, true);
+  require_replaceable(*existing);
+  if (is_symlink) troubles_.warn("a folder replaces the symlink " + parent.prefix() + name);
+  FolderNode& node = tree_.make(parent, name);
+  node.replaces_file = true;
+  return node;
+}
+
+void FolderTarget::describe(FolderNode& node, const MemberHeader& header) {
+  node.is_described = true;
+  if (!overwrite_ && !node.was_empty) return;
+  const os::Attributes& attributes = node.attributes.emplace(attributes_.of(header));
+  // What goes into a private folder must not be open to others until the end of the run. If this
+  // fails, so will setting the mode then.
+  const std::uint32_t withheld = ~attributes.mode & 077;
+  if (!node.is_hidden && !is_staged_ && withheld != 0) {
+    tree_.open(node)->folder.set({.mode = 0, .mode_bits = withheld & 055});
+  }
+}
+
+NewEntry FolderTarget::plan_entry(const std::string& path, bool is_symlink) {
+  if (path.empty()) throw Refusal(Code::unsupported, "it has no name");
+  auto [parent_path, name] = split_path(path);
+  FolderNode& parent = folder_at(parent_path);
+  NewEntry entry;
+  entry.replace = clear_way(parent, name, is_symlink);
+  entry.is_draft = !parent.is_hidden || entry.replace != Replace::nothing;
+  entry.is_published = entry.is_draft && (parent.is_hidden || !is_staged_);
+  entry.folder = entry.is_draft ? tree_.open_with_drafts(parent) : tree_.open(parent);
+  if (entry.is_draft && !entry.is_published) parent.draft_folder->is_kept = true;
+  entry.node = &parent.files[name];
+  entry.name = std::move(name);
+  return entry;
+}
+
+Replace FolderTarget::clear_way(FolderNode& parent, const std::string& name, bool for_symlink) {
+  if (FileNode* const file = settled_file(parent, name)) {
+    file->is_current = false;
+    if (!file->is_draft) return Replace::file;
+    tree_.open_with_drafts(parent)->drafts.value().remove_file(name);
+    return std::exchange(*file, {}).replace;
+  }
+  if (const auto known = parent.folders.find(name); known != parent.folders.end()) {
+    if (!overwrite_ && !known->second->is_hidden) refuse_existing();
+    behind_.settle_all();
+    latest_folder_ = nullptr;
+    tree_.drop(*known->second);
+  }
+  if (parent.is_hidden) return Replace::nothing;
+  const auto opened = tree_.open(parent);
+  const auto existing = opened->folder.status_of(name);
+  if (!existing) return overwrite_ ? Replace::file : Replace::nothing;
+  require_replaceable(*existing);
+  if (existing->kind == os::EntryKind::symlink && !for_symlink &&
+      opened->folder.leads_to_folder(name)) {
+    troubles_.warn("a file replaces " + parent.prefix() + name + ", a symlink to a folder");
+  }
+  return existing->kind == os::EntryKind::folder ? Replace::empty_folder : Replace::file;
+}
+
+void FolderTarget::require_replaceable(const os::EntryStatus& existing) const {
+  if (is_spared(existing.id)) {
+    throw Refusal(Code::usage, "it would replace the archive that is being read");
+  }
+  if (!overwrite_) refuse_existing();
+}
+
+void FolderTarget::settle(NewEntry& entry) {
+  entry.node->is_pending = false;
+  if (entry.failure) {
+    troubles_.refuse_member(entry.member.name, *entry.failure);
+  } else {
+    *entry.node = {
+        .exists = true,
+        .is_current = true,
+        .is_symlink = entry.member.kind == Kind::symlink,
+        .is_draft = entry.is_draft && !entry.is_published,
+        .replace = overwrite_ && entry.replace == Replace::nothing ? Replace::file : entry.replace};
+  }
+  report_lacks(entry.member.name, entry.lacks, troubles_);
 }
 
 }  // namespace arc::tar

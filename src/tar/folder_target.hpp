@@ -1,11 +1,6 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <unordered_map>
-
 #include "tar/target.hpp"
-#include "tar/troubles.hpp"
 #include "tar/write_behind.hpp"
 
 namespace arc::tar {
@@ -13,63 +8,66 @@ namespace arc::tar {
 struct FolderOptions {
   std::string folder;  ///< made if need be; empty for the current one
   bool overwrite = false;
-  std::vector<std::string> spared;  ///< files that are never replaced
-  bool on_one_thread = false;
+  /// Apply the renames and deletions of a GNU incremental tar. It implies `overwrite`.
+  bool incremental = false;
+  bool numeric_owners = false;
+  bool ignore_owners = false;
+  std::vector<std::string> spared;  ///< files that are never replaced or deleted
+  unsigned threads = 0;             ///< 0 for one on each processor
 };
 
-/// Restores members below a folder, through libarchive. Each is written under a temporary name, and
-/// gets its own once it is whole. No path leads through a symlink.
+/// Restores members below a folder. Each is made where nobody else can reach it, and is moved to
+/// its place once it is whole: by itself, or at the end together with a new folder that holds it.
 class FolderTarget final : public Target {
  public:
-  FolderTarget(const FolderOptions& options, Troubles& troubles);
+  /// If it `is_staged`, nothing is moved to its place before `finish`.
+  FolderTarget(const FolderOptions& options, bool is_staged, Troubles& troubles);
 
-  void restore(const Place& place, const MemberHeader& header, TarInput& input) override;
-  void link(const Place& place, const std::string& source) override;
-  std::vector<std::string> settle() override;
+  void restore(const std::string& path, const MemberHeader& header, TarInput& input) override;
+  void link(const std::string& path, const std::string& source) override;
+  bool holds(const std::string& path) override;
+  void outdate(const std::string& path) override;
   bool bears_gaps() const override { return true; }
-  /// Gives the folders their modes and times, which writing in them would have spoilt.
-  void finish() override;
+
+  /// Whether this is a folder that was made or filled on the way, and still waits for its member.
+  bool awaits_folder(const std::string& path);
+  /// Puts all in place. The target can then be used again.
+  void finish();
+  /// Removes what is not yet in place.
+  void discard();
+
+  FolderTree& tree() { return tree_; }
+  /// Makes the folders that are missing.
+  FolderNode& folder_at(std::string_view path);
+  /// Whether it is a spared file, or a folder that holds one.
+  bool is_spared(const os::FileId& id) const { return spared_.contains(id); }
 
  private:
-  struct Free {
-    void operator()(archive_entry* entry) const;
-  };
-  using Entry = std::unique_ptr<archive_entry, Free>;
-
-  std::string on_disk(const std::string& path) const;
-  void make_way_to(const std::string& path);
-  void require_replaceable(const Place& place, const Existing& existing) const;
-  void restore_folder(const Place& place, archive_entry* entry);
-  void put_in_place(const Place& place, const std::optional<Existing>& existing,
-                    archive_entry* entry, const EntryWriter::Contents& contents);
-  bool may_write_behind(const Place& place, const MemberHeader& header) const;
-  void write_behind(const Place& place, const MemberHeader& header, TarInput& input);
-  void settle_file(WriteBehind::File& file);
-  std::unique_ptr<Draft> new_draft(EntryWriter& writer, const std::string& path,
-                                   archive_entry* entry);
-  void give_name(Draft& draft, const std::string& path, const std::optional<Existing>& existing);
-  void write_folder(const std::string& path, archive_entry* entry, int more_flags = 0);
-  void report_lack(const std::string& path, const std::string& message);
+  FolderNode& step_into(FolderNode& parent, const std::string& name);
+  FileNode* settled_file(FolderNode& parent, const std::string& name);
+  void restore_folder(const std::string& path, const MemberHeader& header);
+  FolderNode& place_folder(FolderNode& parent, const std::string& name);
+  void describe(FolderNode& node, const MemberHeader& header);
+  NewEntry plan_entry(const std::string& path, bool is_symlink);
+  Replace clear_way(FolderNode& parent, const std::string& name, bool for_symlink);
+  void require_replaceable(const os::EntryStatus& existing) const;
+  void settle(NewEntry& entry);
 
   Troubles& troubles_;
   bool overwrite_;
-  bool on_one_thread_;
-  std::string root_;  ///< empty, or a path with no symlinks that ends in "/"
-  std::uint32_t next_draft_number_;
-  std::set<std::pair<std::uint64_t, std::uint64_t>> spared_;
-  int flags_ = 0;
-  EntryWriter writer_;
-  /// Kept apart, because it holds the modes and times of folders until it is closed.
-  EntryWriter folder_writer_;
-  /// The paths known to be true folders, and whether their modes and times are the tar's to set.
-  std::unordered_map<std::string, bool> folders_;
-  /// Where case is ignored, a folder that is gone may still be in `folders_`, spelt another way.
-  bool has_removed_folder_ = false;
-  /// Folders that were there before their members came. Children sort before parents.
-  std::map<std::string, Entry, std::greater<>> postponed_;
-  std::optional<std::string> guarded_parent_;
-  std::vector<std::string> failed_late_;
-  WriteBehind behind_{[this](WriteBehind::File& file) { settle_file(file); }};
+  bool is_staged_;
+  std::set<os::FileId> spared_;
+  AttributeRules attributes_;
+  FolderTree tree_;
+  /// The folder that `folder_at` gave last.
+  std::string latest_path_;
+  FolderNode* latest_folder_ = nullptr;
+  WriteBehind behind_;
 };
+
+/// A path's folder, which is empty at the top, and its last part.
+std::pair<std::string_view, std::string> split_path(std::string_view path);
+/// Throws a `Refusal` unless the path stays below the target, and is within the limit.
+void require_usable_path(const std::string& path);
 
 }  // namespace arc::tar

@@ -1,7 +1,5 @@
 #include "tar/header_parser.hpp"
 
-#include <archive_entry.h>
-
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -54,40 +52,6 @@ void apply_solaris_acl(std::string_view body, MemberHeader& header) {
   header.has_other_acl = true;
 }
 
-void fill_entry(const MemberHeader& header, archive_entry* entry) {
-  const Member& m = header.member;
-  archive_entry_clear(entry);
-  constexpr std::array<unsigned, 7> types = {AE_IFREG, AE_IFREG, AE_IFLNK, AE_IFCHR,
-                                             AE_IFBLK, AE_IFDIR, AE_IFIFO};
-  if (m.kind == Kind::other) return;
-  archive_entry_set_mode(entry, types.at(static_cast<std::size_t>(m.kind) - '0') | m.mode);
-  if (m.kind == Kind::symlink) archive_entry_copy_symlink(entry, m.link.c_str());
-  archive_entry_copy_uname(entry, std::string(m.user_to_look_up()).c_str());
-  archive_entry_copy_gname(entry, std::string(m.group_to_look_up()).c_str());
-  archive_entry_set_uid(entry, static_cast<la_int64_t>(m.uid));
-  archive_entry_set_gid(entry, static_cast<la_int64_t>(m.gid));
-  archive_entry_set_size(entry, static_cast<la_int64_t>(m.size));
-  archive_entry_set_mtime(entry, m.mtime, m.mtime_nanoseconds);
-  archive_entry_set_rdevmajor(entry, m.device_major);
-  archive_entry_set_rdevminor(entry, m.device_minor);
-  for (const auto& [name, value] : header.xattrs) {
-    archive_entry_xattr_add_entry(entry, name.c_str(), value.data(), value.size());
-  }
-  for (const Acl* acl : {&header.access_acl, &header.default_acl}) {
-    for (const AclEntry& one : *acl) {
-      constexpr std::array tags = {ARCHIVE_ENTRY_ACL_USER_OBJ,  ARCHIVE_ENTRY_ACL_USER,
-                                   ARCHIVE_ENTRY_ACL_GROUP_OBJ, ARCHIVE_ENTRY_ACL_GROUP,
-                                   ARCHIVE_ENTRY_ACL_MASK,      ARCHIVE_ENTRY_ACL_OTHER};
-      archive_entry_acl_add_entry(entry,
-                                  acl == &header.access_acl ? ARCHIVE_ENTRY_ACL_TYPE_ACCESS
-                                                            : ARCHIVE_ENTRY_ACL_TYPE_DEFAULT,
-                                  one.rights,
-                                  tags.at(__builtin_ctz(static_cast<unsigned>(one.tag))),
-                                  static_cast<int>(one.id.value_or(-1)), one.name.c_str());
-    }
-  }
-}
-
 }  // namespace
 
 Found HeaderParser::parse(std::uint64_t offset) {
@@ -128,8 +92,6 @@ Found HeaderParser::read_header() {
   describe_member(block);
   const Member& m = header_.member;
   globals_ = m.globals;
-  if (!entry_) entry_.reset(archive_entry_new(), archive_entry_free);
-  fill_entry(header_, header_.entry = entry_.get());
   const std::size_t longest =
       std::max({m.name.size(), m.link.size(), m.user.size(), m.group.size()});
   return longest > max_text_size ? Found::too_long : Found::member;

@@ -73,7 +73,6 @@ class HeaderParser {
   Extensions extensions_;
   MemberHeader header_;
   std::string complaint_;
-  std::shared_ptr<archive_entry> entry_;
 };
 
 /// What a folder held when a GNU incremental tar was made: texts that each end in a NUL.

@@ -6,8 +6,6 @@
 #include "tar/acl.hpp"
 #include "tar/member.hpp"
 
-struct archive_entry;
-
 namespace arc::tar {
 
 struct Time {
@@ -36,7 +34,6 @@ struct MemberHeader {
   /// A folder of a GNU incremental tar. `read_dumpdir` gives what it held.
   bool has_dumpdir = false;
   std::string pax_dumpdir;
-  archive_entry* entry = nullptr;
 };
 
 }  // namespace arc::tar

@@ -1,8 +1,10 @@
 #include "tar/selection.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <utility>
 
-#include "io/tar_files.hpp"
+#include "os/wildcards.hpp"
 
 namespace arc::tar {
 namespace {
@@ -49,22 +51,37 @@ Selection::Selection(const std::vector<std::string>& patterns) {
 
 bool Selection::takes(const Member& member) {
   if (is_everything()) return true;
-  const std::string path = path_of(member.name);
   bool taken = false;
+  any_match(path_of(member.name), [&](std::size_t pattern) {
+    if (!std::exchange(patterns_[pattern].matched, true)) ++matched_count_;
+    taken = true;
+    return matched_count_ == patterns_.size();
+  });
+  return taken;
+}
+
+bool Selection::covers(const std::string& path) const {
+  return is_everything() || any_match(path, [](std::size_t /*pattern*/) { return true; });
+}
+
+bool Selection::lies_below(const std::string& path) const {
+  const auto next = by_path_.lower_bound(path + "/");
+  return next != by_path_.end() && next->first.starts_with(path + "/");
+}
+
+bool Selection::any_match(const std::string& path,
+                          const std::function<bool(std::size_t)>& visit) const {
   for (std::size_t end = 0; end <= path.size(); ++end) {
     if (end != 0 && end != path.size() && path[end] != '/') continue;
     const auto [first, last] = by_path_.equal_range(std::string_view(path).substr(0, end));
-    for (auto named = first; named != last; ++named)
-      taken = patterns_[named->second].matched = true;
+    if (std::any_of(first, last, [&](const auto& named) { return visit(named.second); }))
+      return true;
   }
-  for (const Wildcards& wildcards : wildcards_) {
-    bool& matched = patterns_[wildcards.pattern].matched;
-    if (taken && matched) continue;
-    if (matches_wildcards(wildcards.itself, path) || matches_wildcards(wildcards.below, path)) {
-      taken = matched = true;
-    }
-  }
-  return taken;
+  return std::ranges::any_of(wildcards_, [&](const Wildcards& wildcards) {
+    return (os::matches_wildcards(wildcards.itself, path) ||
+            os::matches_wildcards(wildcards.below, path)) &&
+           visit(wildcards.pattern);
+  });
 }
 
 void Selection::report_unmatched(Troubles& troubles) const {
@@ -77,6 +94,31 @@ void Selection::report_unmatched(Troubles& troubles) const {
                     "a pattern starts at the start of a name; '*NAME' finds one in any folder");
   if (!troubles.gravest()) throw Error(error);
   troubles.fail(error);
+}
+
+Exclusion::Exclusion(const std::vector<std::string>& patterns) {
+  for (const std::string& text : patterns) {
+    const std::string path = path_of(text);
+    if (path.empty()) throw Error(Code::usage, "a pattern to exclude is empty");
+    wildcards_.insert(wildcards_.end(), {path, path + "/*"});
+    if (text.starts_with("/") || text.starts_with("./")) continue;
+    wildcards_.insert(wildcards_.end(), {"*/" + path, "*/" + path + "/*"});
+  }
+}
+
+bool Exclusion::covers(const std::string& path) const {
+  return std::ranges::any_of(
+      wildcards_, [&](const std::string& pattern) { return os::matches_wildcards(pattern, path); });
+}
+
+std::optional<std::string> stripped_path_of(std::string_view name, std::uint64_t parts) {
+  for (std::uint64_t part = 0; part < parts; ++part) {
+    const std::size_t next =
+        name.find_first_not_of('/', name.find('/', name.find_first_not_of('/')));
+    if (next == std::string_view::npos) return std::nullopt;
+    name.remove_prefix(next);
+  }
+  return path_of(name);
 }
 
 }  // namespace arc::tar

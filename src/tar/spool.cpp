@@ -55,8 +55,7 @@ bool Spool::write_overflow_to(Sink& sink, const Overflow& overflow) {
   std::vector<std::uint8_t> buffer(spool_batch);
   bool is_writing = false;
   try {
-    InputFile file(overflow.file.rewound());
-    Reader reader(Archive(file), overflow.keys, {}, {.threads = 1});
+    Reader reader(Archive(overflow.file), overflow.keys, {}, {.threads = 1});
     while (const std::size_t count = reader.read(buffer)) {
       is_writing = true;
       sink.write(Bytes(buffer).first(count));

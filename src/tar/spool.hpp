@@ -5,7 +5,7 @@
 
 #include "arc/error.hpp"
 #include "arc/writer.hpp"
-#include "io/tar_files.hpp"
+#include "os/scratch_file.hpp"
 
 namespace arc::tar {
 
@@ -22,7 +22,7 @@ class Spool {
 
  private:
   struct Overflow {
-    NamelessFile file;
+    os::ScratchFile file;
     Keys keys = {Key::generate_symmetric()};
     Writer writer{file, keys, {}, {.threads = 1}};
   };

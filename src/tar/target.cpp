@@ -6,7 +6,9 @@
 
 namespace arc::tar {
 
-void StreamTarget::restore(const Place& /*place*/, const MemberHeader& header, TarInput& input) {
+void StreamTarget::restore(const std::string& path, const MemberHeader& header, TarInput& input) {
+  if (header.member.kind == Kind::folder) return outdate(path);
+  held_.insert(path);
   if (header.member.kind != Kind::file) return;
   std::uint64_t position = 0;
   const auto write_hole_up_to = [&](std::uint64_t end) {

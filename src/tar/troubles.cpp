@@ -32,6 +32,16 @@ std::uint64_t Troubles::failed_members() const {
   return failed_members_;
 }
 
+std::uint64_t Troubles::failures() const {
+  const std::lock_guard lock(mutex_);
+  return failures_;
+}
+
+bool Troubles::has_loss() const {
+  const std::lock_guard lock(mutex_);
+  return gravest_ && is_loss(*gravest_);
+}
+
 std::optional<Error> Troubles::gravest() const {
   const std::lock_guard lock(mutex_);
   return gravest_;
@@ -41,6 +51,7 @@ void Troubles::keep_if_gravest(const Error& error) {
   static constexpr std::array gravest_first = {Code::damaged, Code::truncated, Code::io,
                                                Code::unsupported};
   const auto rank = [](const Error& of) { return std::ranges::find(gravest_first, of.code()); };
+  ++failures_;
   if (!gravest_ || rank(error) < rank(*gravest_)) gravest_ = error;
 }
 

@@ -31,6 +31,9 @@ class Troubles {
   void refuse_member(const std::string& name, const Error& cause);
 
   std::uint64_t failed_members() const;
+  /// How often a failure was told, be it the same one.
+  std::uint64_t failures() const;
+  bool has_loss() const;
   /// The first of the gravest kind.
   std::optional<Error> gravest() const;
 
@@ -43,6 +46,7 @@ class Troubles {
   std::set<std::string> said_;
   std::optional<Error> gravest_;
   std::uint64_t failed_members_ = 0;
+  std::uint64_t failures_ = 0;
 };
 
 }  // namespace arc::tar

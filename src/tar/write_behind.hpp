@@ -1,55 +1,62 @@
 #pragma once
 
-#include <array>
-#include <future>
-#include <vector>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <thread>
 
-#include "tar/draft.hpp"
+#include "tar/new_entry.hpp"
 
 namespace arc::tar {
 
-/// Has a second thread fill a batch of small files while the next batch is being created. All that
-/// touches names stays on the caller's thread, and in order.
+/// Has other threads make small files, in batches. The members of a batch are neighbours in the
+/// tar, so that two threads seldom wait for the lock of one folder.
 class WriteBehind {
  public:
-  static constexpr std::size_t max_file_size = std::size_t{4} << 20;
+  static constexpr std::size_t max_file_size = std::size_t{1} << 20;
+  /// What the batches of one thread may keep open.
+  static constexpr std::size_t handles_per_thread = 64;
 
-  struct File {
-    std::string path;
-    std::string member_name;
-    std::vector<std::uint8_t> contents;
-    std::unique_ptr<Draft> draft;
-    /// What `Draft::complete` gave or threw.
-    std::future<std::string> outcome = {};
-  };
-  using Settle = std::function<void(File& file)>;
+  /// Told of each entry that was made or has failed, on the caller's thread.
+  using Settle = std::function<void(NewEntry& entry)>;
 
-  explicit WriteBehind(Settle settle) : settle_(std::move(settle)) {}
+  WriteBehind(std::size_t threads, Settle settle);
+  WriteBehind(const WriteBehind&) = delete;
+  WriteBehind& operator=(const WriteBehind&) = delete;
+  ~WriteBehind();
 
-  /// For the draft of the file that is added next.
-  EntryWriter& next_writer() { return filling().writers[filling().files.size()]; }
-  /// Earlier files may be settled meanwhile.
-  void add(File file);
-  bool holds(const std::string& path) const;
+  /// False while the threads have enough to do. The caller then makes the entry itself.
+  bool has_room();
+  /// `contents` gives the data without holes, and is used at once.
+  void add(NewEntry entry, const NewEntry::Contents& contents);
   void settle_all();
 
  private:
-  static constexpr std::size_t files_in_batch = UnfinishedPath::most_at_once / 2;
-
   struct Batch {
-    std::array<EntryWriter, files_in_batch> writers;
-    std::vector<File> files;
-    std::size_t bytes = 0;
-    /// It is destroyed first, and that waits for it.
-    std::future<void> work;
+    std::vector<NewEntry> entries;
+    std::vector<std::uint8_t> data;
+    std::size_t folders = 0;
+    std::exception_ptr failure;
   };
+  using Batches = std::list<Batch>;
 
-  Batch& filling() { return batches_[filling_]; }
-  void turn();
+  void hand_over();
+  void settle_done();
+  void work();
+  /// Makes the batch that has waited longest.
+  void make_next(std::unique_lock<std::mutex>& lock);
 
   Settle settle_;
-  std::array<Batch, 2> batches_;
-  std::size_t filling_ = 0;
+  Batches spare_;  ///< the first is being filled
+  std::size_t unsettled_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::condition_variable has_done_;
+  Batches waiting_;
+  Batches done_;
+  bool is_ending_ = false;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace arc::tar

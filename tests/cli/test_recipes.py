@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from conftest import ARC, KIB, MIB, arc, flip_bit, lacking, need, random_bytes, run, sh, wait_until
 from object_store import running_store
+from tars import need_built
 
 PAGE = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text()
 RECIPES = {
@@ -72,6 +73,19 @@ def postgresql(monkeypatch):
 @following("A directory, with tar")
 def test_tar(recipe, documents):
     sh(SET_UP + recipe)
+    run("diff", "-r", "documents", "restored/documents")
+
+
+@following("Incremental backups, with GNU tar")
+def test_incremental(recipe, documents):
+    need_built("list", "absent")
+    failed_night = """
+        echo new > documents/new
+        if back_up /dev/full; then exit 1; fi
+        back_up tuesday.arc
+        arc extract tuesday.arc --incremental -C restored
+    """
+    sh(SET_UP + recipe + failed_night)
     run("diff", "-r", "documents", "restored/documents")
 
 

@@ -42,14 +42,15 @@ Command list_command() {
   return {
       .name = "list",
       .summary = "name the members of the tar in an archive",
-      .synopsis = "[ARCHIVE [PATTERN...]] [KEY...] [OPTION...]",
+      .synopsis = "[ARCHIVE... [PATTERN...]] [KEY...] [OPTION...]",
       .examples = {"arc list home.arc", "arc list home.arc --long home/ann '*.pdf'",
                    "arc list rclone:s3:backups/home etc/fstab --json"},
       .details =
           {"Prints what 'tar t' would. It reads the index that 'arc encrypt --index' stored, and "
            "without one it hops from header to header. A PATTERN is a name, a folder with all "
            "that is below it, or has the wildcards *, ? and [], which also match a slash. One that "
-           "matches nothing is an error.",
+           "matches nothing is an error. A set may be named by its files, from any folders; the "
+           "patterns come after those.",
            "Given patterns and chunk files with an index, it also says which files 'arc extract' "
            "would need for them."},
       .max_operands = Command::any_number,
@@ -68,24 +69,33 @@ Command extract_command() {
   return {
       .name = "extract",
       .summary = "restore members of the tar in an archive",
-      .synopsis = "[ARCHIVE [PATTERN...]] [-C FOLDER | --stdout] [KEY...]",
+      .synopsis = "[ARCHIVE... [PATTERN...]] [-C FOLDER | --stdout] [KEY...]",
       .examples = {"arc extract home.arc home/ann/thesis.tex",
                    "arc extract home.arc -C /mnt/restore",
                    "arc extract etc.arc etc/fstab --stdout | diff - /etc/fstab"},
       .details =
           {"Restores the members that the patterns of 'arc list' choose, or all of them, and "
-           "with an index reads only their frames. It restores modes, times, links, holes and "
-           "extended attributes, and as root also owners and ACLs. Nothing is written outside the "
-           "folder or through a symlink, and nothing is replaced without --force.",
-           "A member appears whole or not at all. Past damage it goes on, names what was lost, "
-           "and exits with 4, or with 5 if a part of the archive is missing.",
-           "With --signers, nothing is restored unless the opening signature holds. The closing "
-           "one is checked only with no PATTERN, and at the end: trust the files once the status "
-           "is 0."},
+           "with an index reads only their frames. It restores modes, times, links, holes, ACLs "
+           "and extended attributes, and as root also owners. Status 0 means that all of those are "
+           "as in the tar. Nothing is written outside the folder or through a symlink, and nothing "
+           "is replaced without --force or --incremental.",
+           "A member appears whole or not at all, and a new folder appears at the end. Past damage "
+           "it goes on, names what was lost, and exits with 4, or with 5 if a part of the archive "
+           "is missing.",
+           "--incremental is for the levels of 'tar --listed-incremental', one after another. It "
+           "replaces, renames and deletes below the folder, to give the tree of that level. "
+           "Without it, such a tar is restored only into an empty folder.",
+           "With --signers, only signed bytes are restored. From a pipe the signature comes last, "
+           "so all members wait for it in a private folder."},
       .max_operands = Command::any_number,
       .options = with_key_options({
           {"--directory", "-C", "FOLDER", "restore below this folder (default: this one)"},
           {"--stdout", "-O", "", "print the files' contents, and restore nothing"},
+          {"--exclude", "", "PATTERN", "leave out these members, in any folder", "", true},
+          {"--strip-components", "", "N", "drop the first N parts of each name"},
+          {"--numeric-owner", "", "", "go by the tar's ids, and not by its names"},
+          {"--no-same-owner", "", "", "as root, give no member to its owner"},
+          {"--incremental", "", "", "apply a GNU tar level, with its deletions"},
           expect_option,
           signers_option,
           header_option,
@@ -98,7 +108,7 @@ Command mount_command() {
   return {
       .name = "mount",
       .summary = "show an archive as read-only files",
-      .synopsis = "ARCHIVE FOLDER [KEY...] [OPTION...]",
+      .synopsis = "ARCHIVE... FOLDER [KEY...] [OPTION...]",
       .examples = {"arc mount home.arc mnt", "arc mount disk.img.arc mnt --raw",
                    "fusermount3 -u mnt"},
       .details =
@@ -107,7 +117,7 @@ Command mount_command() {
            "Reading damaged bytes fails with EIO, and the cause goes to syslog, or with "
            "--foreground to standard error."},
       .min_operands = 2,
-      .max_operands = 2,
+      .max_operands = Command::any_number,
       .options = with_key_options({
           {"--raw", "", "", "show all of the plaintext as one file"},
           {"--foreground", "", "", "stay until it is unmounted or interrupted"},

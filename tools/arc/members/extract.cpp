@@ -3,43 +3,39 @@
 #include "arc/files.hpp"
 #include "key_sources.hpp"
 #include "progress.hpp"
-#include "tar/folder_target.hpp"
 #include "tar_commands.hpp"
 #include "tar_reading.hpp"
 
 namespace arc::cli {
 
 void run_extract(const Arguments& arguments) {
-  arguments.exclude("--stdout", {"--directory"});
-  tar::Selection selection = selection_from(arguments);
+  arguments.exclude("--stdout", {"--directory", "--incremental"});
+  tar::ExtractOptions options{
+      .choice = {selection_from(arguments), tar::Exclusion(arguments.all("--exclude")),
+                 arguments.number("--strip-components").value_or(0)},
+      .folder = {.folder = arguments.text("--directory").value_or(""),
+                 .overwrite = arguments.has("--force"),
+                 .incremental = arguments.has("--incremental"),
+                 .numeric_owners = arguments.has("--numeric-owner"),
+                 .ignore_owners = arguments.has("--no-same-owner")},
+      .needs_signature = arguments.has("--signers")};
   const TarArchive opened = open_tar_archive(arguments);
+  std::optional<OutputFile> output;
+  if (arguments.has("--stdout")) {
+    options.contents = &output.emplace("-", OutputOptions{.owner_only = true});
+  }
   tar::Troubles troubles = spoken_troubles();
   Progress progress(arguments, "extracting");
   blaming_outer_spaces(opened.keys, [&] {
-    using Need = tar::Plaintext::Need;
-    const Context context = context_from(arguments, progress);
-    tar::Plaintext plaintext(opened.archive, opened.keys, context,
-                             selection.is_everything() ? Need::whole : Need::parts, troubles);
-    if (arguments.has("--stdout")) {
-      OutputFile output("-", {.owner_only = true});
-      tar::StreamTarget target(output);
-      tar::extract(plaintext, selection, target, troubles);
-      output.commit();
-    } else {
-      tar::FolderTarget target({.folder = arguments.text("--directory").value_or(""),
-                                .overwrite = arguments.has("--force"),
-                                .spared = opened.archive.files(),
-                                .on_one_thread = context.threads == 1},
-                               troubles);
-      tar::extract(plaintext, selection, target, troubles);
-    }
+    tar::extract(opened.archive, opened.keys, options, context_from(arguments, progress), troubles);
   });
+  if (output) output->commit();
   fail_if_troubled(troubles, "not restored");
   progress.finish();
 }
 
 void abandon_extraction() noexcept {
-  tar::abandon_unfinished_members();
+  tar::Drafts::abandon();
 }
 
 }  // namespace arc::cli

@@ -5,7 +5,7 @@ from functools import partial
 
 from .. import corpora
 from ..figures import Figure, Row, Section, Target, Unavailable, faster, longer, peak_growth
-from ..jobs import SLOW_ROUNDS, Job, Plan, equals
+from ..jobs import GPG, SLOW_ROUNDS, Job, Plan, equals
 from ..results import MIB, Results
 
 SMALL_FILES = 20_000
@@ -60,6 +60,9 @@ def add_jobs(plan: Plan) -> None:
         "small.arc": f"{indexing} --compress zstd small.tar -o small.arc",
         "more-usr.tar": partial(corpora.write_tar, "more-usr.tar", plan.size // 4),
         "more-usr.arc": f"{indexing} more-usr.tar -o more-usr.arc",
+        "system.tar": "tar cf system.tar --ignore-failed-read -C / usr/share usr/include",
+        "system.arc": f"{indexing} system.tar -o system.arc",
+        "system.gpg": f"{GPG['encrypt']} system.tar > system.gpg",
         "tree.output": "mkdir tree.output",
         "mount.point": "mkdir mount.point",
     }
@@ -77,6 +80,9 @@ def add_jobs(plan: Plan) -> None:
         check="{}; tar df more-usr.tar -C tree.output",
         cleanup="find tree.output -mindepth 1 -delete",
     )
+    restoring_system = partial(
+        restoring, covers="system.tar", check="{}; tar df system.tar -C tree.output"
+    )
     through_mount = (
         f"sh -ec '{plan.arc('mount')} --raw random.arc mount.point; "
         'trap "fusermount3 -u mount.point" EXIT; cat mount.point/random\''
@@ -84,6 +90,8 @@ def add_jobs(plan: Plan) -> None:
     plan.jobs |= {
         "extract": restoring(f"{extract} more-usr.arc -C tree.output"),
         "decrypt to tar": restoring(f"{plan.arc('decrypt')} more-usr.arc | tar x -C tree.output"),
+        "extract system": restoring_system(f"{extract} system.arc -C tree.output"),
+        "gpg to tar": restoring_system(f"{GPG['decrypt']} system.gpg | tar x -C tree.output"),
         "mount": Job(through_mount, check=equals("random.bin"), most_rounds=SLOW_ROUNDS),
     }
 
@@ -117,6 +125,8 @@ def rows() -> Iterator[Row]:
         "`--index`: memory, against a quarter of it", "index", "index a quarter", 1.25
     )
     yield faster("extract all, against `arc decrypt \\| tar x`", "extract", "decrypt to tar", 1)
+    label = "extract /usr/share and /usr/include, against `gpg -d \\| tar x`"
+    yield faster(label, "extract system", "gpg to tar", 1.25)
     yield faster("read through `mount --raw`, against `age -d`", "mount", "age decrypt", 1)
 
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+// This machine's users and groups, and the rights of this process.
+namespace arc::os {
+
+/// Nothing if there is no such name. They throw if the lookup itself fails.
+std::optional<std::uint64_t> user_id_of(const std::string& name);
+std::optional<std::uint64_t> group_id_of(const std::string& name);
+
+bool is_superuser();
+/// The mode bits that a new file may have. A file that another thread creates meanwhile is private.
+std::uint32_t modes_allowed();
+/// Whether only the superuser may set an extended attribute of this name.
+bool is_privileged_xattr(const std::string& name);
+
+}  // namespace arc::os

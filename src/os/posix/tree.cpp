@@ -1,0 +1,254 @@
+#include "os/tree.hpp"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/sysmacros.h>
+#endif
+
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "os/posix/tree_calls.hpp"
+
+namespace arc::os {
+namespace {
+
+#ifdef F_OFD_SETLK
+constexpr int set_lock = F_OFD_SETLK;
+constexpr int get_lock = F_OFD_GETLK;
+#else
+// Such a lock ends early if the process opens and closes the folder a second time.
+constexpr int set_lock = F_SETLK;
+constexpr int get_lock = F_GETLK;
+#endif
+
+#if defined(O_PATH)
+constexpr int search_only = O_PATH;
+#elif defined(O_SEARCH)
+constexpr int search_only = O_SEARCH;
+#else
+constexpr int search_only = O_RDONLY;
+#endif
+
+/// A folder that may not be read can still be passed through, and written in.
+int open_folder(int parent, const char* path, int flags = folder_flags) {
+  const int opened = openat(parent, path, flags);
+  return opened < 0 && errno == EACCES ? openat(parent, path, flags | search_only) : opened;
+}
+
+EntryStatus entry_status(const struct stat& status) {
+  return {S_ISDIR(status.st_mode)   ? EntryKind::folder
+          : S_ISLNK(status.st_mode) ? EntryKind::symlink
+                                    : EntryKind::other,
+          {static_cast<std::uint64_t>(status.st_dev), static_cast<std::uint64_t>(status.st_ino)},
+          status.st_mode & 07777U};
+}
+
+struct flock lock_on_byte(std::uint32_t number, short type) {
+  struct flock lock {};
+  lock.l_type = type;
+  lock.l_whence = SEEK_SET;
+  lock.l_start = number;
+  lock.l_len = 1;
+  return lock;
+}
+
+}  // namespace
+
+TreeError tree_error(std::string_view action, int number) {
+  const bool is_full = number == ENOSPC || number == EDQUOT;
+  return TreeError(
+      {Code::io,
+       "cannot " + std::string(action) + ": " + std::generic_category().message(number),
+       is_full ? "free some space, or write somewhere else" : "",
+       {},
+       number});
+}
+
+int look_and_rename(int from, const char* name, int to, const char* new_name) {
+  struct stat status {};
+  if (fstatat(to, new_name, &status, AT_SYMLINK_NOFOLLOW) == 0) return EEXIST;
+  return errno == ENOENT && renameat(from, name, to, new_name) == 0 ? 0 : errno;
+}
+
+Handle::~Handle() {
+  if (value_ >= 0) close(static_cast<int>(value_));
+}
+
+void NewFile::write_at(std::uint64_t offset, Bytes bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        pwrite(descriptor_of(handle_), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) throw tree_error("write it", count == 0 ? ENOSPC : errno);
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+    offset += static_cast<std::uint64_t>(count);
+  }
+}
+
+void NewFile::extend_to(std::uint64_t size) {
+  if (ftruncate(descriptor_of(handle_), static_cast<off_t>(size)) != 0)
+    throw tree_error("write it");
+}
+
+void NewFile::close() {
+  if (::close(static_cast<int>(handle_.release())) != 0) throw tree_error("finish writing it");
+}
+
+Folder Folder::open_or_make(const std::string& path) {
+  std::error_code failure;
+  std::filesystem::create_directories(path, failure);
+  Handle handle(open_folder(AT_FDCWD, path.c_str(), folder_flags & ~O_NOFOLLOW));
+  const int number = failure ? failure.value() : errno;
+  if (handle.get() < 0) throw tree_error("use the folder " + path, number);
+  return Folder(std::move(handle));
+}
+
+Folder Folder::open(const std::string& name) const {
+  Handle handle(open_folder(descriptor_of(handle_), name.c_str()));
+  if (handle.get() < 0) throw tree_error("open a folder on its path");
+  return Folder(std::move(handle));
+}
+
+std::optional<Folder> Folder::ancestor(std::size_t levels) const {
+  std::string path = ".";
+  for (; levels > 0; --levels) path += "/..";
+  Handle handle(open_folder(descriptor_of(handle_), path.c_str()));
+  if (handle.get() < 0) return std::nullopt;
+  return Folder(std::move(handle));
+}
+
+EntryStatus Folder::status() const {
+  struct stat status {};
+  if (fstat(descriptor_of(handle_), &status) != 0) throw tree_error("look at a folder on its path");
+  return entry_status(status);
+}
+
+std::optional<EntryStatus> Folder::status_of(const std::string& name) const {
+  struct stat status {};
+  if (fstatat(descriptor_of(handle_), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
+    return entry_status(status);
+  }
+  if (errno != ENOENT) throw tree_error("look for it");
+  return std::nullopt;
+}
+
+bool Folder::leads_to_folder(const std::string& name) const {
+  struct stat status {};
+  return fstatat(descriptor_of(handle_), name.c_str(), &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+std::optional<std::vector<std::string>> Folder::names() const {
+  std::vector<std::string> names;
+  const int failure =
+      visit_names(descriptor_of(handle_), [&](const char* name) { names.emplace_back(name); });
+  if (failure == EACCES) return std::nullopt;
+  if (failure != 0) throw tree_error("read a folder on its path", failure);
+  return names;
+}
+
+bool Folder::make_folder(const std::string& name) const {
+  if (mkdirat(descriptor_of(handle_), name.c_str(), 0700) == 0) return true;
+  if (errno != EEXIST) throw tree_error("make a folder");
+  return false;
+}
+
+NewFile Folder::make_file(const std::string& name, std::uint32_t mode) const {
+  Handle handle(
+      openat(descriptor_of(handle_), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (handle.get() < 0) throw tree_error("create it");
+  return NewFile(std::move(handle));
+}
+
+void Folder::make_symlink(const std::string& name, const std::string& text) const {
+  if (symlinkat(text.c_str(), descriptor_of(handle_), name.c_str()) != 0) {
+    throw tree_error("create it");
+  }
+}
+
+void Folder::make_special([[maybe_unused]] const std::string& name,
+                          [[maybe_unused]] SpecialKind kind,
+                          [[maybe_unused]] std::uint64_t device_major,
+                          [[maybe_unused]] std::uint64_t device_minor) const {
+#if defined(__APPLE__) && __ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__ < 130000
+  throw tree_error("create it", ENOTSUP);
+#else
+  const int folder = descriptor_of(handle_);
+  if (kind == SpecialKind::fifo) {
+    if (mkfifoat(folder, name.c_str(), 0600) != 0) throw tree_error("create it");
+    return;
+  }
+  const dev_t device =
+      makedev(static_cast<unsigned>(device_major), static_cast<unsigned>(device_minor));
+  if (static_cast<std::uint64_t>(major(device)) != device_major ||
+      static_cast<std::uint64_t>(minor(device)) != device_minor) {
+    throw tree_error("create it", EOVERFLOW);
+  }
+  const mode_t mode = kind == SpecialKind::block_device ? S_IFBLK | 0600 : S_IFCHR | 0600;
+  if (mknodat(folder, name.c_str(), mode, device) != 0) throw tree_error("create it");
+#endif
+}
+
+void Folder::make_hard_link(const std::string& name, const Folder& from,
+                            const std::string& file) const {
+  if (linkat(descriptor_of(from.handle_), file.c_str(), descriptor_of(handle_), name.c_str(), 0) !=
+      0) {
+    throw tree_error("link it");
+  }
+}
+
+bool Folder::move(const std::string& name, const Folder& to, const std::string& new_name) const {
+  const int failure = rename_unless_taken(descriptor_of(handle_), name.c_str(),
+                                          descriptor_of(to.handle_), new_name.c_str());
+  if (failure == EEXIST || failure == ENOTEMPTY) return false;
+  if (failure != 0) throw tree_error("give it its name", failure);
+  return true;
+}
+
+void Folder::move_over(const std::string& name, const Folder& to,
+                       const std::string& new_name) const {
+  if (renameat(descriptor_of(handle_), name.c_str(), descriptor_of(to.handle_), new_name.c_str()) !=
+      0) {
+    throw tree_error("give it its name");
+  }
+}
+
+void Folder::mark(std::uint32_t number) const {
+  struct flock lock = lock_on_byte(number, F_RDLCK);
+  fcntl(descriptor_of(handle_), set_lock, &lock);
+}
+
+bool Folder::is_below_mark(std::uint32_t number) const {
+  for (std::optional<Folder> folder = ancestor(0); folder;) {
+    struct flock lock = lock_on_byte(number, F_WRLCK);
+    if (fcntl(descriptor_of(folder->handle_), get_lock, &lock) == 0 && lock.l_type != F_UNLCK) {
+      return true;
+    }
+    std::optional<Folder> above = folder->ancestor(1);
+    if (above && above->status().id == folder->status().id) break;
+    folder = std::move(above);
+  }
+  return false;
+}
+
+std::vector<FileId> ids_on_the_way_to(const std::string& path) {
+  std::vector<FileId> ids;
+  std::error_code failure;
+  struct stat status {};
+  for (auto step = std::filesystem::canonical(path, failure);
+       step.has_relative_path() && stat(step.c_str(), &status) == 0; step = step.parent_path()) {
+    ids.push_back(entry_status(status).id);
+  }
+  return ids;
+}
+
+std::uint64_t handle_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? static_cast<std::uint64_t>(limit.rlim_cur) : 0;
+}
+
+}  // namespace arc::os

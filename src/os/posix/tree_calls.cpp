@@ -1,0 +1,44 @@
+#include "os/posix/tree_calls.hpp"
+
+#if !defined(__linux__) || defined(ARC_POSIX_ONLY)
+
+#include <dirent.h>
+#include <unistd.h>
+
+#include <memory>
+
+namespace arc::os {
+
+const bool visit_names_is_signal_safe = false;
+
+int visit_names(int folder, const std::function<void(const char* name)>& visit) {
+  Handle own(openat(folder, ".", folder_flags));
+  const auto close_stream = [](DIR* stream) { closedir(stream); };
+  const std::unique_ptr<DIR, decltype(close_stream)> stream(
+      own.get() < 0 ? nullptr : fdopendir(descriptor_of(own)), close_stream);
+  if (!stream) return errno;
+  own.release();
+  for (;;) {
+    errno = 0;
+    const dirent* const entry = readdir(stream.get());
+    if (entry == nullptr) return errno;
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") visit(entry->d_name);
+  }
+}
+
+int rename_unless_taken(int from, const char* name, int to, const char* new_name) {
+  return look_and_rename(from, name, to, new_name);
+}
+
+int set_xattr(Inode /*inode*/, const std::string& /*name*/, const std::string& /*value*/) {
+  return ENOTSUP;
+}
+
+int set_acl(Inode /*inode*/, bool /*is_default*/, const std::vector<AclEntry>& /*acl*/) {
+  return ENOTSUP;
+}
+
+}  // namespace arc::os
+
+#endif

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "tar/choice.hpp"
+#include "tar/folder_target.hpp"
+
+namespace arc::tar {
+
+/// Follows what a GNU incremental tar says with each folder: which folders were renamed since the
+/// level before, and which entries this one had.
+class Incremental {
+ public:
+  /// Unless it `is_allowed`, it changes nothing, and throws where that could leave a wrong tree.
+  Incremental(bool is_allowed, const Choice& choice, FolderTarget& target, Troubles& troubles)
+      : is_allowed_(is_allowed), choice_(choice), target_(target), troubles_(troubles) {}
+
+  /// For a folder that is not chosen, whose list may rename some that are.
+  bool wants_all_lists() const { return is_allowed_; }
+  /// Comes before the folder is restored.
+  void rename(std::string_view dumpdir);
+  /// Restores a chosen folder, and deletes the entries that it no longer had.
+  void restore(const std::string& path, const MemberHeader& header, TarInput& input);
+
+ private:
+  struct Rename {
+    std::string from;
+    std::string to;
+  };
+
+  std::vector<Rename> renames_in(std::string_view dumpdir);
+  std::optional<os::EntryStatus> status_at(const std::string& path);
+  void carry_out(const Rename& rename, bool may_delete);
+  void remove(FolderNode& parent, const std::string& name, const os::EntryStatus& status);
+  void delete_unlisted(FolderNode& node, const std::string& member_name, std::string_view dumpdir);
+
+  bool is_allowed_;
+  const Choice& choice_;
+  FolderTarget& target_;
+  Troubles& troubles_;
+};
+
+}  // namespace arc::tar
