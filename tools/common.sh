@@ -131,11 +131,11 @@ need_test_programs() {
   need_packages catch2 git file man-db python3-{pytest,cffi,cryptography,argon2,zstandard,lz4} age gnupg \
     openssl zstd lz4 parallel postgresql e2fsprogs xfsprogs btrfs-progs zsh fish \
     exfat-fuse exfatprogs ntfs-3g busybox icu-devtools groff-base valgrind openssh-client \
-    libarchive-tools par2 strace fuse3 python3-fusepy
+    libarchive-tools par2 strace fuse3 python3-fusepy rclone acl attr
   # Older releases have it in util-linux, and lack this package.
   have fincore || need_packages util-linux-extra
   local prefix
-  if prefix=$(conda_prefix rclone 'rclone>=1.65'); then
+  if prefix=$(conda_prefix rclone 'rclone>=1.73'); then
     # Only rclone itself goes on the PATH, so that nothing else is shadowed.
     mkdir -p "$ARC_CACHE/bin"
     ln -sf "$prefix/bin/rclone" "$ARC_CACHE/bin"

@@ -36,8 +36,9 @@ struct OpenOptions {
   /// A fingerprint, from `Receipt` or `Info`. Whatever reads the archive then needs a key, and
   /// refuses any other archive with `Code::damaged`, before its first byte.
   std::optional<std::string> expect = {};
-  /// The text of an allowed_signers file, or SSH public keys. Nothing is read from an archive that
-  /// none of them began, and a whole read fails unless all is as they signed it. It needs a key.
+  /// The text of an allowed_signers file, or SSH public keys. Every read then gives only what one
+  /// of them signed, and needs a key. A stream has the proof at its end: what it gives counts only
+  /// once the read has succeeded.
   std::optional<std::string> signers = {};
 };
 

@@ -24,7 +24,8 @@ struct Context {
   std::function<void(std::uint64_t done, std::optional<std::uint64_t> total)> on_progress;
   /// Told twice of each archive that is written: before its first byte, and when it is finished.
   std::function<void(const Receipt& receipt)> on_receipt;
-  /// Told by a reader of a signed archive when it begins, and again if it has proved the whole.
+  /// Told once by a reader of a signed archive: before its first byte, or from a pipe with
+  /// `OpenOptions::signers` after its last.
   std::function<void(const Signature& signature)> on_signature = {};
 };
 

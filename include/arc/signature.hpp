@@ -8,8 +8,8 @@ namespace arc {
 struct Signature {
   enum class State {
     unchecked,  ///< there is one, and no signers were given to check it against
-    begun,      ///< a listed signer began the archive; another recipient may have changed it since
-    whole,      ///< all of the archive was read, and is as that signer wrote it
+    begun,      ///< from `info` alone: a listed signer began it, and the contents were not read
+    whole,      ///< the closing signature holds, and all that is read is as that signer wrote it
   };
 
   State state = State::unchecked;

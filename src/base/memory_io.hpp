@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "base/bytes.hpp"
 
 namespace arc::detail {
@@ -11,6 +13,22 @@ class VectorSink final : public Sink {
 
  private:
   ByteVector& bytes_;
+};
+
+/// Fills a caller's memory. `count` is right even if the reading fails.
+class SpanSink final : public Sink {
+ public:
+  SpanSink(MutableBytes out, std::size_t& count) : out_(out), count_(count) {}
+
+  void write(Bytes bytes) override {
+    if (bytes.size() > out_.size() - count_) throw std::logic_error("read past the range");
+    copy_bytes(bytes, out_.data() + count_);
+    count_ += bytes.size();
+  }
+
+ private:
+  MutableBytes out_;
+  std::size_t& count_;
 };
 
 class SpanSource final : public Source {

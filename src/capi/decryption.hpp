@@ -1,31 +1,33 @@
 #pragma once
 
-#include "arc/reader.hpp"
 #include "capi/options.hpp"
 #include "capi/place.hpp"
+#include "pipeline/scheduler.hpp"
+#include "read/opened_archive.hpp"
 
 namespace arc::capi {
 
-/// An archive that is open for reading. A reader's tasks share it.
-class Decryption {
+/// An archive that is open for reading, with all that its tasks need. Each of them holds it.
+class Decryption final : public detail::Scheduler, public std::enable_shared_from_this<Decryption> {
  public:
-  Decryption(const arc_storage* storage, Desk& desk) : place_(storage, Place::Use::reading, desk) {}
+  Decryption(const arc_storage* storage, Desk& desk)
+      : desk_(desk), place_(storage, Place::Use::reading, desk) {}
 
   void open(const arc_options& options, const Context& context);
-  bool can_seek() const { return seekable_.has_value(); }
-  /// It is in files of this machine, so that a small read needs no callback and cannot stall.
-  bool is_local() const { return is_local_; }
+  std::shared_ptr<detail::OpenedArchive> archive() {
+    return {shared_from_this(), &archive_.value()};
+  }
 
-  /// Delivers all from `offset` on. Unless it can seek, that is 0, and it can be done once.
-  void deliver_rest(std::uint64_t offset, Sink& sink);
-  /// Reads no more than it must.
-  void deliver(Range range, Sink& sink) const;
-  std::uint64_t size() const { return seekable_.value().size(); }
+  void start(std::function<void()> work) override;
+  void wait_until(const std::function<bool()>& is_done) override { desk_.wait_until(is_done); }
+  void wake() override { desk_.wake(); }
+  /// In files of this machine, a small read needs no callback and cannot stall.
+  bool may_block() const override { return is_local_; }
 
  private:
+  Desk& desk_;
   Place place_;
-  std::optional<SeekableReader> seekable_;
-  std::optional<Reader> in_order_;
+  std::optional<detail::OpenedArchive> archive_;
   bool is_local_ = false;
 };
 

@@ -77,6 +77,16 @@ std::shared_ptr<Task> Desk::start(std::function<void(Task&)> body) {
   return task;
 }
 
+void Desk::wait_until(const std::function<bool()>& is_done) {
+  Lock lock(room_.mutex);
+  wait(lock, is_done);
+}
+
+void Desk::wake() {
+  const Lock lock(room_.mutex);
+  room_.callers.notify_all();
+}
+
 void Desk::deliver_warnings() {
   Lock lock(room_.mutex);
   deliver_warnings(lock);
@@ -131,16 +141,20 @@ Context Desk::attach(Context base) {
 }
 
 void Desk::wait(Lock& lock, const std::function<bool()>& is_done) {
-  auto next_question = Clock::now() + between_stop_questions;
+  // A long call may be made of many short waits.
   for (deliver_warnings(lock); !is_done(); deliver_warnings(lock)) {
-    if (Clock::now() >= next_question) {
+    const auto start = Clock::now();
+    if (room_.waited >= between_stop_questions) {
+      room_.waited = {};
       ask_whether_to_stop(lock);
-      next_question = Clock::now() + between_stop_questions;
-    } else if (!room_.requests.empty()) {
+      continue;
+    }
+    if (!room_.requests.empty()) {
       answer_request(lock);
     } else {
-      room_.callers.wait_until(lock, next_question);
+      room_.callers.wait_for(lock, between_stop_questions - room_.waited);
     }
+    room_.waited += Clock::now() - start;
   }
 }
 

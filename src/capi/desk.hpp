@@ -37,6 +37,8 @@ class Desk : public std::enable_shared_from_this<Desk> {
   void enter();
   /// The body may outlive the handle, so it must own all that it uses.
   std::shared_ptr<Task> start(std::function<void(Task&)> body);
+  /// Serves the tasks until `is_done`, which is asked again after each `wake`.
+  void wait_until(const std::function<bool()>& is_done);
   void deliver_warnings();
   /// Cancels all tasks, and gives them this long to clear up. No callback runs afterwards.
   void close(std::chrono::milliseconds patience) noexcept;
@@ -48,6 +50,7 @@ class Desk : public std::enable_shared_from_this<Desk> {
   /// Has a caller run `callback`, and returns its errno. Throws `Cancelled` for ECANCELED, and if
   /// the desk closes or `withdrawn` is set before its turn.
   int ask(const std::function<int()>& callback, const std::atomic<bool>& withdrawn);
+  void wake();
   void withdraw(std::atomic<bool>& withdrawn) noexcept;
   /// `base`, with its warnings coming here, and stopping the work once the desk has closed.
   Context attach(Context base);
@@ -73,6 +76,7 @@ class Desk : public std::enable_shared_from_this<Desk> {
     std::deque<Request*> requests;
     std::deque<std::string> warnings;
     unsigned running = 0;
+    Clock::duration waited{};  ///< since `should_stop` was last asked
   };
 
   /// Serves until `is_done`, which it asks under the lock. Throws `Cancelled` if a callback says

@@ -11,9 +11,10 @@ std::string describe_malformed(std::uint64_t chunk) {
          " is malformed, though authentic";
 }
 
-bool Block::decompress(Codec& codec, Buffer& room) {
+bool Block::decompress(Codec& codec) {
   if (compressed_.empty()) return true;
-  const MutableBytes text = room.reserve(static_cast<std::size_t>(range_.length));
+  memory_ = maker_->texts_.borrow();
+  const MutableBytes text = memory_->reserve(static_cast<std::size_t>(range_.length));
   if (codec.decompress(compressed_, text)) text_ = text;
   return !text_.empty();
 }

@@ -13,7 +13,7 @@ class Block {
   Range range() const { return range_; }
   bool is_end() const { return is_end_; }
   /// On any thread. False if it is malformed. It does nothing for a block that was not wanted.
-  bool decompress(Codec& codec, Buffer& room);
+  bool decompress(Codec& codec);
 
  private:
   friend class BodyParser;
@@ -25,7 +25,8 @@ class Block {
   Range range_;
   bool is_end_;
   ByteVector compressed_;
-  Bytes text_;  ///< once it has decompressed
+  Bytes text_;                      ///< once it has decompressed
+  std::shared_ptr<Buffer> memory_;  ///< holds the text
 };
 
 class BodyListener {
@@ -50,6 +51,7 @@ class BodyParser {
       : parameters_(parameters), key_(key), listener_(listener) {}
 
  private:
+  friend class Block;
   friend class Gate;
   enum class State { searching, label, block, table, after_table };
 
@@ -67,6 +69,7 @@ class BodyParser {
   const Parameters& parameters_;
   const FileKey& key_;
   BodyListener& listener_;
+  mutable Pool<Buffer> texts_;
 
   std::optional<ChunkKeys> keys_;
   std::uint32_t chunk_ = 0;

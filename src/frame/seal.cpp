@@ -29,6 +29,11 @@ MutableBytes padding_of(const FrameView& frame) {
   return tagged_part(frame).subspan(prefix_size + frame.prefix.length);
 }
 
+bool lies_within(Bytes part, Bytes whole) {
+  return std::less_equal()(whole.data(), part.data()) &&
+         std::less_equal()(part.data() + part.size(), whole.data() + whole.size());
+}
+
 /// Each message is a prefix and a payload. With GMAC, the HMAC sees the GMAC in the payload's
 /// place.
 void compute_tags(Mac mac, const ChunkKeys& keys, std::vector<HmacTask> tags) {
@@ -85,44 +90,63 @@ void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
   for (const FrameView& frame : frames) set_frame_crc(frame.stored);
 }
 
-OpenedFrame::OpenedFrame(const ChunkKeys& keys, const Prefix& prefix, Bytes tag, const Task& task)
-    : origin_(keys.origin()), prefix_(prefix), memory_(task.memory) {
-  copy_bytes(tag, tag_.data());
-  if (task.text != nullptr) text_ = {task.text, prefix.length};
+OpenedFrame::OpenedFrame(const ChunkKeys& keys, const FrameView& frame)
+    : origin_(keys.origin()), prefix_(frame.prefix) {
+  copy_bytes(tag_of(frame), tag_.data());
 }
 
-std::vector<std::optional<OpenedFrame>> OpenedFrame::open(const Parameters& parameters,
-                                                          const ChunkKeys& keys,
-                                                          std::span<const Task> tasks) {
+FrameOpener::Frames FrameOpener::check(const ChunkKeys& keys,
+                                       std::span<const MutableBytes> stored) const {
   // The right tag for a forged frame is as good as a key to that frame.
-  std::vector<Secret<tag_size>> expected(tasks.size());
-  std::vector<FrameView> frames(tasks.size());
+  std::vector<Secret<tag_size>> expected(stored.size());
+  std::vector<FrameView> frames(stored.size());
   std::vector<HmacTask> tags;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    const auto prefix = parse_prefix(tasks[i].stored, parameters);
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    const auto prefix = parse_prefix(stored[i], parameters_);
     if (!prefix || prefix->parity || !keys.serves(*prefix) ||
-        stored_size(*prefix, parameters) != tasks[i].stored.size()) {
+        stored_size(*prefix, parameters_) != stored[i].size()) {
       continue;
     }
-    frames[i] = {*prefix, tasks[i].stored};
+    frames[i] = {*prefix, stored[i]};
     tags.push_back({tagged_part(frames[i]), expected[i].data()});
   }
-  compute_tags(parameters.mac, keys, std::move(tags));
+  compute_tags(parameters_.mac, keys, std::move(tags));
 
-  std::vector<std::optional<OpenedFrame>> opened(tasks.size());
-  std::vector<CipherTask> decryptions;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
+  Frames opened(stored.size());
+  for (std::size_t i = 0; i < stored.size(); ++i) {
     const FrameView& frame = frames[i];
-    if (frame.stored.empty() || !equal_in_constant_time(expected[i], tag_of(frame)) ||
-        length_before_nuls(padding_of(frame)) != 0) {
-      continue;
+    if (!frame.stored.empty() && equal_in_constant_time(expected[i], tag_of(frame)) &&
+        length_before_nuls(padding_of(frame)) == 0) {
+      opened[i] = OpenedFrame(keys, frame);
     }
-    opened[i] = OpenedFrame(keys, frame.prefix, tag_of(frame), tasks[i]);
-    if (tasks[i].text) decryptions.push_back({iv_of(frame.prefix), frame.text(), tasks[i].text});
   }
-  if (!decryptions.empty()) {
-    apply_cipher_many(parameters.cipher, keys.cipher_key(parameters.cipher), decryptions);
+  return opened;
+}
+
+FrameOpener::Frames FrameOpener::open(const ChunkKeys& keys, std::span<const MutableBytes> stored,
+                                      std::shared_ptr<Buffer> memory) {
+  const Parameters& p = parameters_;
+  Frames opened = check(keys, stored);
+  const bool in_place = memory.use_count() == 1 && std::ranges::all_of(stored, [&](Bytes frame) {
+                          return lies_within(frame, memory->bytes());
+                        });
+  std::shared_ptr<Buffer> room = memory;
+  if (!in_place) {
+    // Healing keeps many frames back, and then a short batch must not hold a large buffer.
+    room = stored.size() == frames_per_batch(p) ? batches_.borrow() : std::make_shared<Buffer>();
+    room->reserve(stored.size() * p.frame_size);
   }
+  std::vector<CipherTask> decryptions;
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    std::optional<OpenedFrame>& frame = opened[i];
+    if (!frame) continue;
+    const MutableBytes sealed = stored[i].subspan(prefix_size, frame->prefix_.length);
+    std::uint8_t* const text = in_place ? sealed.data() : room->data() + i * p.frame_size;
+    decryptions.push_back({iv_of(frame->prefix_), sealed, text});
+    frame->text_ = {text, sealed.size()};
+    frame->memory_ = room;
+  }
+  if (!decryptions.empty()) apply_cipher_many(p.cipher, keys.cipher_key(p.cipher), decryptions);
   return opened;
 }
 

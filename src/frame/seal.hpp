@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/buffer.hpp"
+#include "base/pool.hpp"
 #include "base/secret.hpp"
 #include "format/blocks.hpp"
 #include "format/prefix.hpp"
@@ -52,33 +53,42 @@ std::size_t frames_per_batch(const Parameters& parameters);
 void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
                  std::span<const FrameView> frames);
 
-/// A data frame whose tag has passed. Only `open` makes one, and only `Gate` sees its text.
+/// A data frame whose tag has passed. Only `FrameOpener` makes one, and only `Gate` sees its text.
 class OpenedFrame {
  public:
-  struct Task {
-    MutableBytes stored;
-    /// Room for the frame's text, which may be where its ciphertext is. Null checks the tag alone.
-    std::uint8_t* text = nullptr;
-    std::shared_ptr<Buffer> memory;  ///< holds that room
-  };
-
-  /// Believes nothing but the stored bytes. It gives nothing for those that are not authentic.
-  static std::vector<std::optional<OpenedFrame>> open(const Parameters& parameters,
-                                                      const ChunkKeys& keys,
-                                                      std::span<const Task> tasks);
-
   const Prefix& prefix() const { return prefix_; }
   Bytes tag() const { return tag_; }
 
  private:
+  friend class FrameOpener;
   friend class Gate;
-  OpenedFrame(const ChunkKeys& keys, const Prefix& prefix, Bytes tag, const Task& task);
+  OpenedFrame(const ChunkKeys& keys, const FrameView& frame);
 
   const FileKey* origin_;
   Prefix prefix_;
   ByteArray<tag_size> tag_{};
   Bytes text_;
-  std::shared_ptr<Buffer> memory_;
+  std::shared_ptr<const Buffer> memory_;  ///< holds the text, and is held only by opened frames
+};
+
+/// Believes nothing but the stored bytes, and gives nothing for those that are not authentic. Safe
+/// to share among threads.
+class FrameOpener {
+ public:
+  using Frames = std::vector<std::optional<OpenedFrame>>;
+
+  explicit FrameOpener(const Parameters& parameters) : parameters_(parameters) {}
+
+  /// Checks the tags alone. No gate takes these frames.
+  Frames check(const ChunkKeys& keys, std::span<const MutableBytes> stored) const;
+  /// A caller who gives up the only hold on the frames' `memory` has them decrypted in place.
+  /// Otherwise the text goes to new memory. Either way, the caller keeps none that holds it.
+  Frames open(const ChunkKeys& keys, std::span<const MutableBytes> stored,
+              std::shared_ptr<Buffer> memory);
+
+ private:
+  const Parameters& parameters_;
+  Pool<Buffer> batches_;
 };
 
 }  // namespace arc::detail

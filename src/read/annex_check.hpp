@@ -24,9 +24,11 @@ class AnnexCheck {
 
   ReadSession& session_;
   const Gate& data_;
-  RunningDigest tags_;
+  TagDigest tags_;
+  TagDigest listed_tags_;
   Prefix last_data_;
-  AnnexParser parser_{{}};
+  AnnexParser parser_{
+      {.tags = [this](std::uint64_t chunk, Bytes tags) { listed_tags_.add(chunk, tags); }}};
   std::optional<Gate> annex_;
   std::optional<SerialBlocks> blocks_;
   bool broken_ = false;

@@ -28,6 +28,10 @@ void Extraction::run(std::uint64_t pause_after) {
 void Extraction::conclude() {
   finished_ = true;
   if (!failure_ && (!gate_.is_through() || !gate_.holes().empty())) failure_ = loss_error();
+  if (gate_.refusal()) failure_ = gate_.refusal();
+  if (!gate_.is_through() && (has_seen_end_ || accepted_ < end_of(range_))) {
+    report_loss(Range::to_end);
+  }
   if (failure_) {
     std::optional<std::uint64_t> position;
     if (!gate_.is_through()) position = gate_.rest().offset;
@@ -65,7 +69,7 @@ bool Extraction::take(std::size_t slot) {
 void Extraction::work(std::size_t slot) {
   Job& job = jobs_[slot];
   if (job.block) {
-    job.is_sound = job.block->decompress(*codecs_.borrow(), job.plaintext);
+    job.is_sound = job.block->decompress(*codecs_.borrow());
   } else if (!job.read_error) {
     try {
       scan_.work(slot);
@@ -101,13 +105,20 @@ void Extraction::commit_block(Job& job) {
     fail(std::move(error));
   }
   gate_.pass(*job.block);
+  job.block.reset();
 }
 
 // Whether this plaintext goes on to the gate, which a gap before it allows only in a salvage.
 bool Extraction::accept(Range plaintext, bool is_end) {
   if (halted_) return false;
-  if (std::min(plaintext.offset, end_of(range_)) > accepted_) fail(loss_error());
+  if (std::min(plaintext.offset, end_of(range_)) > accepted_) {
+    fail(loss_error());
+    report_loss(plaintext.offset);
+  }
   if (halted_) return false;
+  seen_ = end_of(plaintext);
+  has_seen_end_ |= is_end;
+  cause_.reset();
   const bool is_new = end_of(plaintext) > accepted_;
   if (is_new) {
     accepted_ = end_of(plaintext);
@@ -118,9 +129,16 @@ bool Extraction::accept(Range plaintext, bool is_end) {
   return is_new || is_end;
 }
 
+void Extraction::report_loss(std::uint64_t end) {
+  if (!on_loss || !goal_.salvage) return;
+  const Error cause = gate_.refusal().value_or(cause_.value_or(loss_error()));
+  on_loss(range_between(std::min(seen_.value_or(accepted_), accepted_), end), cause);
+}
+
 void Extraction::on_data(const Record& frame) {
   if (halted_ || !frame.opened) return;
   const Prefix& prefix = frame.prefix;
+  frame_ = prefix.frame;
   if (prefix.annex && !gate_.reads_annex() && !goal_.whole_scope) return halt();
   const std::uint64_t end = prefix.chunk * parameters_.chunk_size + body_end(prefix, parameters_);
   if (parameters_.compressed() || prefix.annex != gate_.reads_annex() ||
@@ -135,6 +153,10 @@ bool Extraction::wants(Range plaintext) const {
 }
 
 void Extraction::on_block(Block block) {
+  if (on_block_start && block.range().length == parameters_.block_size) {
+    const std::uint64_t next = end_of(block.range());
+    if (next % parameters_.chunk_size != 0) on_block_start(next, frame_);
+  }
   if (!accept(block.range(), block.is_end())) return;
   const std::lock_guard lock(blocks_mutex_);
   blocks_.push_back(std::move(block));
@@ -166,7 +188,7 @@ void Extraction::on_finding(const Finding& finding) {
   } else if (spares_the_data(finding)) {
     session_.warn(sentence_for(finding) + "; no data is lost");
   } else if (goal_.whole_scope || damage.kind == Damage::Kind::broken_link) {
-    if (goal_.salvage) session_.warn(sentence_for(finding));
+    if (goal_.salvage && !on_loss) session_.warn(sentence_for(finding));
     fail(error_for(finding, {}));
   } else if (damage.plaintext && damage.plaintext->offset <= accepted_ &&
              accepted_ < end_of(*damage.plaintext)) {
@@ -182,7 +204,8 @@ bool Extraction::spares_the_data(const Finding& finding) const {
 }
 
 bool Extraction::is_impatient() const {
-  return !goal_.salvage && (goal_.whole_scope || accepted_ > range_.offset);
+  if (goal_.salvage) return on_loss && has_seen_end_;
+  return goal_.whole_scope || accepted_ > range_.offset;
 }
 
 Error Extraction::malformed_error(std::uint64_t chunk) const {
@@ -202,6 +225,7 @@ void Extraction::fail(Error error) {
   // A salvage goes on, and reports a cut in preference to the damage before it.
   const bool outranks = goal_.salvage && failure_ && failure_->code() != Code::truncated &&
                         error.code() == Code::truncated;
+  if (!cause_) cause_ = error;
   if (!failure_ || outranks) failure_ = std::move(error);
   if (!goal_.salvage) halt();
 }

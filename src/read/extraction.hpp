@@ -30,11 +30,14 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
 
   /// Called after each job.
   std::function<void()> on_progress;
+  /// In a salvage: told how far each hole reaches, even past the range, before what follows it.
+  std::function<void(Range plaintext, const Error& cause)> on_loss;
+  /// With compression: told in which frame the block at this offset starts, or just before which.
+  std::function<void(std::uint64_t offset, std::uint32_t frame)> on_block_start;
 
  private:
   struct Job {
     std::optional<Block> block;  ///< otherwise it is the scan's
-    Buffer plaintext;
     bool is_sound = false;
     std::exception_ptr read_error;
   };
@@ -55,6 +58,7 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
   void on_malformed(std::uint32_t chunk) override;
 
   bool accept(Range plaintext, bool is_end);
+  void report_loss(std::uint64_t end);
   bool spares_the_data(const Finding& finding) const;
   Error malformed_error(std::uint64_t chunk) const;
   Error loss_error() const;
@@ -83,7 +87,12 @@ class Extraction final : private Stages, private ScanListener, private BodyListe
   bool data_has_ended_ = false;  ///< and an annex follows
 
   std::uint64_t accepted_;  ///< the plaintext before this has been delivered, or soon will be
+  std::optional<std::uint64_t>
+      seen_;  ///< the end of the latest plaintext, in the range or before it
+  bool has_seen_end_ = false;
+  std::uint32_t frame_ = 0;  ///< the latest
 
+  std::optional<Error> cause_;          ///< the first failure since then
   std::optional<Finding> loss_;         ///< what explains a gap at `accepted_`
   std::optional<Finding> passed_loss_;  ///< what lay outside the range
   std::optional<Error> failure_;

@@ -2,85 +2,71 @@
 
 #include "base/memory_io.hpp"
 #include "base/sticky_error.hpp"
-#include "format/annex.hpp"
-#include "read/range_read.hpp"
+#include "crypto/hmac.hpp"
+#include "read/annex_read.hpp"
 
 namespace arc::detail {
 namespace {
 
-Error unusable_annex(const ReadSession& session, Code code, const std::string& state) {
-  return {code, session.volumes().name() + ": the annex, which holds the index, is " + state};
-}
-
-// Only the first annex chunk can start by naming its own link: that was drawn after the index was
-// made.
-bool starts_annex(ReadSession& session, SeekIndex& seeks, std::uint32_t chunk) {
-  Gate gate(session.unlocked(), {chunk * session.parameters().chunk_size, summary_record_size},
-            Gate::Holes::refuse, Gate::Content::annex);
-  Nonce link{};
-  gate.witness = [&](const OpenedFrame& frame) {
-    if (frame.prefix().chunk == chunk) link = frame.prefix().link;
-  };
-  AnnexParser parser({});
-  gate.deliver_to(&parser);
-  RangeRead(session, seeks, gate, false).run();
-  gate.require_success();
-  const auto& summary = parser.summary();
-  return summary && summary->chunks == chunk && summary->last_nonce == link;
-}
-
-std::uint32_t first_annex_chunk(ReadSession& session, SeekIndex& seeks) {
-  const auto last = Locator(session.volumes(), session.parameters()).last_frame();
-  if (!last || !last->prefix.annex) throw unusable_annex(session, Code::truncated, "missing");
-  for (std::uint32_t chunk = last->prefix.chunk; chunk != 0; --chunk) {
-    if (starts_annex(session, seeks, chunk)) return chunk;
-  }
-  throw unusable_annex(session, Code::damaged, "malformed");
-}
-
 class IndexSource final : public Source {
  public:
-  IndexSource(ReadSession& session, SeekIndex& seeks)
-      : session_(session),
-        gate_(session.unlocked(),
-              {first_annex_chunk(session, seeks) * session.parameters().chunk_size, Range::to_end},
-              Gate::Holes::refuse, Gate::Content::annex),
-        work_(session, seeks, gate_, false) {
-    gate_.deliver_to(&parser_);
-  }
+  IndexSource(ReadSession& session, SeekIndex& seeks, const SignedIndex& signed_index)
+      : session_(session), signed_(signed_index), annex_(session, seeks, parser_) {}
 
   std::size_t read(MutableBytes out) override {
-    while (unread_.empty() && more_) failure_.guard([this] { refill(); });
+    while (unread_.empty() && !has_ended_) failure_.guard([this] { take_piece(); });
     return unread_.read(out);
   }
 
  private:
-  void refill() {
-    buffer_.clear();
-    if (!work_.run(MiB)) {
-      gate_.require_success();
-      if (!parser_.is_whole()) throw unusable_annex(session_, Code::damaged, "malformed");
-      more_ = false;
-    }
-    unread_ = SpanSource(buffer_);
+  void take_piece() {
+    constexpr std::size_t full = SignedIndex::piece_size;
+    if (pieces_ != 0) buffer_.erase(buffer_.begin(), buffer_.begin() + full);
+    while (buffer_.size() < full && more_) more_ = annex_.run(full) && !parser_.lists_tags();
+    const Bytes piece = Bytes(buffer_).first(std::min(buffer_.size(), full));
+    const Authorship* const authorship = session_.authorship();
+    if (authorship != nullptr && !signed_.holds(pieces_, piece)) throw authorship->altered();
+    ++pieces_;
+    has_ended_ = piece.size() < full;
+    unread_ = SpanSource(piece);
   }
 
   ReadSession& session_;
+  const SignedIndex& signed_;
   ByteVector buffer_;
   VectorSink sink_{buffer_};
   AnnexParser parser_{{.index = &sink_, .wants_digest = false}};
-  Gate gate_;
-  RangeRead work_;
+  AnnexRead annex_;
   StickyError failure_;
   SpanSource unread_;
-  bool more_ = true;
+  std::size_t pieces_ = 0;
+  bool more_ = true;  ///< in the annex
+  bool has_ended_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_index(ReadSession& session, SeekIndex& seeks) {
+void SignedIndex::write(Bytes index) {
+  while (!index.empty()) {
+    const std::size_t count = std::min(index.size(), piece_size - last_size_);
+    last_piece_.add(index.first(count));
+    index = index.subspan(count);
+    last_size_ = (last_size_ + count) % piece_size;
+    if (last_size_ != 0) break;
+    full_pieces_.push_back(last_piece_.value());
+    last_piece_ = {};
+  }
+}
+
+bool SignedIndex::holds(std::size_t number, Bytes piece) const {
+  return sha256(piece) ==
+         (number < full_pieces_.size() ? full_pieces_[number] : last_piece_.value());
+}
+
+std::unique_ptr<Source> open_index(ReadSession& session, SeekIndex& seeks,
+                                   const SignedIndex& signed_index) {
   if (!session.parameters().annex.contains(annex_index)) return nullptr;
-  return std::make_unique<IndexSource>(session, seeks);
+  return std::make_unique<IndexSource>(session, seeks, signed_index);
 }
 
 }  // namespace arc::detail

@@ -30,7 +30,8 @@ RangeRead::RangeRead(ReadSession& session, SeekIndex& index, Gate& gate, bool wi
       index_(index),
       gate_(gate),
       range_(gate.rest()),
-      with_progress_(with_progress) {}
+      with_progress_(with_progress),
+      known_damage_(session.volumes().remember_damage()) {}
 
 bool RangeRead::run(std::uint64_t pause_after) {
   if (!std::exchange(started_, true)) start();
@@ -51,7 +52,7 @@ bool RangeRead::run(std::uint64_t pause_after) {
 }
 
 void RangeRead::start() {
-  if (is_whole()) refuse_missing_chunks();
+  if (is_whole() && !gate_.skips_holes()) refuse_missing_chunks();
   if (is_whole() || !session_.volumes().seekable()) return extract({});
   const auto scope =
       gate_.reads_annex() ? index_.exact_annex_scope(chunk_due()) : index_.exact_scope(range_);
@@ -66,9 +67,10 @@ Scope RangeRead::wide_scope(Locator::Care care) const {
 }
 
 void RangeRead::start_wide() {
-  stage_ = Stage::wide;
+  stage_ = gate_.skips_holes() ? Stage::last : Stage::wide;
   warnings_before_widening_ = session_.warnings();
-  extract(wide_scope(Locator::Care::usual));
+  extract(gate_.skips_holes() ? index_.scope_across_damage(gate_.rest().offset)
+                              : wide_scope(Locator::Care::usual));
 }
 
 bool RangeRead::try_again(bool has_advanced) {
@@ -89,8 +91,14 @@ bool RangeRead::try_again(bool has_advanced) {
 
 void RangeRead::extract(const Scope& scope) {
   extracting_from_ = gate_.rest().offset;
-  extraction_.emplace(session_, scope, gate_, Goal{is_whole()},
-                      threads_for(gate_.rest(), session_));
+  const Goal goal{is_whole(), gate_.skips_holes() && stage_ != Stage::exact};
+  extraction_.emplace(session_, scope, gate_, goal, threads_for(gate_.rest(), session_));
+  extraction_->on_loss = on_loss;
+  if (stage_ != Stage::exact && !gate_.reads_annex()) {
+    extraction_->on_block_start = [this](std::uint64_t offset, std::uint32_t frame) {
+      index_.note_block_start(offset, frame);
+    };
+  }
   if (with_progress_) report_progress_of(*extraction_, session_, gate_, range_);
 }
 

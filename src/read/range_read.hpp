@@ -7,13 +7,16 @@ namespace arc::detail {
 
 /// Finds the frames that a gate is waiting for. Where it can seek it first reads only those that
 /// should hold the range. If that fails it goes on with a wider scan, which heals what it can and
-/// otherwise knows what is wrong.
+/// otherwise knows what is wrong. For a gate that skips holes, that scan goes on past them.
 class RangeRead {
  public:
   RangeRead(ReadSession& session, SeekIndex& index, Gate& gate, bool with_progress);
 
   /// Has about `pause_after` bytes delivered, and returns whether any are left. Throws on failure.
   bool run(std::uint64_t pause_after = Range::to_end);
+
+  /// As `Extraction::on_loss`, for a gate that skips holes.
+  std::function<void(Range plaintext, const Error& cause)> on_loss;
 
  private:
   /// How the frames are being looked for. After the last, a failure is final.
@@ -33,6 +36,7 @@ class RangeRead {
   Gate& gate_;
   Range range_;
   bool with_progress_;
+  std::shared_ptr<KnownDamage> known_damage_;
   std::optional<Extraction> extraction_;
   std::uint64_t extracting_from_ = 0;
   Stage stage_ = Stage::last;

@@ -1,67 +1,54 @@
 #include "arc/reader.hpp"
 
+#include <deque>
 #include <utility>
 
-#include "base/memory_io.hpp"
 #include "base/sticky_error.hpp"
-#include "read/annex_check.hpp"
-#include "read/counting_sink.hpp"
-#include "read/range_read.hpp"
+#include "read/opened_archive.hpp"
 
 namespace arc {
 
-using detail::MiB, detail::RangeRead, detail::ReadSession, detail::SeekIndex, detail::SpanSource,
-    detail::StickyError, detail::VectorSink, detail::ByteVector;
+using detail::Released;
 
 struct Reader::State {
   State(const Archive& archive, const Keys& keys, Range range, const Context& context)
-      : session(archive, &keys, context),
-        index(session),
-        gate(session.unlocked(), range),
-        work(session, index, gate, true) {
-    session.report_signature(session.signature());
-    if (range == Range{}) {
-      if (session.authorship() != nullptr) annex_check.emplace(session, gate);
-    } else if (session.volumes().seekable()) {
-      session.warn_if_first_copy_is_damaged();
-    }
+      : opened(archive, keys, context),
+        delivery(opened, range, detail::Gate::Holes::refuse, true),
+        position(range.offset) {
+    if (range != Range{} && opened.can_seek()) opened.session().warn_if_first_copy_is_damaged();
   }
 
   /// Returns whether more is to come.
-  bool deliver(Sink& sink, std::uint64_t pause_after) {
+  bool deliver(std::function<void(const Released&)> keeper, std::uint64_t pause_after) {
     return failure.guard([&] {
-      gate.deliver_to(&sink);
-      if (work.run(pause_after)) return true;
-      gate.require_success();
-      if (annex_check && !std::exchange(closed, true)) {
-        session.report_signature(annex_check->require_closing_signature());
-      }
-      return false;
+      delivery.gate().deliver_to(std::move(keeper));
+      return delivery.run(pause_after);
     });
   }
 
   void refill() {
-    buffer.clear();
-    VectorSink sink(buffer);
     try {
-      more = deliver(sink, 4 * MiB);
+      more = deliver([this](const Released& piece) { unread.push_back(piece); }, 4 * detail::MiB);
     } catch (...) {
       // What came before the failure is authentic, and goes out first.
-      if (buffer.empty()) throw;
+      if (unread.empty()) throw;
     }
-    unread = SpanSource(buffer);
   }
 
-  ReadSession session;
-  SeekIndex index;
-  detail::Gate gate;
-  std::optional<detail::AnnexCheck> annex_check;
-  RangeRead work;
-  StickyError failure;
-  ByteVector buffer;
-  SpanSource unread;
+  /// Moves past the bytes that it returns.
+  Bytes next_bytes(const Released& piece, std::size_t wanted) {
+    const Bytes rest = piece.from(position);
+    if (rest.empty()) throw std::logic_error("the gate has left a gap");
+    position += std::min(rest.size(), wanted);
+    return rest.first(std::min(rest.size(), wanted));
+  }
+
+  detail::OpenedArchive opened;
+  detail::Delivery delivery;
+  detail::StickyError failure;
+  std::deque<Released> unread;
+  std::uint64_t position;
   bool more = true;
-  bool closed = false;
 };
 
 Reader::Reader(const Archive& archive, const Keys& keys, Range range, const Context& context)
@@ -71,19 +58,28 @@ Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
 
 std::size_t Reader::read(MutableBytes out) {
-  while (state_->unread.empty() && state_->more) state_->refill();
-  return state_->unread.read(out);
+  State& state = *state_;
+  while (state.unread.empty() && state.more) state.refill();
+  std::size_t count = 0;
+  while (count < out.size() && !state.unread.empty()) {
+    const Bytes bytes = state.next_bytes(state.unread.front(), out.size() - count);
+    detail::copy_bytes(bytes, &out[count]);
+    count += bytes.size();
+    if (state.position == state.unread.front().end()) state.unread.pop_front();
+  }
+  return count;
 }
 
 std::uint64_t Reader::read_to(Sink& sink) {
-  detail::CountingSink counter(sink);
-  const Bytes held = std::exchange(state_->unread, SpanSource()).rest();
-  state_->more = true;
-  state_->failure.keep([&] {
-    if (!held.empty()) counter.write(held);
-  });
-  state_->more = state_->deliver(counter, Range::to_end);
-  return counter.count();
+  State& state = *state_;
+  const std::uint64_t start = state.position;
+  const auto pass_on = [&](const Released& piece) {
+    sink.write(state.next_bytes(piece, SIZE_MAX));
+  };
+  state.more = true;
+  state.failure.keep([&] { std::ranges::for_each(std::exchange(state.unread, {}), pass_on); });
+  state.more = state.deliver(pass_on, Range::to_end);
+  return state.position - start;
 }
 
 }  // namespace arc

@@ -51,16 +51,37 @@ Location SeekIndex::location_after(const ChunkMap& map, std::uint32_t frame) con
 
 SeekIndex::MapPointer SeekIndex::map_of(std::uint64_t chunk) {
   if (chunk > parameters_.max_chunk()) return nullptr;
-  if (auto kept = maps_.find(chunk)) return kept;
+  if (auto kept = maps_.find(chunk)) return kept->is_found ? kept : nullptr;
   auto map = std::make_shared<ChunkMap>();
   map->chunk = static_cast<std::uint32_t>(chunk);
-  const auto start = locator_.chunk_start(map->chunk);
-  if (!start) return nullptr;
-  map->start = *start;
-  map->last = last_of_full_chunk(parameters_);
-  if (parameters_.compressed() && !read_table(*map)) return nullptr;
+  if (const auto start = locator_.chunk_start(map->chunk)) {
+    map->start = *start;
+    map->last = last_of_full_chunk(parameters_);
+    map->is_found = !parameters_.compressed() || read_table(*map);
+  }
+  maps_.add(chunk, map);
+  return map->is_found ? map : nullptr;
+}
 
-  return maps_.add(chunk, map);
+void SeekIndex::note_block_start(std::uint64_t offset, std::uint32_t frame) {
+  constexpr std::size_t most_remembered = 65536;
+  const std::lock_guard lock(mutex_);
+  if (block_starts_.size() == most_remembered) block_starts_.clear();
+  block_starts_[offset] = frame;
+}
+
+// The latest frame from which the plaintext at `offset` is known to be found.
+std::uint32_t SeekIndex::frame_before(std::uint64_t offset) {
+  const Parameters& p = parameters_;
+  if (!p.compressed()) return static_cast<std::uint32_t>(offset % p.chunk_size / p.frame_size);
+  if (const MapPointer map = map_of(offset / p.chunk_size)) {
+    return first_frame_for(*map, offset).value_or(0);
+  }
+  const std::lock_guard lock(mutex_);
+  const auto after = block_starts_.upper_bound(offset);
+  if (after == block_starts_.begin()) return 0;
+  const auto [start, frame] = *std::prev(after);
+  return start / p.chunk_size == offset / p.chunk_size ? frame : 0;
 }
 
 // The last frames, from where the largest table that the chunk could have would start.
@@ -135,12 +156,7 @@ Scope SeekIndex::wide_scope(std::uint64_t offset, Locator::Care care) {
     return data_place(chunk, group_start(frame, p), p);
   };
   const std::uint64_t chunk = offset / p.chunk_size;
-  auto frame = static_cast<std::uint32_t>(offset % p.chunk_size / p.frame_size);
-  if (p.compressed()) {
-    const MapPointer map = map_of(chunk);
-    frame = map ? first_frame_for(*map, offset).value_or(0) : 0;
-  }
-  const Place wanted = start_for(chunk, frame);
+  const Place wanted = start_for(chunk, frame_before(offset));
   const auto before = locator.before_annex(locator.last_at_or_before(wanted));
   if (!before) return {};
   const Prefix& seen = before->prefix;
@@ -150,6 +166,20 @@ Scope SeekIndex::wide_scope(std::uint64_t offset, Locator::Care care) {
     return locator.scope_from(start_for(seen.chunk, p.compressed() ? 0 : seen.frame));
   }
   return {{before->at}, place_of(seen, p)};
+}
+
+Scope SeekIndex::scope_across_damage(std::uint64_t offset) {
+  const Parameters& p = parameters_;
+  const std::uint32_t first = group_start(frame_before(offset), p);
+  const MapPointer map = map_of(offset / p.chunk_size);
+  if (map && first != 0) {
+    const Location before = location_of(*map, first - 1);
+    const auto seen = locator_.frame_at(before);
+    if (seen && seen->chunk == map->chunk && seen->frame == first - 1 && !seen->ends_chunk()) {
+      return {{before}, place_of(*seen, p)};
+    }
+  }
+  return wide_scope(offset, Locator::Care::wary);
 }
 
 std::optional<Scope> SeekIndex::exact_annex_scope(std::uint64_t chunk) const {

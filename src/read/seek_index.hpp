@@ -18,14 +18,19 @@ class SeekIndex {
   std::optional<Scope> exact_scope(Range range);
   /// Starts early enough to heal what lies at `offset`, or to authenticate an end before it.
   Scope wide_scope(std::uint64_t offset, Locator::Care care);
-  /// The same two for the annex, from the start of one of its chunks. The first stays in that
-  /// chunk's file.
+  /// As `wide_scope`, with no search where the frame before the damage lies in its place.
+  Scope scope_across_damage(std::uint64_t offset);
+  /// Lets later scans start near a block, where its chunk's table is lost.
+  void note_block_start(std::uint64_t offset, std::uint32_t frame);
+  /// `exact_scope` and `wide_scope` for the annex, from the start of one of its chunks. The first
+  /// stays in that chunk's file.
   std::optional<Scope> exact_annex_scope(std::uint64_t chunk) const;
   Scope wide_annex_scope(std::uint64_t chunk, Locator::Care care) const;
 
  private:
   struct ChunkMap {
     std::uint32_t chunk = 0;
+    bool is_found = false;
     Location start;
     // With compression only:
     Prefix last;
@@ -35,6 +40,7 @@ class SeekIndex {
   using MapPointer = std::shared_ptr<const ChunkMap>;
 
   MapPointer map_of(std::uint64_t chunk);
+  std::uint32_t frame_before(std::uint64_t offset);
   bool read_table(ChunkMap& map);
   Scope scope_of_table(const ChunkMap& map) const;
   std::optional<Scope> scope_of_last_table(std::uint64_t offset);
@@ -47,6 +53,8 @@ class SeekIndex {
   const Parameters& parameters_;
   Locator locator_;
   RecentCache<std::uint64_t, ChunkMap> maps_{32};
+  std::mutex mutex_;
+  std::map<std::uint64_t, std::uint32_t> block_starts_;
 };
 
 }  // namespace arc::detail

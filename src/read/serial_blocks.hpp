@@ -19,7 +19,7 @@ class SerialBlocks final : private BodyListener {
   bool wants(Range /*plaintext*/) const override { return true; }
   void on_malformed(std::uint32_t chunk) override { on_malformed_(chunk); }
   void on_block(Block block) override {
-    if (!block.decompress(*codec_, room_)) {
+    if (!block.decompress(*codec_)) {
       on_malformed_(static_cast<std::uint32_t>(block.range().offset / parameters_.chunk_size));
     }
     gate_.pass(block);
@@ -29,7 +29,6 @@ class SerialBlocks final : private BodyListener {
   const Parameters& parameters_;
   OnMalformed on_malformed_;
   std::unique_ptr<Codec> codec_;
-  Buffer room_;
 };
 
 }  // namespace arc::detail

@@ -37,9 +37,18 @@ void ContentCheck::judge_annex() {
   }
 }
 
-void ContentCheck::judge_signature(Report& report) {
-  // Where data is lost, that is the thing to tell.
+void ContentCheck::judge_signature(Report& report, const std::optional<Signature>& checked_first) {
   if (!annex_ || session_.authorship() == nullptr) return;
+  report.signature = Signature{};
+  if (gate_.refusal()) {
+    report.failure = gate_.refusal();
+    return;
+  }
+  if (checked_first) {
+    report.signature = checked_first;
+    return;
+  }
+  // Where data is lost, that is the thing to tell.
   if (report.failure && (!gate_.is_through() || !gate_.holes().empty())) return;
   try {
     report.signature = annex_->require_closing_signature();

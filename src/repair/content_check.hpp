@@ -12,12 +12,12 @@ class ContentCheck final : public DamageCollector {
 
   void on_data(const Record& frame) override;
 
-  // These follow a run over the whole archive.
-
-  /// Adds a finding for an annex whose frames are all there, and which breaks the rules.
+  /// After a run over the whole archive: adds a finding for an annex whose frames are all there,
+  /// and which breaks the rules.
   void judge_annex();
   /// With signers, puts into the report who signed it, or why nobody is shown to have.
-  void judge_signature(Report& report);
+  /// Unless the closing signature was checked first, the run must have been over the whole archive.
+  void judge_signature(Report& report, const std::optional<Signature>& checked_first);
 
  private:
   void add_malformed(std::uint32_t chunk, std::optional<Range> plaintext, std::string description);

@@ -1,5 +1,6 @@
 #include "arc/verify.hpp"
 
+#include "read/closing_signature.hpp"
 #include "repair/content_check.hpp"
 
 namespace arc {
@@ -41,12 +42,21 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
   detail::ReadSession session(archive, keyed ? &keys : nullptr, context);
   const detail::Parameters& p = session.parameters();
   if (keyed && (p.compressed() || p.has_annex())) {
+    std::optional<std::uint64_t> chunk = options.chunk;
+    std::optional<Signature> signature;
+    if (chunk && session.authorship() != nullptr) {
+      // A pipe has the verdict at its end, so all of it is checked.
+      if (!session.volumes().seekable()) chunk.reset();
+      detail::SeekIndex seeks(session);
+      detail::SignedIndex index;
+      if (chunk) signature = hold_to_closing_signature(session, seeks, index);
+    }
     detail::ContentCheck check(session);
-    Report report = check.run({detail::Depth::plaintext, true, true}, options.chunk);
-    if (!options.chunk) check.judge_annex();
-    if (!options.chunk) judge_names(session.volumes(), report.chunks, check.findings());
+    Report report = check.run({detail::Depth::plaintext, true, true}, chunk);
+    if (!chunk) check.judge_annex();
+    if (!chunk) judge_names(session.volumes(), report.chunks, check.findings());
     judge_damage(check, report);
-    if (!options.chunk) check.judge_signature(report);
+    check.judge_signature(report, signature);
     return report;
   }
   detail::DamageCollector collector(session);

@@ -49,24 +49,16 @@ void Checker::check_crc(Record& record) const {
 
 void Checker::open(std::span<Record* const> frames, const ChunkKeys& keys) {
   if (frames.empty()) return;
-  // Parity needs the ciphertext until the group ends. Otherwise the plaintext takes its place.
-  std::shared_ptr<Buffer> apart;
-  if (depth_ == Depth::plaintext && parameters_.has_parity()) {
-    const bool usual = frames.size() == frames_per_batch(parameters_);
-    apart = usual ? plaintexts_.borrow() : std::make_shared<Buffer>();
-    apart->reserve(frames.size() * parameters_.frame_size);
+  std::vector<MutableBytes> stored;
+  // Parity needs the ciphertext until the group ends. Otherwise its memory is handed over.
+  const bool hands_over = depth_ == Depth::plaintext && !parameters_.has_parity();
+  std::shared_ptr<Buffer> memory = hands_over ? frames.front()->memory : nullptr;
+  for (Record* frame : frames) {
+    stored.push_back(frame->bytes);
+    if (memory && frame->memory == memory) frame->forget_bytes();
   }
-  std::vector<OpenedFrame::Task> tasks;
-  for (const Record* frame : frames) {
-    OpenedFrame::Task task{frame->bytes};
-    if (apart) {
-      task = {frame->bytes, apart->data() + tasks.size() * parameters_.frame_size, apart};
-    } else if (depth_ == Depth::plaintext) {
-      task = {frame->bytes, frame->view().text().data(), frame->memory};
-    }
-    tasks.push_back(std::move(task));
-  }
-  auto opened = OpenedFrame::open(parameters_, keys, tasks);
+  auto opened = depth_ == Depth::plaintext ? opener_.open(keys, stored, std::move(memory))
+                                           : opener_.check(keys, stored);
   for (std::size_t i = 0; i < frames.size(); ++i) {
     frames[i]->opened = std::move(opened[i]);
     if (frames[i]->opened) continue;

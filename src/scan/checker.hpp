@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/pool.hpp"
 #include "scan/mender.hpp"
 
 namespace arc::detail {
@@ -27,7 +26,7 @@ class Checker {
   Depth depth_;
   const FileKey* key_;
   const Mender* mender_;
-  Pool<Buffer> plaintexts_;
+  FrameOpener opener_{parameters_};
 };
 
 }  // namespace arc::detail

@@ -11,7 +11,7 @@ std::optional<Prefix> Locator::prefix_at(Location at) const {
   ByteArray<prefix_size> bytes{};
   std::vector<Range> unreadable;
   const std::size_t count =
-      read_around_faults(*volumes_.open(at.part), at.offset, bytes, unreadable);
+      read_around_faults(*volumes_.open_to_scan(at.part), at.offset, bytes, unreadable);
   return parse_prefix({bytes.data(), count}, parameters_);
 }
 
@@ -19,7 +19,7 @@ std::optional<Sighting> Locator::first_marker(std::size_t part, Range range) con
   // In a sound archive no two markers are farther apart than this.
   const std::size_t reach = parameters_.stride() + 3 * parameters_.header_size;
   const std::size_t length = at_most(range.length, reach);
-  Window window(volumes_.open(part), {range.offset, length + prefix_size});
+  Window window(volumes_.open_to_scan(part), {range.offset, length + prefix_size});
   constexpr std::size_t step = 16 * KiB;
   for (std::size_t done = 0; done < length;) {
     const std::uint64_t offset = range.offset + done;
@@ -103,7 +103,7 @@ std::optional<Prefix> Locator::chunk_end(std::uint32_t chunk, Location start) co
   return std::nullopt;
 }
 
-std::optional<Sighting> Locator::first_sound(std::size_t part, Range range) const {
+std::optional<Sighting> Locator::scan_for_frame(std::size_t part, Range range) const {
   const Location stop{part, end_of(range) + parameters_.stride()};
   RecordCursor cursor(volumes_, parameters_, {{part, range.offset}, stop});
   while (const auto record = cursor.next()) {
@@ -113,9 +113,27 @@ std::optional<Sighting> Locator::first_sound(std::size_t part, Range range) cons
   return std::nullopt;
 }
 
-bool Locator::frame_is_sound(Location at, const Prefix& prefix) const {
+std::optional<Sighting> Locator::first_sound(std::size_t part, Range range) const {
+  constexpr auto frameless = KnownDamage::Kind::frameless;
+  const auto known = volumes_.remember_damage();
+  for (std::uint64_t offset = range.offset; offset < end_of(range);) {
+    const Range passed = known->next(frameless, part, offset);
+    if (passed.offset > offset) {
+      const std::uint64_t end = std::min(passed.offset, end_of(range));
+      const auto seen = scan_for_frame(part, range_between(offset, end));
+      const Range empty = range_between(offset, seen ? seen->at.offset : end);
+      // Shorter gaps lie between any two frames.
+      if (empty.length > 2 * parameters_.stride()) known->add(frameless, part, empty);
+      if (seen) return seen;
+    }
+    offset = end_of(passed);
+  }
+  return std::nullopt;
+}
+
+std::optional<Prefix> Locator::frame_at(Location at) const {
   const auto seen = first_sound(at.part, {at.offset, 1});
-  return seen && seen->prefix == prefix;
+  return seen ? std::optional(seen->prefix) : std::nullopt;
 }
 
 std::optional<Sighting> Locator::last_near(Location end) const {

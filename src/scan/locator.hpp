@@ -34,7 +34,9 @@ class Locator {
   std::optional<Sighting> before_annex(std::optional<Sighting> seen) const;
   /// Runs of chunks that should lie before or between the files, by number and count.
   std::vector<Range> missing_chunks() const;
-  bool frame_is_sound(Location at, const Prefix& prefix) const;
+  /// That of the sound frame which starts there.
+  std::optional<Prefix> frame_at(Location at) const;
+  bool frame_is_sound(Location at, const Prefix& prefix) const { return frame_at(at) == prefix; }
   /// Starts at `place` or as little before it as can be found.
   Scope scope_from(Place place) const;
   /// All of one chunk. In a pipe, that takes reading up to it.
@@ -43,6 +45,7 @@ class Locator {
  private:
   std::optional<Prefix> prefix_at(Location at) const;
   std::optional<Sighting> first_marker(std::size_t part, Range range) const;
+  std::optional<Sighting> scan_for_frame(std::size_t part, Range range) const;
   std::optional<Sighting> first_sound(std::size_t part, Range range) const;
   std::optional<Sighting> last_near(Location end) const;
   std::optional<Sighting> bisect(Place place, Location end) const;

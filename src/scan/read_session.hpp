@@ -28,7 +28,9 @@ class ReadSession {
   const Context& context() const { return context_; }
   AttemptLedger& ledger() { return ledger_; }
   /// Needs a key.
-  Unlocked unlocked() { return {parameters(), *key(), ledger_}; }
+  Unlocked unlocked() { return {parameters(), *key(), ledger_, signed_frames_.get()}; }
+  /// From now on, no gate lets any other frame through.
+  void hold_to(std::unique_ptr<const SignedFrames> frames) { signed_frames_ = std::move(frames); }
 
   /// As far as it is known before the contents are read.
   std::optional<Signature> signature() const;
@@ -58,6 +60,7 @@ class ReadSession {
   Identity identity_;
   std::optional<Authorship> authorship_;
   AttemptLedger ledger_;
+  std::unique_ptr<const SignedFrames> signed_frames_;
   bool first_copy_is_sound_;
 
   mutable std::mutex callbacks_;

@@ -59,11 +59,15 @@ struct Record {
     size = count;
   }
 
-  void reject() {
-    kind = Kind::garbage;
-    solid_size = clues.unreadable ? size : length_before_nuls(bytes);
+  void forget_bytes() {
     bytes = {};
     memory.reset();
+  }
+
+  void reject() {
+    kind = Kind::garbage;
+    solid_size = clues.unreadable || clues.forged ? size : length_before_nuls(bytes);
+    forget_bytes();
   }
 };
 

@@ -49,7 +49,8 @@ void Scanner::open_part() {
   if (volumes_.seekable()) {
     const bool stops_here = region_.stop && region_.stop->part == at_.part;
     const std::uint64_t end = stops_here ? region_.stop->offset : Range::to_end;
-    window_.emplace(volumes_.open(at_.part), range_between(at_.offset, std::max(end, at_.offset)));
+    window_.emplace(volumes_.open_to_scan(at_.part),
+                    range_between(at_.offset, std::max(end, at_.offset)));
   } else {
     window_.emplace(volumes_.claim_stream());
   }

@@ -39,7 +39,7 @@ std::string key_in_verdict(std::string_view verdict) {
 Authorship::Authorship(std::string_view signers, const Header& header, const FileKey& file_key,
                        std::string name)
     : name_(std::move(name)) {
-  const std::vector<ListedSigner> listed = parse_signer_list(signers);
+  const std::vector<ListedSigner> listed = checked_signer_list(signers);
   const auto& signature = header.signature;
   if (!signature) {
     throw Error(Code::damaged, name_ + " is not signed",
@@ -93,12 +93,16 @@ Signature Authorship::close(Bytes sshsig, const Statement& statement) const {
                 "its writer could not make one, or another recipient has changed it");
   }
   if (!same_bytes(key_named_in(sshsig), key_) || !ask("verify", sshsig, &statement).succeeded()) {
-    throw Error(Code::damaged, name_ + " is not as " + opening_.signer + " signed it",
-                "someone who can open it has changed it; do not use what was read");
+    throw altered();
   }
   Signature whole = opening_;
   whole.state = Signature::State::whole;
   return whole;
+}
+
+Error Authorship::altered() const {
+  return {Code::damaged, name_ + " is not as " + opening_.signer + " signed it",
+          "someone who can open it has changed it; restore from another copy"};
 }
 
 ProgramResult Authorship::ask(const std::string& action, Bytes sshsig,

@@ -18,6 +18,8 @@ class Authorship {
   const Signature& opening() const { return opening_; }
   /// Throws `Code::damaged` unless the same signer made this closing signature.
   Signature close(Bytes sshsig, const Statement& statement) const;
+  /// What to say of anything that the closing signature does not cover.
+  Error altered() const;
 
  private:
   bool try_signer(const ListedSigner& signer, Bytes sshsig, const Statement& statement);

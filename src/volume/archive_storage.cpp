@@ -1,6 +1,7 @@
 #include "volume/archive_storage.hpp"
 
 #include "arc/error.hpp"
+#include "storage/names.hpp"
 #include "storage/storage.hpp"
 #include "volume/first_frame.hpp"
 #include "volume/lookalikes.hpp"
@@ -76,6 +77,7 @@ void ArchiveStorage::order_parts() {
 // Joining the chunks into NAME is harmless. A stale NAME beside newer chunks would restore old
 // data.
 void ArchiveStorage::refuse_ambiguous_name() const {
+  if (find_object(swap_marker_name(volumes_->name()))) return;  // the file has replaced the set
   const std::string first_chunk = chunk_file_name(volumes_->name(), 0);
   bool differs = false;
   search_headers(Volumes({first_chunk}), Reach::ends, [&](const HeaderCopy& other) {

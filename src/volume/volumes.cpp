@@ -80,7 +80,7 @@ void Volumes::open_one(const std::string& name) {
   const Listing listing = list_archive(name);
   if (listing.whole) {
     hides_chunk_set_ = listing.chunks.contains(0);
-    parts_.push_back({name, listing.whole->size, {}, remote});
+    parts_.push_back({listing.whole->name, listing.whole->size, {}, remote});
   } else if (!listing.chunks.empty()) {
     chunk_set_ = true;
     for (const auto& [chunk, object] : listing.chunks) {
@@ -124,7 +124,7 @@ std::optional<std::size_t> Volumes::part_named_for(std::uint64_t chunk) const {
 std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
   if (stream_) return stream_;
   if (part == 0) {
-    const std::lock_guard lock(first_part_mutex_);
+    const std::lock_guard lock(mutex_);
     if (auto file = first_part_.lock()) return file;
   }
   if (only_file_) return only_file_;
@@ -138,8 +138,19 @@ std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
   }
 }
 
+std::shared_ptr<const RandomSource> Volumes::open_to_scan(std::size_t part) const {
+  return sparing_bad_sectors(open(part), remember_damage(), part);
+}
+
+std::shared_ptr<KnownDamage> Volumes::remember_damage() const {
+  const std::lock_guard lock(mutex_);
+  auto known = known_damage_.lock();
+  if (!known) known_damage_ = known = std::make_shared<KnownDamage>();
+  return known;
+}
+
 void Volumes::read_first_part_through(const std::shared_ptr<const RandomSource>& file) const {
-  const std::lock_guard lock(first_part_mutex_);
+  const std::lock_guard lock(mutex_);
   first_part_ = file;
 }
 

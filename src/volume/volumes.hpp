@@ -11,6 +11,7 @@
 #include "arc/io.hpp"
 #include "base/archive_names.hpp"
 #include "base/recent_cache.hpp"
+#include "volume/known_damage.hpp"
 
 namespace arc::detail {
 
@@ -58,6 +59,10 @@ class Volumes {
 
   /// For a stream this reads ahead, and keeps what it has read for `claim_stream`.
   std::shared_ptr<const RandomSource> open(std::size_t part) const;
+  /// The same, but it spares the sectors that are known to be bad.
+  std::shared_ptr<const RandomSource> open_to_scan(std::size_t part) const;
+  /// Damage is remembered for as long as somebody holds the result.
+  std::shared_ptr<KnownDamage> remember_damage() const;
   /// For as long as `file` lives. Where locks are mandatory, only the locked descriptor can read.
   void read_first_part_through(const std::shared_ptr<const RandomSource>& file) const;
   /// The stream from its start. It can be had once.
@@ -81,7 +86,8 @@ class Volumes {
   bool hides_chunk_set_ = false;
   std::shared_ptr<const RandomSource> only_file_;
   std::shared_ptr<Lookahead> stream_;
-  mutable std::mutex first_part_mutex_;
+  mutable std::mutex mutex_;  ///< for the next two
+  mutable std::weak_ptr<KnownDamage> known_damage_;
   mutable std::weak_ptr<const RandomSource> first_part_;
 
   // A set may have more files than a process can open.

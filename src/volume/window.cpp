@@ -16,22 +16,26 @@ std::optional<std::size_t> read_unless_bad(const RandomSource& file, std::uint64
   try {
     return file.read_at(offset, out);
   } catch (const Error& error) {
-    // Filesystems with checksums of their own report a mismatch as EBADMSG.
-    if (error.system_error() != EIO && error.system_error() != EBADMSG) throw;
+    if (!is_bad_sector(error)) throw;
     return std::nullopt;
   }
 }
 
 }  // namespace
 
+bool is_bad_sector(const Error& error) {
+  // Filesystems with checksums of their own report a mismatch as EBADMSG.
+  return error.system_error() == EIO || error.system_error() == EBADMSG;
+}
+
 std::size_t read_around_faults(const RandomSource& file, std::uint64_t offset, MutableBytes out,
                                std::vector<Range>& bad) {
   if (const auto count = read_unless_bad(file, offset, out)) return *count;
-  constexpr std::size_t sector = 4 * KiB;
   const std::size_t size = at_most(file.size() - std::min(offset, file.size()), out.size());
   for (std::size_t done = 0; done < size;) {
     const std::uint64_t at = offset + done;
-    const MutableBytes piece = out.subspan(done, at_most(sector - at % sector, size - done));
+    const MutableBytes piece =
+        out.subspan(done, at_most(sector_size - at % sector_size, size - done));
     if (const auto count = read_unless_bad(file, at, piece)) {
       if (*count < piece.size()) return done + *count;
     } else {

@@ -3,10 +3,15 @@
 #include <memory>
 #include <vector>
 
+#include "arc/error.hpp"
 #include "base/buffer.hpp"
 
 namespace arc::detail {
 
+inline constexpr std::size_t sector_size = 4096;
+
+/// Whether the failure is of one place, so that others may still be read.
+bool is_bad_sector(const Error& error);
 /// Like `read_at`, but sectors that cannot be read come back as zeros, and are added to `bad`.
 std::size_t read_around_faults(const RandomSource& file, std::uint64_t offset, MutableBytes out,
                                std::vector<Range>& bad);

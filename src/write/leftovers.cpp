@@ -131,7 +131,7 @@ bool Leftovers::compare_with(InputComparison& input, unsigned threads) const {
     if (start >= end) continue;
     Gate gate(session_.unlocked(), range_between(start, end), Gate::Holes::fill);
     SalvagedComparison comparison(gate, input);
-    gate.deliver_to(&comparison);
+    gate.deliver_to(comparison);
     Extraction(session_, Locator(session_.volumes(), p).scope_of_chunk(chunk), gate,
                {.whole_scope = true, .salvage = true}, threads)
         .run();

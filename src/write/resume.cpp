@@ -192,7 +192,7 @@ class Resumption {
   /// Decrypts a chunk, or as much of it as `length` says and damage allows.
   Decrypted decrypt_chunk(std::uint64_t chunk, Sink& sink, std::uint64_t length, bool all_of_it) {
     Gate gate(session_.unlocked(), {chunk * session_.parameters().chunk_size, length});
-    gate.deliver_to(&sink);
+    gate.deliver_to(sink);
     if (all_of_it && session_.parameters().is_signed()) {
       gate.witness = [this](const OpenedFrame& frame) {
         if (!frame.prefix().annex) append(compared_tags_, frame.tag());

@@ -1,4 +1,3 @@
-#include "arc/files.hpp"
 #include "arc/reader.hpp"
 #include "command.hpp"
 #include "io/descriptors.hpp"
@@ -6,6 +5,7 @@
 #include "messages.hpp"
 #include "opening.hpp"
 #include "other_commands.hpp"
+#include "plaintext_output.hpp"
 #include "progress.hpp"
 #include "signatures.hpp"
 #include "text.hpp"
@@ -39,24 +39,32 @@ void run_decrypt(const Arguments& given) {
   const Archive archive =
       open_archive(arguments, names, salvaging ? Search::everywhere : Search::near_the_ends);
   refuse_output_over(output_name, archive.files());
-  const OutputOptions output_options{.overwrite = arguments.has("--force"), .owner_only = true};
-  std::optional<OutputFile> output;
-  if (consumer.empty()) output.emplace(output_name, output_options);
+  std::optional<PlaintextOutput> output;
+  if (consumer.empty()) output.emplace(arguments, names);
   ask_unless_given(keys, archive, context_from(arguments));
 
   const Range range = chunk ? archive.chunk_range(*chunk) : given_range.value_or(Range{});
   Progress progress(arguments, salvaging ? "salvaging" : "decrypting");
   const Context context = context_from(arguments, progress);
-  SalvageReport report;
+  SalvageReport report{.bytes_written = range.length};  // so it stays if a consumer leaves early
+  const auto require_chunk = [&] {
+    if (chunk > 0U && report.bytes_written == 0 && !report.failure) {
+      throw Error(Code::usage, concat("the archive ends before chunk ", chunk.value_or(0)),
+                  "chunks count from 0, and 'arc info' says how many there are");
+    }
+  };
   blaming_outer_spaces(keys, [&] {
     if (salvaging) {
       report = salvage(archive, keys, *output, range, context);
-      return;
+      return require_chunk();
     }
     Reader reader(archive, keys, range, context);
-    report.bytes_written =
-        output ? reader.read_to(*output)
-               : feed_consumer(reader, consumer, arguments.has("--signers")).value_or(range.length);
+    const auto produce = [&](Sink& sink) {
+      report.bytes_written = reader.read_to(sink);
+      require_chunk();
+    };
+    if (output) return produce(*output);
+    feed_consumer(consumer, arguments.has("--signers") && is_stream(names.front()), produce);
   });
   list_holes(report.holes);
   if (output) output->commit();
@@ -65,10 +73,6 @@ void run_decrypt(const Arguments& given) {
     throw Error(failure->code(), failure->what(),
                 "all that could be recovered was written; 'arc repair A B -o OUT' can fill holes "
                 "from another copy; tar needs --ignore-zeros to read past a hole");
-  }
-  if (chunk > 0U && report.bytes_written == 0) {
-    say_warning(
-        concat("the archive ends before chunk ", chunk.value_or(0), ", so the output is empty"));
   }
   // It is no fault, so it is said only to a person.
   const bool is_short = report.bytes_written < (is_endless(range) ? 1 : range.length);
@@ -93,7 +97,8 @@ Command decrypt_command() {
       .details =
           {"Releases only authenticated bytes. After a failure, what went into a pipe is an "
            "exact prefix of what was asked for, and a file named by -o is as it was before. "
-           "Damage that parity heals is a warning. A range past the archive's true end is short.",
+           "Damage that parity heals is a warning. A range past the archive's true end is short. "
+           "Binary plaintext goes to a terminal only with -o -.",
            "In a pipe, a consumer takes a failure for the end of its input. With --to-command arc "
            "runs the consumer itself, and after any failure kills it, with all that it started, "
            "before it sees an end. If it fails, arc exits with 7. It may stop reading early.",

@@ -6,7 +6,7 @@
 namespace arc::cli {
 namespace {
 
-std::string read_signers(const std::string& name) {
+std::string read_signers(const std::string& name) try {
   if (name == "-") throw Error(Code::usage, "--signers needs a file", "try --signers <(COMMAND)");
   // One byte past the library's limit, so that it is the library that refuses.
   std::string text(65537, '\0');
@@ -17,6 +17,10 @@ std::string read_signers(const std::string& name) {
   }
   text.resize(size);
   return text;
+} catch (const Error& error) {
+  if (error.code() != Code::io) throw;
+  throw Error(Code::usage, concat("--signers: ", error.what()),
+              "check that it is there, and that this user may read it");
 }
 
 }  // namespace
