@@ -39,7 +39,7 @@ void OpenedArchive::deliver(Range range, Sink& sink) {
     return;
   }
   for (std::uint64_t offset = range.offset; offset < end_of(range) && offset < size_;) {
-    const auto unit = unit_at(offset, Gate::Holes::refuse);
+    const auto unit = unit_at(range_between(offset, end_of(range)), Gate::Holes::refuse);
     const Bytes rest =
         Bytes(*unit).subspan(at_most(offset - unit_around(offset).offset, unit->size()));
     if (rest.empty()) return;
@@ -48,8 +48,8 @@ void OpenedArchive::deliver(Range range, Sink& sink) {
   }
 }
 
-std::shared_ptr<const ByteVector> OpenedArchive::unit_at(std::uint64_t offset, Gate::Holes holes) {
-  const Range unit = unit_around(offset);
+std::shared_ptr<const ByteVector> OpenedArchive::unit_at(Range needed, Gate::Holes holes) {
+  const Range unit = unit_around(needed.offset);
   if (auto cached = units_.find(unit.offset)) return cached;
   auto text = std::make_shared<ByteVector>();
   Delivery delivery(*this, unit, holes);
@@ -59,7 +59,7 @@ std::shared_ptr<const ByteVector> OpenedArchive::unit_at(std::uint64_t offset, G
     delivery.run();
   } catch (const Error&) {
     // The last block can be intact though the end after it is not.
-    if (offset - unit.offset >= text->size()) throw;
+    if (unit.offset + text->size() < end_of(needed)) throw;
     return text;
   }
   return units_.add(unit.offset, text);

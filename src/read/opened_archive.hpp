@@ -33,8 +33,9 @@ class OpenedArchive {
 
   /// Reads no more than it must, and small ranges through a cache.
   void deliver(Range range, Sink& sink);
-  /// The plaintext of the unit around `offset`. It ends before that byte only at the archive's end.
-  std::shared_ptr<const ByteVector> unit_at(std::uint64_t offset, Gate::Holes holes);
+  /// The plaintext of the unit in which `needed` starts. It reaches the unit's end, the archive's
+  /// end, or at least that of `needed`.
+  std::shared_ptr<const ByteVector> unit_at(Range needed, Gate::Holes holes);
   std::uint64_t size();
   std::unique_ptr<Source> index() { return open_index(session_, seeks_, signed_index_); }
 

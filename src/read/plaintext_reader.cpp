@@ -149,7 +149,7 @@ Bytes PlaintextReader::read_now(std::uint64_t offset) {
   if (offset >= archive_->known_size().value_or(Range::to_end)) return {};
   try {
     unit_ = result_of(scheduler_, [archive = archive_, offset, holes = holes_] {
-      return archive->unit_at(offset, holes);
+      return archive->unit_at({offset, 1}, holes);
     });
   } catch (const Error& error) {
     if (holes_ != Gate::Holes::skip || !is_loss(error)) throw;

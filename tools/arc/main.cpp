@@ -11,6 +11,7 @@
 #include "json.hpp"
 #include "messages.hpp"
 #include "parser.hpp"
+#include "signatures.hpp"
 #include "suggestions.hpp"
 
 namespace arc::cli {
@@ -42,6 +43,7 @@ void run_command(const Command& command, const Words& words) {
   }
   if (arguments.has("--quiet")) silence_notes();
   command.run(arguments);
+  say_verdict();
 }
 
 /// As `tar -I` runs a compressor: with no argument to pack, and with -d to unpack.

@@ -98,7 +98,7 @@ Context context_from(const Arguments& arguments) {
       static_cast<unsigned>(arguments.number("--threads", 0, most_threads).value_or(0));
   context.kdf_budget = arguments.number("--kdf-budget").value_or(context.kdf_budget);
   context.on_warning = say_warning;
-  context.on_signature = say_signature;
+  context.on_signature = hear_signature;
   return context;
 }
 

@@ -1,5 +1,7 @@
 #include "signatures.hpp"
 
+#include <utility>
+
 #include "arc/files.hpp"
 #include "messages.hpp"
 
@@ -23,6 +25,11 @@ std::string read_signers(const std::string& name) try {
               "check that it is there, and that this user may read it");
 }
 
+std::optional<Signature>& pending_verdict() {
+  static std::optional<Signature> signature;
+  return signature;
+}
+
 }  // namespace
 
 std::optional<std::string> signers_from(const Arguments& arguments) {
@@ -41,11 +48,14 @@ std::string signature_text(const Signature& signature) {
   return "begun by " + who + "; the contents are not checked against the signature";
 }
 
-void say_signature(const Signature& signature) {
-  static std::string last;
-  std::string text = signature_text(signature);
-  if (text != last) say_note(text);
-  last = std::move(text);
+void hear_signature(const Signature& signature) {
+  if (signature.state == Signature::State::unchecked) return say_note(signature_text(signature));
+  pending_verdict() = signature;
+}
+
+void say_verdict() {
+  if (const auto signature = std::exchange(pending_verdict(), {}))
+    say_note(signature_text(*signature));
 }
 
 }  // namespace arc::cli

@@ -15,7 +15,8 @@ std::optional<std::string> signers_from(const Arguments& arguments);
 
 /// "signed by NAME (KEY) at TIME", or what is known short of that.
 std::string signature_text(const Signature& signature);
-/// Says it as a note, unless it has just been said.
-void say_signature(const Signature& signature);
+/// For `Context::on_signature`. A signer is named only by `say_verdict`, once all has gone well.
+void hear_signature(const Signature& signature);
+void say_verdict();
 
 }  // namespace arc::cli
