@@ -19,14 +19,13 @@ std::size_t hash_of_name(std::string_view name) {
   return std::hash<std::string_view>()(name.substr(name.rfind('/') + 1));
 }
 
-void describe_node(Tree::Node& node, const Member& member, const Tree::OwnersOf& owners_of) {
-  const auto [uid, gid] = owners_of(member);
+void describe_node(Tree::Node& node, const Member& member, OwnerIds& owners) {
   node.kind = member.kind;
   // A restored symlink has no mode of its own.
   node.mode =
       static_cast<std::uint16_t>(member.kind == Kind::symlink ? 0777 : member.mode_with_acl());
-  node.uid = id_to_show(uid);
-  node.gid = id_to_show(gid);
+  node.uid = id_to_show(owners.user_of(member));
+  node.gid = id_to_show(owners.group_of(member));
   node.mtime = member.mtime;
   node.mtime_nanoseconds = member.mtime_nanoseconds;
   node.device_major = static_cast<std::uint32_t>(member.device_major);
@@ -45,13 +44,12 @@ std::uint64_t end_in_file(const Tree::Extent& extent) {
 
 }  // namespace
 
-Tree::Tree(Plaintext& plaintext, const Defaults& defaults, const OwnersOf& owners_of,
-           Troubles& troubles)
+Tree::Tree(Plaintext& plaintext, const Defaults& defaults, Troubles& troubles)
     : plaintext_(plaintext), defaults_(defaults) {
   new_node(root);
   Catalog(plaintext, troubles).visit_members([&](const Member& member) {
     if (member.globals != globals_.rbegin()->second) globals_[member.offset] = member.globals;
-    if (const char* const cause = add(member, owners_of)) {
+    if (const char* const cause = add(member)) {
       troubles.warn(member.name + " is left out: " + cause);
     }
   });
@@ -68,7 +66,7 @@ Tree::Tree(Plaintext& plaintext, const Defaults& defaults, const std::string& na
   set_name(root, name, file);
 }
 
-const char* Tree::add(const Member& member, const OwnersOf& owners_of) {
+const char* Tree::add(const Member& member) {
   const std::string path = path_of(member.name);
   if (member.kind == Kind::other) return "it continues a file from another volume of the tar";
   if (climbs(path)) return "its name has '..' in it";
@@ -97,7 +95,7 @@ const char* Tree::add(const Member& member, const OwnersOf& owners_of) {
     }
   }
   if (member.kind == Kind::hard_link) return nullptr;
-  describe_node(nodes_[id], member, owners_of);
+  describe_node(nodes_[id], member, owners_);
   stored_size_ += nodes_[id].stored_size;
   return nullptr;
 }

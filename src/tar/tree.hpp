@@ -1,9 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <unordered_map>
 
 #include "tar/catalog.hpp"
+#include "tar/owner_ids.hpp"
 
 namespace arc::tar {
 
@@ -23,9 +25,6 @@ class Tree {
     std::uint32_t gid = 0;
     std::int64_t mtime = 0;
   };
-
-  /// The user and the group that a restore would give a member.
-  using OwnersOf = std::function<std::pair<std::uint64_t, std::uint64_t>(const Member&)>;
 
   /// A name in a folder. Its key is the folder's id, and then the name.
   using Name = std::pair<const std::string, Id>;
@@ -60,8 +59,7 @@ class Tree {
   };
 
   /// The tar's members. Throws `NoTar` if there is none.
-  Tree(Plaintext& plaintext, const Defaults& defaults, const OwnersOf& owners_of,
-       Troubles& troubles);
+  Tree(Plaintext& plaintext, const Defaults& defaults, Troubles& troubles);
   /// All of the plaintext, as one file of this name.
   Tree(Plaintext& plaintext, const Defaults& defaults, const std::string& name);
 
@@ -83,7 +81,7 @@ class Tree {
 
  private:
   /// Returns why the member cannot be shown, or null.
-  const char* add(const Member& member, const OwnersOf& owners_of);
+  const char* add(const Member& member);
   std::optional<Id> find_path(std::string_view path) const;
   Id new_node(Id parent);
   void set_name(Id folder, std::string_view name, Id id);
@@ -91,6 +89,7 @@ class Tree {
   Plaintext& plaintext_;
   HeaderParser parser_{plaintext_};
   Defaults defaults_;
+  OwnerIds owners_;
   bool is_raw_ = false;
   std::uint64_t stored_size_ = 0;
   std::deque<Node> nodes_;

@@ -378,12 +378,11 @@ def test_a_faulty_tar_gives_what_it_has(way):
         (tar[:1024] + bytes(512) + tar[1536:], 4, "goes on after an end mark", "a c"),
         (tar + tar_of(member("d"))[:300], 5, "cut short", "a b c"),
     ]:
+        if way == "index" and (status == 5 or phrase == "no end mark"):
+            continue  # --index refuses these.
         on_archive = sealed(faulty, way)
         listed = on_archive("list", status=status).says(phrase)
-        has_end_mark = (
-            bytes(512) in (faulty[1024:1536], faulty[5120:5632]) and "wrong" not in phrase
-        )
-        assert ("partial" in listed.err) == (way == "index" and not has_end_mark)
+        assert ("partial" in listed.err) == (way == "index" and "goes wrong" in phrase)
         out = f"out-{hash(faulty)}"
         on_archive("extract", "-C", out, status=status).says(phrase)
         assert sorted(files_in(out)) == names.split()

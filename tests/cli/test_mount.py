@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import pwd
 import random
 import shutil
 import sqlite3
@@ -15,6 +16,7 @@ from conftest import (
     MIB,
     TIMEOUT,
     arc,
+    mounted,
     need,
     random_bytes,
     run,
@@ -158,6 +160,44 @@ def test_reading_in_order_from_object_storage_takes_few_calls(monkeypatch):
             store.start_counting()
             assert Path("mnt/a").read_bytes() == contents
             assert len(store.calls()) < 15  # of 96 frames
+
+
+def test_modes_owners_and_sizes_are_those_of_a_restore():
+    known = pwd.getpwuid(1)
+    tar = tar_of(
+        member("text", bytes(5000), mode=0o600, uname=known.pw_name, uid=5555),
+        member("tool", mode=0o100, uname="nobody of that name", uid=5555),
+        member("huge", uid=2**32),
+        symlink("link", "text"),
+    )
+    arc("encrypt", "-o", "a", stdin=tar)
+    with showing("a"):
+        assert [os.stat(f"mnt/{n}").st_uid for n in ("text", "tool", "huge")] == [1, 5555, 65534]
+        assert [os.access(f"mnt/{n}", os.X_OK) for n in ("text", "tool", ".")] == [0, 1, 1]
+        assert os.access("mnt/tool", os.R_OK) and not os.access("mnt/text", os.W_OK)
+        assert os.lstat("mnt/link").st_mode & 0o777 == 0o777
+        assert shutil.disk_usage("mnt").total == 5120
+
+
+def test_a_set_is_taken_from_several_disks_and_the_daemon_holds_no_folder():
+    files, tar = numbered_files()
+    arc("encrypt", "--index", "--split", "--chunk-size", "1M", "-o", "set", stdin=tar)
+    names = []
+    for number, path in enumerate(sorted(Path().glob("set.*"))):
+        os.mkdir(f"disk{number}")
+        names.insert(0, path.rename(f"disk{number}/{'renamed' if number == 1 else path}"))
+    assert arc("list", *names, "d/0?").text.split() == list(files)[:10]
+    arc("extract", *names, "-C", "out")
+    assert files_in("out") == files
+    arc("list", *names[:2], "--", names[2], status=2).says("no member matches")
+    with mounted("busy", "-t", "tmpfs", "-o", "size=1m", "x"):
+        arc("mount", *(f"../{name}" for name in names), "../mnt", cwd="busy")
+        try:
+            assert files_in("mnt") == files
+            run("umount", "busy")
+            run("mount", "-t", "tmpfs", "-o", "size=1m", "x", "busy")
+        finally:
+            run("fusermount3", "-uz", "mnt")
 
 
 def test_a_signal_stops_a_mount_whose_storage_stalls(monkeypatch):

@@ -59,9 +59,7 @@ std::unique_ptr<tar::Tree> tree_of(const Arguments& arguments, tar::Plaintext& p
   const std::string name = raw_file_name(arguments.operands.front());
   if (!arguments.has("--raw")) {
     try {
-      auto tree = std::make_unique<tar::Tree>(
-          plaintext, defaults, [](const tar::Member& m) { return std::pair(m.uid, m.gid); },
-          troubles);
+      auto tree = std::make_unique<tar::Tree>(plaintext, defaults, troubles);
       if (tree->size() > 1 || !troubles.gravest()) return tree;
       say_note(concat("no member of a tar is found, so the plaintext is shown as the file ", name));
     } catch (const tar::NoTar& error) {
