@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 // Small tools for working in the user's directories without leaving a trace.
 namespace arc::detail {

@@ -5,7 +5,7 @@
 #include "arc/error.hpp"
 #include "fill/platform.hpp"
 #include "fill/run.hpp"
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 namespace arc::detail {
 

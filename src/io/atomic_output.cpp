@@ -9,7 +9,7 @@
 #include "io/disk_writer.hpp"
 #include "io/output.hpp"
 #include "io/platform.hpp"
-#include "io/unfinished.hpp"
+#include "os/posix/unfinished.hpp"
 
 namespace arc::detail {
 namespace {

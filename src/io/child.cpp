@@ -8,7 +8,7 @@
 
 #include "io/affinity.hpp"
 #include "io/kept_child.hpp"
-#include "io/unfinished.hpp"
+#include "os/posix/unfinished.hpp"
 
 namespace arc::detail {
 namespace {

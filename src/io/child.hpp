@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 #include "io/launch.hpp"
 
 namespace arc::detail {

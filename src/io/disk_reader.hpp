@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 namespace arc::detail {
 

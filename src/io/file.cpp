@@ -11,7 +11,7 @@
 
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 #include "io/disk_reader.hpp"
 #include "io/platform.hpp"
 #include "io/unseekable.hpp"

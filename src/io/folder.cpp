@@ -9,9 +9,9 @@
 #include <tuple>
 
 #include "base/errors.hpp"
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 #include "io/platform.hpp"
-#include "io/unfinished.hpp"
+#include "os/posix/unfinished.hpp"
 
 namespace arc::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "io/child.hpp"
 #include "io/keeper.hpp"
-#include "io/unfinished.hpp"
+#include "os/posix/unfinished.hpp"
 
 namespace arc::detail {
 

@@ -14,7 +14,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 namespace arc::detail::platform {
 namespace {

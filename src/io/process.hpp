@@ -7,7 +7,7 @@
 
 #include "arc/files.hpp"
 #include "io/child.hpp"
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 namespace arc::detail {
 

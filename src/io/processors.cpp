@@ -10,7 +10,7 @@
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "io/affinity.hpp"
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 #include "io/platform.hpp"
 
 namespace arc::detail {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "arc/terminal.hpp"
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 namespace arc {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 #include "io/tape.hpp"
 
 namespace arc::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 namespace arc::detail {
 

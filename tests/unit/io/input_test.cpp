@@ -5,7 +5,7 @@
 #include <ctime>
 #include <thread>
 
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 #include "io/file.hpp"
 #include "io/processors.hpp"
 #include "scratch.hpp"

@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 #include "scratch.hpp"
 #include "storage/names.hpp"
 

@@ -9,8 +9,11 @@
 #include <utility>
 
 #include "arc/io.hpp"
+#include "base/errors.hpp"
 
-namespace arc::detail {
+namespace arc::os {
+
+using detail::system_failure;
 
 /// Repeats a system call for as long as signals interrupt it.
 template <class Call>
@@ -87,4 +90,9 @@ inline bool same_inode(const struct stat& first, const struct stat& second) {
   return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+}  // namespace arc::os
+
+namespace arc::detail {
+using os::Cancellation, os::Descriptor, os::file_size_limit, os::inherited_descriptor, os::Pipe;
+using os::same_inode, os::uninterrupted;
 }  // namespace arc::detail

@@ -1,4 +1,4 @@
-#include "io/unfinished.hpp"
+#include "os/posix/unfinished.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 
 #include "arc/files.hpp"
 
-namespace arc::detail {
+namespace arc::os {
 
 // A signal handler on any thread may walk the list at any moment. So there are no locks, and
 // entries are used again but never freed.
@@ -74,17 +74,17 @@ Unfinished::~Unfinished() {
   entry_->change(EntryState::listed, EntryState::vacant);
 }
 
-}  // namespace arc::detail
+}  // namespace arc::os
 
 void arc::abandon_unfinished_work() noexcept {
-  using detail::EntryState;
+  using os::EntryState;
   const int interrupted_errno = errno;
-  for (auto* entry = detail::unfinished_entries().load(); entry != nullptr; entry = entry->next) {
+  for (auto* entry = os::unfinished_entries().load(); entry != nullptr; entry = entry->next) {
     if (!entry->change(EntryState::listed, EntryState::abandoned)) continue;
     if (entry->process > 0) {
       ::kill(entry->process, SIGTERM);
     } else {
-      detail::remove_open_file(entry->directory, entry->name.data(), entry->file);
+      os::remove_open_file(entry->directory, entry->name.data(), entry->file);
     }
   }
   errno = interrupted_errno;

@@ -1,4 +1,4 @@
-#include "io/descriptor.hpp"
+#include "os/posix/descriptor.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -14,7 +14,7 @@
 #include "base/text.hpp"
 #include "io/platform.hpp"
 
-namespace arc::detail {
+namespace arc::os {
 namespace {
 
 constexpr int first_private_descriptor = 3;
@@ -122,7 +122,7 @@ std::uint64_t file_size_limit() {
 
 Pipe::Pipe() {
   std::array<int, 2> ends{};
-  if (platform::open_pipe(ends) == 0) {
+  if (detail::platform::open_pipe(ends) == 0) {
     read_end = Descriptor(ends[0]);
     write_end = Descriptor(ends[1]);
   }
@@ -157,11 +157,11 @@ std::optional<int> inherited_descriptor(const std::string& path) {
   if (path == "/dev/stdout") number = STDOUT_FILENO;
   if (path == "/dev/stderr") number = STDERR_FILENO;
   for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
-    if (path.starts_with(folder)) number = whole_number<int>(path.substr(folder.size()));
+    if (path.starts_with(folder)) number = detail::whole_number<int>(path.substr(folder.size()));
   }
   // One that closes on exec was opened by this process, for some other purpose.
   if (number && ::fcntl(*number, F_GETFD) != 0) return -1;
   return number;
 }
 
-}  // namespace arc::detail
+}  // namespace arc::os

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace arc::detail {
+namespace arc::os {
 
 struct UnfinishedEntry;
 
@@ -31,4 +31,8 @@ class Unfinished {
   UnfinishedEntry* entry_;
 };
 
+}  // namespace arc::os
+
+namespace arc::detail {
+using os::remove_open_file, os::Unfinished;
 }  // namespace arc::detail
