@@ -1,6 +1,6 @@
 # What only the command uses. Each option starts on if its library is installed.
 pkg_check_modules(ARC_LIBARCHIVE QUIET libarchive>=3.6)
-pkg_check_modules(ARC_FUSE QUIET fuse3)
+pkg_check_modules(ARC_FUSE QUIET fuse3>=3.8)
 include(CMakeDependentOption)
 cmake_dependent_option(ARC_TAR "Build list, extract and --index, with libarchive"
   "${ARC_LIBARCHIVE_FOUND}" ARC_BUILD_COMMAND OFF)
@@ -10,5 +10,5 @@ if(ARC_TAR)
   pkg_check_modules(ARC_LIBARCHIVE REQUIRED libarchive>=3.6)
 endif()
 if(ARC_MOUNT)
-  pkg_check_modules(ARC_FUSE REQUIRED IMPORTED_TARGET fuse3)
+  pkg_check_modules(ARC_FUSE REQUIRED IMPORTED_TARGET fuse3>=3.8)
 endif()

@@ -18,8 +18,8 @@ WRITERS = [
     *(f"tar posix -S --xattrs --acls --sparse-version={n}" for n in ("0.0", "0.1", "1.0")),
     *(f"bsdtar {form}" for form in ("v7", "ustar", "gnutar", "pax", "paxr")),
 ]
-# bsdtar composes accents when it restores.
-NAMES = [b"plain", *(name.replace("e\u0301".encode(), "\xe9".encode()) for name in ODD_NAMES)]
+# bsdtar composes accents when it restores, and fails to link to a name that is not UTF-8.
+NAMES_FOR_BSDTAR = ["caf\xe9".encode(), *(name for name in ODD_NAMES if name.isascii())]
 ATTRIBUTES = ("user.", "system.posix_acl_")
 
 
@@ -43,7 +43,8 @@ class RandomTree:
         if self.is_plain:
             return f"n{number}"
         padding = b"x" * self.chance.choice([0, 0, self.chance.randrange(80, 120)])
-        return os.fsdecode(self.chance.choice(NAMES) + padding) + str(number)
+        names = [b"plain", *(NAMES_FOR_BSDTAR if self.for_bsdtar else ODD_NAMES)]
+        return os.fsdecode(self.chance.choice(names) + padding) + str(number)
 
     def folder(self, path):
         os.mkdir(path)
@@ -158,7 +159,8 @@ def tar(request, key):
 
     def quietly(*words):
         # They warn of odd times, and of names that are not UTF-8 in such bytes.
-        run("sh", "-c", '"$@" 2> log', "-", program, *words, env=UTF8)
+        result = run("sh", "-c", '"$@" 2>&1', "-", program, *words, env=UTF8, status=None)
+        assert result.status == 0, result.out
 
     quietly("-cf", "t.tar", f"--format={form}", *options, "tree")
     os.mkdir("theirs")
