@@ -173,7 +173,8 @@ class Extractor {
   void describe(const std::string& path, const MemberHeader& noted) {
     const MemberHeader* header = &noted;
     try {
-      if (plaintext_.can_seek()) header = &catalog_.header_of(noted.member);
+      if (noted.member.may_have_attributes && plaintext_.can_seek())
+        header = &catalog_.header_of(noted.member);
     } catch (const Error& error) {
       troubles_.warn(
           "the header of the folder " + noted.member.name +
@@ -184,10 +185,10 @@ class Extractor {
     target_.restore(path, *header, plaintext_);
   }
 
-  // The index does not say whether the group's bits are the mask of an ACL.
+  // The group's bits may be the mask of an ACL.
   void describe_without_header(const std::string& path, const Member& member) {
     MemberHeader header{member};
-    header.member.mode &= ~070U | (member.mode & 7) << 3;
+    if (member.may_have_attributes) header.member.mode &= ~070U | (member.mode & 7) << 3;
     attempt(member, [&] { target_.restore(path, header, plaintext_); });
   }
 

@@ -56,7 +56,7 @@ void Incremental::restore(const std::string& path, const MemberHeader& header, T
   if (known != nullptr && !(known->files.empty() && known->folders.empty())) target_.finish();
   rename(dumpdir);
   target_.restore(path, header, input);
-  delete_unlisted(target_.folder_at(path), header.member.name, dumpdir);
+  if (deletes_) delete_unlisted(target_.folder_at(path), header.member.name, dumpdir);
 }
 
 std::vector<Incremental::Rename> Incremental::renames_in(std::string_view dumpdir) {
@@ -95,38 +95,55 @@ void Incremental::rename(std::string_view dumpdir) {
   const std::vector<Rename> renames = renames_in(dumpdir);
   if (renames.empty()) return;
   target_.finish();
-  const Rename* current = &renames.front();
-  try {
-    Paths arrived;
-    const bool is_in_turn = std::ranges::all_of(renames, [&](const Rename& rename) {
-      const bool has_source = lies_in(rename.from, arrived) || status_at(rename.from);
-      arrived.insert(rename.to);
-      return has_source;
-    });
-    arrived.clear();
-    Paths to_leave;
-    for (const Rename& rename : renames) to_leave.insert(rename.from);
-    for (const Rename& rename : renames) {
-      current = &rename;
-      if (status_at(rename.from)) {
-        // A folder that is in the way was deleted that day, unless the list has another use for it.
-        carry_out(rename,
-                  is_in_turn && !lies_in(rename.to, arrived) && !holds_any(rename.to, to_leave));
-      } else if (!(lies_in(rename.from, arrived) && lies_in(rename.to, arrived) &&
-                   status_at(rename.to))) {
-        // tar can also name a folder that has moved with its parent, and that is passed over.
-        troubles_.fail({Code::usage,
-                        rename.to + " lacks the files of " + rename.from + ", which is not there",
-                        "extract each level once, in order, starting with the full one"});
-      }
-      arrived.insert(rename.to);
-      to_leave.erase(to_leave.find(rename.from));
+  // tar can name a folder by where a later rename of its parent takes it.
+  for (const Rename& rename : rename_in_order(renames)) {
+    if (status_at(rename.from)) {
+      carry_out(rename, false);
+      continue;
     }
-    target_.finish();
+    troubles_.fail({Code::usage,
+                    rename.to + " lacks the files of " + rename.from + ", which is not there",
+                    "extract each level once, in order, starting with the full one"});
+    troubles_.warn("nothing more is deleted, since a folder may still have its old name");
+    deletes_ = false;
+  }
+  target_.finish();
+}
+
+/// Returns those whose folders were not there.
+std::vector<Incremental::Rename> Incremental::rename_in_order(const std::vector<Rename>& renames) {
+  Paths arrived;
+  Paths to_leave;
+  bool is_in_turn = true;
+  for (const Rename& rename : renames) {
+    is_in_turn = is_in_turn && (lies_in(rename.from, arrived) || status_at(rename.from));
+    arrived.insert(rename.to);
+    to_leave.insert(rename.from);
+  }
+  arrived.clear();
+  std::vector<Rename> left;
+  for (const Rename& rename : renames) {
+    const bool is_in_moved_folder = lies_in(rename.to, arrived);
+    if (status_at(rename.from)) {
+      // A folder that is in the way was deleted that day, unless the list has another use for it.
+      carry_out(rename, is_in_turn && !is_in_moved_folder && !holds_any(rename.to, to_leave));
+    } else if (!is_in_moved_folder || !lies_in(rename.from, arrived) || !status_at(rename.to)) {
+      // Otherwise it has moved with its parent, and tar names it all the same.
+      left.push_back(rename);
+    }
+    arrived.insert(rename.to);
+    to_leave.erase(to_leave.find(rename.from));
+  }
+  return left;
+}
+
+void Incremental::carry_out(const Rename& rename, bool may_delete) {
+  try {
+    move_folder(rename, may_delete);
   } catch (const Error& error) {
-    // To go on would delete the folder under its old name.
+    // This ends the run. To go on would delete the folder under its old name.
     throw Error(error.code(),
-                "cannot rename " + current->from + " to " + current->to + ": " + error.what(),
+                "cannot rename " + rename.from + " to " + rename.to + ": " + error.what(),
                 error.hint());
   }
 }
@@ -140,7 +157,7 @@ std::optional<os::EntryStatus> Incremental::status_at(const std::string& path) {
   return target_.tree().open(target_.folder_at(parent_path))->folder.status_of(name);
 }
 
-void Incremental::carry_out(const Rename& rename, bool may_delete) {
+void Incremental::move_folder(const Rename& rename, bool may_delete) {
   FolderTree& tree = target_.tree();
   const auto [old_parent, old_name] = split_path(rename.from);
   const auto [new_parent, new_name] = split_path(rename.to);

@@ -33,6 +33,7 @@ def level(name, *texts):
         "mv a t; mv b a; mv t b",
         "mv b c; mv a b",
         "rm -r b; mv a b",
+        "mv a b/a; mv b/a/sub b/out",
         "mkdir -p x/y; mv a/sub x/y/moved",
         "rm file; mkdir file; mv a file/a",
         "rm -r a file; echo new > a; mkdir file; ln -s a b/link",
@@ -115,6 +116,11 @@ def test_a_level_out_of_turn_fails_and_a_part_can_be_followed():
     first = tar_of(level("d", "Da"), level("d/a", "Yf"), member("d/a/f", b"f"))
     second = tar_of(level("d", "Db", "Rd/a", "Td/b"), level("d/b", "Nf"))
     sealed(second)("extract", "--incremental", "-C", "early", status=2).says("d/a, which is not")
+    sh("mkdir -p other/d/kept")
+    sealed(second)("extract", "--incremental", "-C", "other", status=2).says(
+        "nothing more is deleted"
+    )
+    assert os.path.isdir("other/d/kept")
     words = ("extract", "--incremental", "-C", "out", "--strip-components", "1")
     sealed(first)(*words, "d/a")
     sealed(second)(*words, "d/b", status=2).says("d/b was called d/a")
