@@ -3,7 +3,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(arc_tar STATIC ${sources})
 # A shared library does not export these.
 if(BUILD_SHARED_LIBS)
-  file(GLOB system_calls CONFIGURE_DEPENDS ../os/*/*.cpp)
+  file(GLOB system_calls CONFIGURE_DEPENDS
+    ../os/*/tree*.cpp ../os/*/accounts.cpp ../os/*/wildcards.cpp ../os/*/scratch_file.cpp
+    ../base/errors.cpp)
   set_source_files_properties(${system_calls} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(arc_tar PRIVATE ${system_calls})
 endif()

@@ -29,11 +29,6 @@ std::optional<std::uint32_t> run_of_draft(const std::string& name) {
 Drafts::Drafts(const os::Folder& target, Troubles& troubles)
     : target_(target), troubles_(troubles), run_(std::random_device()() >> 1) {
   target_.mark(run_);
-  running_ = this;
-}
-
-Drafts::~Drafts() {
-  running_ = nullptr;
 }
 
 std::string Drafts::new_name() {
@@ -75,10 +70,8 @@ bool Drafts::has_ended(std::uint32_t run, const os::Folder& folder) const {
 }
 
 void Drafts::abandon() noexcept {
-  const Drafts* const run = running_;
-  if (run == nullptr) return;
-  for (const DraftFolder* draft = run->latest_; draft != nullptr; draft = draft->earlier) {
-    if (draft->exists) run->target_.remove_tree_in_signal_handler(draft->path);
+  for (const DraftFolder* draft = latest_; draft != nullptr; draft = draft->earlier) {
+    if (draft->exists) target_.remove_tree_in_signal_handler(draft->path);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "os/tree.hpp"
+#include "os/unfinished_work.hpp"
 #include "tar/troubles.hpp"
 
 namespace arc::tar {
@@ -21,13 +22,9 @@ struct DraftFolder {
 
 /// Keeps track of one run's draft folders, so that none stays behind: an interrupted run removes
 /// its own, and any run removes those of runs that were killed.
-class Drafts {
+class Drafts final : os::Abandonable {
  public:
   Drafts(const os::Folder& target, Troubles& troubles);
-  ~Drafts();
-
-  /// Removes the drafts of the latest run. Safe in a signal handler.
-  static void abandon() noexcept;
 
   /// Makes one in `folder`, whose path is `prefix`: empty, or with a "/" at its end.
   DraftFolder& make_in(const os::Folder& folder, const std::string& prefix);
@@ -39,6 +36,7 @@ class Drafts {
                                                 const std::string& prefix);
 
  private:
+  void abandon() noexcept override;
   bool has_ended(std::uint32_t run, const os::Folder& folder) const;
 
   const os::Folder& target_;
@@ -48,7 +46,7 @@ class Drafts {
   std::deque<DraftFolder> folders_;
   /// The start of a list that a signal handler can walk.
   std::atomic<const DraftFolder*> latest_ = nullptr;
-  static inline std::atomic<const Drafts*> running_ = nullptr;
+  os::UnfinishedWork unfinished_{*this};
 };
 
 }  // namespace arc::tar

@@ -1,6 +1,7 @@
 #include "tar/extract.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "tar/catalog.hpp"
 #include "tar/incremental.hpp"
@@ -23,11 +24,11 @@ class Extractor {
     incremental_.emplace(options.folder.incremental, choice_, target, troubles);
   }
 
-  void run(bool awaits_verdict) {
+  void run() {
     take_members();
     const std::uint64_t failures = troubles_.failures();
     plaintext_.finish();
-    if (awaits_verdict && (troubles_.failures() != failures || troubles_.has_loss())) {
+    if (plaintext_.awaits_verdict() && (troubles_.failures() != failures || troubles_.has_loss())) {
       const Error cause = troubles_.gravest().value();
       throw Error(
           cause.code(),
@@ -261,7 +262,7 @@ class Extractor {
 };
 
 void extract_to_folder(Plaintext& plaintext, ExtractOptions& options, Troubles& troubles) {
-  const bool is_staged = options.needs_signature && !plaintext.can_seek();
+  const bool is_staged = plaintext.awaits_verdict();
   if (is_staged && options.folder.incremental) {
     throw Error(Code::usage,
                 "from a pipe, the signature comes too late for FolderOptions::incremental",
@@ -269,7 +270,7 @@ void extract_to_folder(Plaintext& plaintext, ExtractOptions& options, Troubles& 
   }
   FolderTarget target(options.folder, is_staged, troubles);
   try {
-    Extractor(plaintext, options, target, troubles).run(is_staged);
+    Extractor(plaintext, options, target, troubles).run();
   } catch (const Error&) {
     is_staged ? target.discard() : target.finish();
     throw;
@@ -287,8 +288,7 @@ void extract(const Archive& archive, const Keys& keys, ExtractOptions options,
                       troubles);
   if (options.contents != nullptr) {
     StreamTarget target(*options.contents);
-    Extractor(plaintext, options.choice, target, troubles)
-        .run(options.needs_signature && !plaintext.can_seek());
+    Extractor(plaintext, options.choice, target, troubles).run();
   } else {
     options.folder.threads = context.threads;
     for (const std::string& file : archive.files()) options.folder.spared.push_back(file);

@@ -34,8 +34,6 @@ void run_extract(const Arguments& /*arguments*/) {
 std::unique_ptr<Source> with_index(std::unique_ptr<Source> /*input*/, WriteOptions& /*options*/) {
   throw built_without("libarchive", "ARC_TAR");
 }
-
-void abandon_extraction() noexcept {}
 #endif
 
 Command list_command() {

@@ -19,7 +19,4 @@ void run_mount(const Arguments& arguments);
 /// Sets `options.index`, and gives what to encrypt in place of `input`: the same bytes, watched.
 std::unique_ptr<Source> with_index(std::unique_ptr<Source> input, WriteOptions& options);
 
-/// Removes the member that is being extracted. Safe in a signal handler.
-void abandon_extraction() noexcept;
-
 }  // namespace arc::cli

@@ -7,19 +7,22 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <thread>
 
 #include "arc/files.hpp"
+#include "os/unfinished_work.hpp"
 
 namespace arc::os {
 
 // A signal handler on any thread may walk the list at any moment. So there are no locks, and
 // entries are used again but never freed.
 struct UnfinishedEntry {
-  enum class State { vacant, being_filled, listed, abandoned };
+  enum class State { vacant, being_filled, listed, being_abandoned, abandoned };
 
   bool change(State from, State to) { return state.compare_exchange_strong(from, to); }
 
   std::atomic<State> state = State::being_filled;
+  Abandonable* work = nullptr;
   pid_t process = 0;
   int directory = -1;
   int file = -1;
@@ -39,7 +42,9 @@ std::atomic<UnfinishedEntry*>& unfinished_entries() {
 
 UnfinishedEntry* claim_unfinished_entry() {
   for (UnfinishedEntry* entry = unfinished_entries(); entry != nullptr; entry = entry->next) {
-    if (entry->change(EntryState::vacant, EntryState::being_filled)) return entry;
+    if (!entry->change(EntryState::vacant, EntryState::being_filled)) continue;
+    entry->work = nullptr;
+    return entry;
   }
   auto entry = std::make_unique<UnfinishedEntry>();
   while (!unfinished_entries().compare_exchange_weak(entry->next, entry.get())) {
@@ -74,18 +79,31 @@ Unfinished::~Unfinished() {
   entry_->change(EntryState::listed, EntryState::vacant);
 }
 
+UnfinishedWork::UnfinishedWork(Abandonable& work) : entry_(claim_unfinished_entry()) {
+  entry_->work = &work;
+  entry_->state = EntryState::listed;
+}
+
+UnfinishedWork::~UnfinishedWork() {
+  if (entry_->change(EntryState::listed, EntryState::vacant)) return;
+  while (entry_->state == EntryState::being_abandoned) std::this_thread::yield();
+}
+
 }  // namespace arc::os
 
 void arc::abandon_unfinished_work() noexcept {
   using os::EntryState;
   const int interrupted_errno = errno;
   for (auto* entry = os::unfinished_entries().load(); entry != nullptr; entry = entry->next) {
-    if (!entry->change(EntryState::listed, EntryState::abandoned)) continue;
-    if (entry->process > 0) {
+    if (!entry->change(EntryState::listed, EntryState::being_abandoned)) continue;
+    if (entry->work != nullptr) {
+      entry->work->abandon();
+    } else if (entry->process > 0) {
       ::kill(entry->process, SIGTERM);
     } else {
       os::remove_open_file(entry->directory, entry->name.data(), entry->file);
     }
+    entry->state = EntryState::abandoned;
   }
   errno = interrupted_errno;
 }

@@ -17,7 +17,6 @@
 #include "io/affinity.hpp"
 #include "io/descriptors.hpp"
 #include "io/terminal.hpp"
-#include "tar_commands.hpp"
 
 namespace arc::cli {
 namespace {
@@ -47,7 +46,6 @@ void plug_closed_descriptors() {
 
 [[noreturn]] void clean_up_and_die(int signal) {
   abandon_unfinished_work();
-  abandon_extraction();
   restore_terminal();
   struct sigaction action {};
   action.sa_handler = SIG_DFL;

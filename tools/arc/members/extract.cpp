@@ -1,7 +1,7 @@
 #include "tar/extract.hpp"
 
-#include "arc/files.hpp"
 #include "key_sources.hpp"
+#include "plaintext_output.hpp"
 #include "progress.hpp"
 #include "tar_commands.hpp"
 #include "tar_reading.hpp"
@@ -17,12 +17,12 @@ void run_extract(const Arguments& arguments) {
                  .overwrite = arguments.has("--force"),
                  .incremental = arguments.has("--incremental"),
                  .numeric_owners = arguments.has("--numeric-owner"),
-                 .ignore_owners = arguments.has("--no-same-owner")},
-      .needs_signature = arguments.has("--signers")};
+                 .ignore_owners = arguments.has("--no-same-owner")}};
   const TarArchive opened = open_tar_archive(arguments);
-  std::optional<OutputFile> output;
+  std::optional<PlaintextOutput> output;
   if (arguments.has("--stdout")) {
-    options.contents = &output.emplace("-", OutputOptions{.owner_only = true});
+    const Names& operands = arguments.operands;
+    options.contents = &output.emplace(arguments, operands.empty() ? Names{"-"} : operands);
   }
   tar::Troubles troubles = spoken_troubles();
   Progress progress(arguments, "extracting");
@@ -32,10 +32,6 @@ void run_extract(const Arguments& arguments) {
   if (output) output->commit();
   fail_if_troubled(troubles, "not restored");
   progress.finish();
-}
-
-void abandon_extraction() noexcept {
-  tar::Drafts::abandon();
 }
 
 }  // namespace arc::cli
