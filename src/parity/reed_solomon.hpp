@@ -27,10 +27,12 @@ class ReedSolomon {
   void rebuild(std::span<const Shard> data, std::span<const Shard> parity,
                std::span<const Shard> lost) const;
 
- private:
+  /// The weight of each of `data` in each of `parity`, one row for each parity shard.
   std::vector<std::uint8_t> coefficients(std::span<const Shard> data,
                                          std::span<const Shard> parity) const;
+  std::size_t shard_size() const { return shard_size_; }
 
+ private:
   unsigned group_data_;
   std::size_t shard_size_;
 };
