@@ -3,12 +3,12 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "arc/error.hpp"
 #include "arc/io.hpp"
 #include "base/sizes.hpp"
+#include "os/child.hpp"
 
 namespace arc::detail {
 
@@ -18,13 +18,9 @@ struct Program {
   std::string needed;  ///< what to install, with its version: "OpenSSH 8.9 or later"
 };
 
-/// A word, or the contents of a file. Contents stay in memory, and the program is given a name,
-/// /dev/fd/N, which it may open as often as it likes.
-using ProgramArgument = std::variant<std::string, Bytes>;
-
 struct ProgramCall {
   std::string purpose;  ///< as it follows "cannot" in a message: "sign the archive"
-  std::vector<ProgramArgument> arguments;
+  std::vector<os::Argument> arguments;
   Bytes input{};                  ///< all of its standard input
   std::size_t most_output = MiB;  ///< a program that prints more is stopped, and that is an error
   bool shows_errors = false;      ///< leaves it our standard error, for "touch your key"
@@ -53,6 +49,8 @@ struct ProgramResult {
 /// it cannot be run; `system_error()` is ENOENT if it is not installed.
 ProgramResult run_program(const Program& program, const ProgramCall& call);
 
+/// Says what to install. Its `system_error()` is ENOENT.
+Error program_missing(const Program& program, const std::string& purpose);
 /// "cannot PURPOSE: age exited with status 1: ITS ERRORS". The hint names the version needed.
 Error program_failure(const Program& program, const ProgramCall& call, const ProgramResult& result,
                       Code code = Code::io);

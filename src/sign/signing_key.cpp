@@ -71,7 +71,7 @@ SigningKey::SigningKey(std::string path) : path_(std::move(path)) {
       bytes_of(view_of(is_older_form ? as_plain_openssh_key(view_of(secret), path_) : tidy)));
 }
 
-ProgramArgument SigningKey::argument() const {
+os::Argument SigningKey::argument() const {
   if (tidied_) return tidied_->bytes();
   return path_;
 }

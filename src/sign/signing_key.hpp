@@ -13,7 +13,7 @@ class SigningKey {
 
   const std::string& path() const { return path_; }
   /// For ssh-keygen's -f.
-  ProgramArgument argument() const;
+  os::Argument argument() const;
 
  private:
   std::string path_;

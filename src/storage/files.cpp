@@ -1,7 +1,6 @@
 #include "arc/files.hpp"
 
 #include "io/file.hpp"
-#include "io/process.hpp"
 #include "storage/storage.hpp"
 
 namespace arc {
@@ -29,23 +28,6 @@ RandomAccess* InputFile::random_access() {
 std::optional<std::uint64_t> InputFile::size() const {
   if (!file_->seekable()) return std::nullopt;
   return file_->size();
-}
-
-CommandOutput::CommandOutput(const std::vector<std::string>& arguments)
-    : CommandOutput(arguments, {}) {}
-
-CommandOutput::CommandOutput(const std::vector<std::string>& arguments,
-                             const CommandOptions& options)
-    : process_(std::make_unique<detail::Process>(arguments, options)) {}
-
-CommandOutput::~CommandOutput() = default;
-
-std::size_t CommandOutput::read(MutableBytes out) {
-  return process_->read(out);
-}
-
-void CommandOutput::cancel() noexcept {
-  process_->cancel();
 }
 
 OutputFile::OutputFile(const std::string& name, const OutputOptions& options)

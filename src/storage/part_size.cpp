@@ -8,8 +8,8 @@
 #include "base/secret.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
-#include "io/environment.hpp"
 #include "storage/rclone.hpp"
+#include "storage/rclone_settings.hpp"
 
 namespace arc::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/bytes.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
-#include "io/platform.hpp"
+#include "io/program.hpp"
 #include "storage/names.hpp"
 #include "storage/rclone_settings.hpp"
 
@@ -47,50 +47,52 @@ std::pair<int, int> rclone_version() {
   return {major, whole_number<int>(rest.substr(0, rest.find_first_of(".-\n"))).value_or(0)};
 }
 
-// The log is a file, not a pipe, so that rclone can never block on it.
-Rclone::Rclone(Call call) : call_(std::move(call)), log_(platform::open_scratch_file()) {
-  if (!log_) throw system_failure(call_.purpose);
-  log_text_ = std::make_unique<File>(log_.get(), "rclone's log");
-  const Descriptor nothing = Pipe().read_end;
-  std::vector<std::string> arguments{"rclone"};
-  arguments.insert(arguments.end(), call_.command.begin(), call_.command.end());
+Rclone::Rclone(Call call) : call_(std::move(call)) {
+  os::Launch launch{.program = "rclone",
+                    .is_fed = call_.is_fed,
+                    .logs_errors = true,
+                    .hidden_variables = call_.uses_settings
+                                            ? withheld_rclone_variables()
+                                            : std::vector{std::string(rclone_variable_prefix)},
+                    .added_variables = call_.variables};
+  if (!call_.is_fed) launch.input = Bytes();
   // A prompt would be unseen, and would take the data for its answer.
-  arguments.insert(arguments.end(), {"--ask-password=false", "--"});
-  arguments.insert(arguments.end(), call_.paths.begin(), call_.paths.end());
-  const auto withheld = call_.uses_settings ? withheld_rclone_variables()
-                                            : std::vector{std::string(rclone_variable_prefix)};
+  const std::vector<std::string> last_flags{"--ask-password=false", "--"};
+  for (const auto& words : {call_.command, last_flags, call_.paths}) {
+    launch.arguments.insert(launch.arguments.end(), words.begin(), words.end());
+  }
   try {
-    process_ = std::make_unique<Process>(
-        arguments,
-        ProcessOptions{call_.input.value_or(nothing.get()), log_.get(), withheld, call_.variables});
+    process_.emplace(launch);
   } catch (const Error& error) {
     if (error.system_error() != ENOENT) throw failure(error.what());
-    throw Error(Code::io, "cannot " + call_.purpose + ": rclone was not found",
-                "install rclone 1.60 or later, or add its folder to PATH (cron's PATH is short)",
-                {}, ENOENT);
+    throw program_missing({"rclone", "rclone 1.60 or later"}, call_.purpose);
   }
 }
 
-std::size_t Rclone::read(MutableBytes out) {
-  try {
-    return process_->read(out);
-  } catch (const Error& error) {
-    if (error.code() != Code::command_failed) throw;
-    if (process_->exit_status() == call_.tolerated) return 0;
-    const auto reason = logged_reason();
-    throw failure(error.what() + (reason ? ": " + *reason : ""));
-  }
+std::size_t Rclone::read(MutableBytes out) try {
+  return process_->read(out);
+} catch (const Error& error) {
+  if (error.code() != Code::command_failed) throw;
+  if (process_->child().exit_status() == call_.tolerated) return 0;
+  const auto reason = logged_reason();
+  throw failure(error.what() + (reason ? ": " + *reason : ""));
+}
+
+bool Rclone::write(Bytes bytes) try { return process_->write(bytes); } catch (const Error& error) {
+  if (error.code() != Code::command_failed) throw;
+  return false;
 }
 
 void Rclone::cancel() noexcept {
-  process_->cancel();
+  process_->child().cancel();
 }
 
 Rclone::Status Rclone::finish() {
+  if (call_.is_fed) process_->child().end_input();
   ByteArray<4 * KiB> discarded{};
   while (read(discarded) > 0) {
   }
-  return process_->exit_status() == success ? success : call_.tolerated;
+  return process_->child().exit_status() == success ? success : call_.tolerated;
 }
 
 std::string Rclone::read_text() {
@@ -108,11 +110,7 @@ Error Rclone::failure(const std::string& cause) const {
 }
 
 std::optional<std::string> Rclone::logged_reason() const {
-  constexpr std::size_t most = 16 * KiB;
-  ByteVector bytes(most);
-  const File& log = *log_text_;
-  bytes.resize(log.read_at(log.size() - at_most(log.size(), most), bytes));
-  std::string tail(text_of(bytes));
+  std::string tail = process_->child().end_of_log(16 * KiB);
   tail.erase(tail.find_last_not_of('\n') + 1);
   if (tail.empty()) return std::nullopt;
   std::size_t summary = tail.rfind("panic: ");

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "arc/error.hpp"
-#include "io/file.hpp"
 #include "io/process.hpp"
 
 namespace arc::detail {
@@ -23,7 +22,7 @@ class Rclone final : public Source {
     std::vector<std::string> command;  ///< the subcommand and its flags
     std::vector<std::string> paths;
     Status tolerated = success;
-    std::optional<int> input;   ///< without one, rclone's input is empty
+    bool is_fed = false;        ///< by `write`; otherwise its input is empty
     bool uses_settings = true;  ///< those of the user's RCLONE_ variables that are harmless
     /// "NAME=VALUE". Unlike a flag, one that this version of rclone does not know is no failure.
     std::vector<std::string> variables;
@@ -33,7 +32,9 @@ class Rclone final : public Source {
 
   std::size_t read(MutableBytes out) override;
   void cancel() noexcept override;
-  /// Discards the output, and waits for the end.
+  /// False if rclone has stopped reading. `finish` then tells why.
+  bool write(Bytes bytes);
+  /// Ends the input, discards the output, and waits for the end.
   Status finish();
   /// All of an output that is known to be short.
   std::string read_text();
@@ -44,9 +45,7 @@ class Rclone final : public Source {
 
  private:
   Call call_;
-  Descriptor log_;
-  std::unique_ptr<File> log_text_;
-  std::unique_ptr<Process> process_;
+  std::optional<Process> process_;
 };
 
 /// Whether rclone's reason quotes this HTTP status, in the words of any version or backend.

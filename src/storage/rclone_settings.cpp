@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "io/environment.hpp"
+#include "os/this_process.hpp"
 #include "storage/rclone.hpp"
 
 namespace arc::detail {
@@ -77,6 +77,14 @@ bool would_crash_rclone(const std::string& name) {
 }
 
 }  // namespace
+
+std::vector<std::string> variable_names(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (std::string_view variable : os::environment()) {
+    if (variable.starts_with(prefix)) names.emplace_back(take_until(variable, '='));
+  }
+  return names;
+}
 
 std::vector<std::string> withheld_rclone_variables() {
   std::vector<std::string> withheld;

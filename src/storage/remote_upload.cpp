@@ -1,7 +1,6 @@
 #include "storage/remote_upload.hpp"
 
 #include "base/sizes.hpp"
-#include "io/platform.hpp"
 #include "storage/part_size.hpp"
 #include "storage/rclone.hpp"
 #include "storage/remote_objects.hpp"
@@ -14,41 +13,24 @@ namespace {
 class Rcat {
  public:
   Rcat(const std::string& path, const std::string& shown, std::vector<std::string> variables,
-       std::vector<std::string> flags = {})
-      : shown_(shown) {
-    platform::enlarge_pipe(pipe_.write_end.get());
-    flags.insert(flags.begin(), "rcat");
-    rclone_ = std::make_unique<Rclone>(Rclone::Call{.purpose = "upload " + shown,
-                                                    .command = std::move(flags),
-                                                    .paths = {path},
-                                                    .input = pipe_.read_end.get(),
-                                                    .variables = std::move(variables)});
-    pipe_.read_end = {};
-  }
+       std::vector<std::string> command = {"rcat"})
+      : rclone_({.purpose = "upload " + shown,
+                 .command = std::move(command),
+                 .paths = {path},
+                 .is_fed = true,
+                 .variables = std::move(variables)}) {}
 
   void write(Bytes bytes) {
-    try {
-      pipe_.write_end.write(bytes, shown_);
-      size_ += bytes.size();
-    } catch (const Error& error) {
-      if (error.system_error() != EPIPE) throw;
-      await_end();
-      throw rclone_->failure("rclone stopped reading");
+    if (!rclone_.write(bytes)) {
+      finish();
+      throw rclone_.failure("rclone stopped reading");
     }
+    size_ += bytes.size();
   }
 
   void finish() {
-    pipe_.write_end = {};
-    await_end();
-  }
-
-  std::uint64_t size() const { return size_; }
-  std::string logged_reason() const { return rclone_->logged_reason().value_or(""); }
-
- private:
-  void await_end() {
     try {
-      rclone_->finish();
+      rclone_.finish();
     } catch (const Error& error) {
       if (!may_run_out_of_parts(size_)) throw;
       throw Error(error.code(), error.what(),
@@ -58,10 +40,12 @@ class Rcat {
     }
   }
 
+  std::uint64_t size() const { return size_; }
+  std::string logged_reason() const { return rclone_.logged_reason().value_or(""); }
+
+ private:
+  Rclone rclone_;
   std::uint64_t size_ = 0;
-  std::string shown_;
-  Pipe pipe_;
-  std::unique_ptr<Rclone> rclone_;
 };
 
 /// An object that gets its name only once it is whole.
@@ -187,6 +171,7 @@ class DirectUpload final : public Upload {
   Rcat& rcat() {
     if (rcat_) return *rcat_;
     std::vector<std::string> flags{
+        "rcat",
         "--no-check-dest",
         "--s3-no-check-bucket",
         "--s3-no-head",

@@ -8,7 +8,8 @@
 #include "fill_sanitize.hpp"
 #include "fill_watch.hpp"
 #include "io/descriptors.hpp"
-#include "io/terminal.hpp"
+#include "messages.hpp"
+#include "os/terminal.hpp"
 #include "paths.hpp"
 #include "progress.hpp"
 #include "text.hpp"
@@ -19,7 +20,10 @@ namespace {
 constexpr unsigned most_passes = 1000;
 
 std::string typed_answer(const std::string& question) {
-  TypedLine line(question, TypedLine::Echo::on);
+  const TerminalTurn turn;
+  turn.discard_type_ahead();
+  show_status("");
+  os::TypedLine line(turn, harmless(question), os::TypedLine::Echo::on);
   std::string answer;
   for (std::array<std::uint8_t, 1> byte{}; line.read(byte) != 0 && byte[0] != '\n';) {
     answer += static_cast<char>(byte[0]);
@@ -28,7 +32,7 @@ std::string typed_answer(const std::string& question) {
 }
 
 bool user_agrees(const FillTarget& target) {
-  if (!has_terminal()) return false;
+  if (!os::has_terminal()) return false;
   const std::string size = short_size(static_cast<double>(target.size.value_or(0)));
   if (target.kind != FillTarget::Kind::device) {
     return typed_answer(concat(target.path, " is on the root filesystem (", size,

@@ -14,10 +14,9 @@ namespace {
 
 std::string utc_text(std::chrono::system_clock::time_point time) {
   const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
   std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", std::gmtime(&seconds))};
 }
 
 Json::Fields sanitize_fields(const SanitizeReport& report) {
@@ -85,7 +84,7 @@ void run_sanitize(const Arguments& arguments, FillOptions options) {
     print_sanitize_report(arguments,
                           sanitize(arguments.operands.front(), options, watch.context()));
   } catch (const SanitizeError& error) {
-    if (GentleStop::was_asked()) say_error(error);
+    if (os::GentleStop::was_asked()) say_error(error);
     print_sanitize_report(arguments, error.report(), error);
     throw;
   }

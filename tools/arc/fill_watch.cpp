@@ -8,7 +8,7 @@ namespace arc::cli {
 FillWatch::FillWatch(const Arguments& arguments, FillOptions& options)
     : context_(context_from(arguments)) {
   options.on_step = [this, &arguments](const std::string& step) {
-    stop_.arm();
+    if (!stop_) stop_.emplace();
     step_ = step;
     counts_bytes_ = true;
     if (!progress_) progress_.emplace(arguments, "filling");
@@ -19,7 +19,7 @@ FillWatch::FillWatch(const Arguments& arguments, FillOptions& options)
     if (progress_) progress_->update_step(step_, share);
   };
   context_.on_progress = [this](std::uint64_t done, std::optional<std::uint64_t> total) {
-    GentleStop::throw_if_asked();
+    if (os::GentleStop::was_asked()) throw Error(Code::io, "interrupted");
     if (progress_ && counts_bytes_) progress_->update(done, total);
   };
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "arc/fill.hpp"
-#include "io/gentle_stop.hpp"
+#include "os/this_process.hpp"
 #include "progress.hpp"
 
 namespace arc::cli {
@@ -19,7 +19,7 @@ class FillWatch {
   const Context& context() const { return context_; }
 
  private:
-  GentleStop stop_;
+  std::optional<os::GentleStop> stop_;
   std::optional<Progress> progress_;
   Context context_;
   std::string step_;

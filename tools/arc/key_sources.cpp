@@ -10,8 +10,9 @@
 #include "arc/rekey.hpp"
 #include "io/descriptors.hpp"
 #include "io/file_status.hpp"
-#include "io/terminal.hpp"
 #include "messages.hpp"
+#include "os/terminal.hpp"
+#include "os/this_process.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -49,7 +50,7 @@ bool is_public_form(KeyForm form) {
 class TakenVariable final : public Source {
  public:
   TakenVariable(const char* name, char* value) : rest_(value, std::strlen(value)) {
-    unsetenv(name);
+    os::remove_variable(name);
   }
 
   std::size_t read(MutableBytes out) override {
@@ -106,8 +107,16 @@ class KeyFile final : public Source {
   std::optional<InputFile> file_;
 };
 
-Key passphrase_in(TypedLine&& line) {
+Key typed_passphrase(const TerminalTurn& turn, const std::string& question) {
+  show_status("");
+  os::TypedLine line(turn, harmless(question), os::TypedLine::Echo::off);
   return Key::read_passphrase(line, "the terminal");
+}
+
+Key typed_passphrase(const std::string& question) {
+  const TerminalTurn turn;
+  turn.discard_type_ahead();
+  return typed_passphrase(turn, question);
 }
 
 /// The key remembers the stretching, so the work that follows does not repeat it. That work also
@@ -242,7 +251,7 @@ Keys KeySources::from_file(std::string_view origin, const std::string& path, Key
 }
 
 void require_terminal() {
-  if (has_terminal()) return;
+  if (os::has_terminal()) return;
   throw Error(
       Code::usage, "no key is given, and there is no terminal to ask for a passphrase",
       "use --passphrase-file, --key-file, -r or -i, or set ARC_PASSPHRASE_FILE or ARC_KEY_FILE");
@@ -252,11 +261,8 @@ Key ask_new_passphrase(std::string_view question) {
   require_terminal();
   const TerminalTurn turn;
   turn.discard_type_ahead();
-  const auto ask = [&](std::string_view words) {
-    return passphrase_in(TypedLine(turn, concat("[locking] ", words), TypedLine::Echo::off));
-  };
-  Key passphrase = ask(question);
-  if (ask("The same again: ") == passphrase) return passphrase;
+  Key passphrase = typed_passphrase(turn, concat("[locking] ", question));
+  if (typed_passphrase(turn, "[locking] The same again: ") == passphrase) return passphrase;
   throw Error(Code::usage, "the two passphrases differ", "nothing was written; try again");
 }
 
@@ -271,11 +277,11 @@ void ask_unless_given(Keys& keys, const Archive& archive, const Context& context
   require_terminal();
   // In a pipe of two arcs, the user must see which one asks.
   const std::string question = concat("[opening ", archive.files().front(), "] Passphrase: ");
-  keys = {passphrase_in(TypedLine(question, TypedLine::Echo::off))};
+  keys = {typed_passphrase(question)};
   constexpr int most_tries = 3;
   for (int tries = 1; tries < most_tries && is_wrong_for(keys.front(), archive, context.kdf_budget);
        ++tries) {
-    keys = {passphrase_in(TypedLine(concat("That is wrong. ", question), TypedLine::Echo::off))};
+    keys = {typed_passphrase("That is wrong. " + question)};
   }
 }
 

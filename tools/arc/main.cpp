@@ -6,10 +6,11 @@
 #include "command.hpp"
 #include "completions.hpp"
 #include "help.hpp"
+#include "io/affinity.hpp"
 #include "io/descriptors.hpp"
-#include "io/process.hpp"
 #include "json.hpp"
 #include "messages.hpp"
+#include "os/this_process.hpp"
 #include "parser.hpp"
 #include "signatures.hpp"
 #include "suggestions.hpp"
@@ -83,7 +84,7 @@ bool wants_json(const Words& words) {
 }
 
 int fail(const Error& error, const Words& words) {
-  end_if_reader_left(error);
+  os::end_if_reader_left(error);
   say_error(error);
   try {
     if (wants_json(words)) print_json({}, error);
@@ -95,7 +96,8 @@ int fail(const Error& error, const Words& words) {
 
 int run_program(const Words& words) {
   try {
-    prepare_process();
+    undo_openmp_pin();
+    os::prepare_process();
     dispatch(words);
     return 0;
   } catch (const Error& error) {

@@ -4,10 +4,10 @@
 
 #include "arc/files.hpp"
 #include "command.hpp"
-#include "io/terminal.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
+#include "os/terminal.hpp"
 #include "progress.hpp"
 #include "several.hpp"
 #include "text.hpp"
@@ -95,7 +95,7 @@ class Rekeying {
         changes_(key_changes_from(arguments, sources_)),
         asks_for_change_(!changes_.replacement && changes_.add.empty() && changes_.remove.empty() &&
                          changes_.remove_recipients.empty() && !changes_.kdf) {
-    if (asks_for_change_ && !has_terminal()) {
+    if (asks_for_change_ && !os::has_terminal()) {
       throw Error(Code::usage,
                   "no change is named, and there is no terminal to ask for a new passphrase",
                   "give --new-passphrase-file FILE, or see 'arc rekey --help'");
@@ -181,7 +181,7 @@ class Rekeying {
       throw Error(Code::usage, "this archive has no passphrase to change",
                   "give it one with --add-passphrase-file FILE");
     }
-    if (lacks_old_passphrase() && has_terminal()) {
+    if (lacks_old_passphrase() && os::has_terminal()) {
       Keys typed;
       ask_unless_given(typed, archive, context);
       keys_.push_back(typed.front());

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "io/process.hpp"
+#include "io/program.hpp"
 #include "scratch.hpp"
 
 using namespace arc;
@@ -20,9 +20,10 @@ void reap_every_child(int /*signal*/) {
 std::vector<int> outcomes_of_exit(int status) {
   const std::vector<std::string> command{"sh", "-c", "exit " + std::to_string(status)};
   CommandOutput producer(command);
-  Process helper(command, ProcessOptions{});
+  const ProgramResult helper =
+      run_program({"sh", ""}, {.purpose = "test", .arguments = {command[1], command[2]}});
   CommandInput consumer(command);
-  return {status_of([&] { read_text(producer); }), status_of([&] { read_text(helper); }),
+  return {status_of([&] { read_text(producer); }), helper.status.value_or(-1),
           status_of([&] { consumer.commit(); })};
 }
 
@@ -33,7 +34,7 @@ TEST_CASE("the host's SIGCHLD stays as it is, and costs no exit status") {
     CHECK(holds_in_child([&] {
       std::signal(SIGCHLD, handler);
       return outcomes_of_exit(0) == std::vector{0, 0, 0} &&
-             outcomes_of_exit(1) == std::vector{7, 7, 7} &&
+             outcomes_of_exit(1) == std::vector{7, 1, 7} &&
              std::signal(SIGCHLD, SIG_DFL) == handler;
     }));
   }

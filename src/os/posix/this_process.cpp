@@ -1,4 +1,4 @@
-#include "io/process.hpp"
+#include "os/this_process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -6,27 +6,30 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <array>
+#include <atomic>
 #include <csignal>
-
-#if defined(__linux__) && !defined(ARC_POSIX_ONLY)
-#include <sys/prctl.h>
-#endif
+#include <cstdlib>
 
 #include "arc/files.hpp"
-#include "io/affinity.hpp"
-#include "io/descriptors.hpp"
-#include "io/terminal.hpp"
+#include "base/errors.hpp"
+#include "os/posix/process_calls.hpp"
+#include "os/terminal.hpp"
 
-namespace arc::cli {
+extern "C" char** environ;  // Not every system's headers declare it.
+
+namespace arc::os {
 namespace {
 
+constexpr std::array stop_signals = {SIGHUP, SIGINT, SIGTERM};
+
+// Signal handlers use these.
+pthread_t main_thread;
+std::atomic<int> held_signal = 0;
+std::array<struct sigaction, stop_signals.size()> actions_before_holding;
+
 void forbid_core_dumps() {
-#ifdef PR_SET_DUMPABLE
-  // Unlike the limit, this holds when cores are piped to a collector, and children do not inherit
-  // it.
-  if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0) return;
-#endif
+  if (make_undumpable()) return;
   rlimit limit{};
   getrlimit(RLIMIT_CORE, &limit);
   limit.rlim_cur = 0;
@@ -39,7 +42,7 @@ void plug_closed_descriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) >= 0) continue;
     if (open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) != descriptor) {
-      throw failed_call("open /dev/null");
+      throw detail::system_failure("open /dev/null");
     }
   }
 }
@@ -57,8 +60,6 @@ void plug_closed_descriptors() {
   static_cast<void>(raise(signal));
   _exit(128 + signal);  // A container's first process cannot kill itself.
 }
-
-pthread_t main_thread;
 
 /// Any other thread would clean up while the main one goes on making files.
 void die_on_main_thread(int signal) {
@@ -82,8 +83,19 @@ void handle_unless_taken(int signal, void (*handler)(int)) {
 
 }  // namespace
 
+std::vector<std::string_view> environment() {
+  std::vector<std::string_view> variables;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    variables.emplace_back(*entry);
+  }
+  return variables;
+}
+
+void remove_variable(const char* name) {
+  ::unsetenv(name);
+}
+
 void prepare_process() {
-  undo_openmp_pin();
   forbid_core_dumps();
   plug_closed_descriptors();
   main_thread = pthread_self();
@@ -102,4 +114,26 @@ void end_if_reader_left(const Error& error) {
   }
 }
 
-}  // namespace arc::cli
+GentleStop::GentleStop() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { held_signal = signal; };
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  for (std::size_t i = 0; i < stop_signals.size(); ++i) {
+    struct sigaction& before = actions_before_holding[i];
+    sigaction(stop_signals[i], nullptr, &before);
+    if (before.sa_handler != SIG_IGN) sigaction(stop_signals[i], &action, nullptr);
+  }
+}
+
+GentleStop::~GentleStop() {
+  for (std::size_t i = 0; i < stop_signals.size(); ++i) {
+    sigaction(stop_signals[i], &actions_before_holding[i], nullptr);
+  }
+  if (was_asked()) static_cast<void>(raise(held_signal));
+}
+
+bool GentleStop::was_asked() {
+  return held_signal != 0;
+}
+
+}  // namespace arc::os

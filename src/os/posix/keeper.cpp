@@ -1,4 +1,4 @@
-#include "io/keeper.hpp"
+#include "os/posix/keeper.hpp"
 
 #include <poll.h>
 #include <sys/select.h>
@@ -8,14 +8,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <thread>
+#include <csignal>
 
-#include "io/platform_processes.hpp"
+#include "os/posix/process_calls.hpp"
 
-namespace arc::detail {
+namespace arc::os {
 namespace {
-
-using platform::ProcessStatus;
 
 constexpr int keeper_line = STDIN_FILENO;
 constexpr int keeper_feed = STDOUT_FILENO;
@@ -33,17 +31,6 @@ void wake_keeper(int signal) {
 
 void report_to_host(int report) {
   ::send(keeper_line, &report, sizeof report, MSG_NOSIGNAL);
-}
-
-/// Asks again and again, and returns whether the answer was yes in time.
-template <class Condition>
-bool comes_true_within(std::chrono::seconds time, Condition condition) {
-  const auto deadline = std::chrono::steady_clock::now() + time;
-  for (int pause = 1; !condition(); pause = std::min(2 * pause, 100)) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(pause));
-  }
-  return true;
 }
 
 class Keeper {
@@ -104,7 +91,7 @@ class Keeper {
   /// All that the command started, parents first. A producer's daemons are left out: one may be the
   /// database that it stopped for the backup, and has started again.
   std::vector<ProcessStatus> family() const {
-    const std::vector<ProcessStatus> all = platform::list_processes();
+    const std::vector<ProcessStatus> all = list_processes();
     std::vector<ProcessStatus> members;
     const pid_t self = ::getpid();
     const pid_t session = ::getsid(0);
@@ -128,7 +115,7 @@ class Keeper {
     if (signal == SIGKILL) std::reverse(members.begin(), members.end());
     bool reached = false;
     for (const ProcessStatus& member : members) reached |= ::kill(member.id, signal) == 0;
-    if (!members.empty() || platform::can_list_processes()) return reached;
+    if (!members.empty() || can_list_processes()) return reached;
     return ::kill(-command_, signal) == 0 || (!command_ended_ && ::kill(command_, signal) == 0);
   }
 
@@ -172,23 +159,25 @@ class Keeper {
 
 }  // namespace
 
-void become_keeper(const Launch& launch, int line, std::optional<int> feed) noexcept {
+void become_keeper(const Spawn& spawn, int line, std::optional<int> feed) noexcept {
   struct sigaction action = {};
   action.sa_handler = wake_keeper;
   for (const int signal : {SIGCHLD, SIGTERM}) ::sigaction(signal, &action, nullptr);
-  platform::adopt_orphans();
-  platform::rename_process("arc-keeper");
+  adopt_orphans("arc-keeper");
   pid_t command = 0;
-  const int failure = launch.start(command);
+  const int failure = spawn.start(command);
   // The command stays in the host's group, where it can prompt. A signal to that group spares us.
   ::setpgid(0, 0);
   ::dup2(line, keeper_line);
   ::close(keeper_feed);
   if (feed) ::dup2(*feed, keeper_feed);
-  platform::close_descriptors_from(STDERR_FILENO + 1);
+  if (!close_descriptors_from(STDERR_FILENO + 1)) {
+    const long limit = std::clamp(::sysconf(_SC_OPEN_MAX), 1024L, 65536L);
+    for (int descriptor = STDERR_FILENO + 1; descriptor < limit; ++descriptor) ::close(descriptor);
+  }
   report_to_host(failure);
-  if (failure == 0) Keeper(launch.name(), command, feed.has_value()).run();
+  if (failure == 0) Keeper(spawn.name(), command, feed.has_value()).run();
   ::_exit(0);
 }
 
-}  // namespace arc::detail
+}  // namespace arc::os

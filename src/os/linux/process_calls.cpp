@@ -1,37 +1,21 @@
-#include "io/platform_processes.hpp"
+#include "os/posix/process_calls.hpp"
+
+#if defined(__linux__) && !defined(ARC_POSIX_ONLY)
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <memory>
-#include <optional>
-#include <string>
 
 #include "base/text.hpp"
 #include "os/posix/descriptor.hpp"
 
-namespace arc::detail::platform {
-namespace {
-
-void close_one_by_one(int first) {
-  const long limit = std::clamp(::sysconf(_SC_OPEN_MAX), 1024L, 65536L);
-  for (int descriptor = first; descriptor < limit; ++descriptor) ::close(descriptor);
-}
-
-}  // namespace
-}  // namespace arc::detail::platform
-
-#if defined(__linux__) && !defined(ARC_POSIX_ONLY)
-
-#include <sys/prctl.h>
-
-namespace arc::detail::platform {
+namespace arc::os {
 namespace {
 
 /// From "ID (NAME) STATE PARENT GROUP SESSION ...", where NAME may hold anything.
@@ -45,10 +29,10 @@ std::optional<ProcessStatus> status_in_proc(const std::string& name) {
   std::string_view start = rest;
   rest.remove_prefix(name_end + 2);
   const auto number = [](std::string_view& fields) {
-    return whole_number<pid_t>(take_until(fields, ' ')).value_or(0);
+    return detail::whole_number<pid_t>(detail::take_until(fields, ' ')).value_or(0);
   };
   ProcessStatus status{.id = number(start)};
-  status.runs = take_until(rest, ' ').find_first_of("TtZX") == std::string_view::npos;
+  status.runs = detail::take_until(rest, ' ').find_first_of("TtZX") == std::string_view::npos;
   status.parent = number(rest);
   number(rest);
   status.session = number(rest);
@@ -68,16 +52,17 @@ int open_socket_pair(std::array<int, 2>& ends) {
   return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
 }
 
-void close_descriptors_from(int first) {
-  if (::close_range(first, ~0U, 0) != 0) close_one_by_one(first);
+bool close_descriptors_from(int first) {
+  return ::close_range(first, ~0U, 0) == 0;
 }
 
-void adopt_orphans() {
+bool make_undumpable() {
+  return ::prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0;
+}
+
+void adopt_orphans(const char* new_name) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
-}
-
-void rename_process(const char* name) {
-  ::prctl(PR_SET_NAME, name, 0, 0, 0);
+  ::prctl(PR_SET_NAME, new_name, 0, 0, 0);
 }
 
 bool can_list_processes() {
@@ -92,48 +77,12 @@ std::vector<ProcessStatus> list_processes() {
   if (!folder || !can_list_processes()) return processes;
   while (const dirent* entry = ::readdir(folder.get())) {
     const std::string name = static_cast<const char*>(entry->d_name);
-    if (!whole_number<pid_t>(name)) continue;
+    if (!detail::whole_number<pid_t>(name)) continue;
     if (const auto status = status_in_proc(name)) processes.push_back(*status);
   }
   return processes;
 }
 
-}  // namespace arc::detail::platform
-
-#else
-
-namespace arc::detail::platform {
-
-int open_memory_file() {
-  static std::atomic<unsigned> serial = 0;
-  const std::string name = "/arc-" + std::to_string(::getpid()) + "-" + std::to_string(serial++);
-  const int file = ::shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
-  if (file >= 0) ::shm_unlink(name.c_str());
-  return file;
-}
-
-int open_socket_pair(std::array<int, 2>& ends) {
-  if (::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) return -1;
-  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
-  return 0;
-}
-
-void close_descriptors_from(int first) {
-  close_one_by_one(first);
-}
-
-void adopt_orphans() {}
-
-void rename_process(const char* /*name*/) {}
-
-bool can_list_processes() {
-  return false;
-}
-
-std::vector<ProcessStatus> list_processes() {
-  return {};
-}
-
-}  // namespace arc::detail::platform
+}  // namespace arc::os
 
 #endif
