@@ -405,6 +405,7 @@ class Chunk:
         self.link = bytes(16) if self.header.planned else archive.last_nonce
         self.nonce = self.marker = b""
         self.frames = self.ending = 0
+        self.tags = hashlib.sha256()
 
     def check(self, condition: object, reason: str, status: int = DAMAGED) -> None:
         require(condition, status, f"chunk {self.number}, frame {self.frames}: {reason}")
@@ -448,6 +449,7 @@ class Chunk:
         self.ending = prefix.ending
         if not self.in_annex:
             self.archive.tags.update(frame[-32:])
+            self.tags.update(frame[-32:])
         if not header.block_size:
             size = self.frames * header.frame_size + prefix.length
             self.check(self.ending or size < header.chunk_size, "the chunk is too long")
@@ -569,6 +571,7 @@ class Archive:
         self.file_key = unlock(self.header, keys, budget)
         self.chunks, self.last_nonce, self.last_copy = 0, bytes(16), b""
         self.tags = hashlib.sha256()
+        self.tags_by_chunk = hashlib.sha256()  # Of each data chunk's digest of its tags.
 
     def contents(self, in_annex: bool) -> Iterator[bytes]:
         """Yields what the chunks hold, up to the next ending 3."""
@@ -581,6 +584,8 @@ class Archive:
                 read_later_header(self.file, self.header)
             chunk = Chunk(self, in_annex)
             yield from blocks(chunk) if self.header.block_size else chunk.pieces()
+            if not in_annex:
+                self.tags_by_chunk.update(chunk.tags.digest())
             self.last_copy = read_later_header(self.file, self.header)
             self.chunks, self.last_nonce, ending = self.chunks + 1, chunk.nonce, chunk.ending
 
@@ -624,7 +629,18 @@ def read_annex(archive: Archive, plaintext_size: int) -> list[Record]:
             is_due = end == len(annex) and 1 <= len(record.contents) <= 65536
             require(is_due, DAMAGED, "the sign record is not last, or has a bad size")
         records.append(record)
+    check_listed_tags(archive, records)
     return records
+
+
+def check_listed_tags(archive: Archive, records: list[Record]) -> None:
+    types = [record.type for record in records]
+    if b"tags" not in types:
+        return
+    require(b"indx" not in types[types.index(b"tags") :], DAMAGED, "the index follows the tags")
+    listed = b"".join(hashlib.sha256(r.contents).digest() for r in records if r.type == b"tags")
+    is_true = hashlib.sha256(listed).digest() == archive.tags_by_chunk.digest()
+    require(is_true, DAMAGED, "the tags that are listed are not those of the data's chunks")
 
 
 # Section 12: signatures.

@@ -1,7 +1,8 @@
 """The recipes for the annex and signatures, with the statuses that annex.tsv gives for them."""
 
 import struct
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from annex_writer import COLLEAGUE, SIGNED_AT, STRANGER, AnnexedArchive, Signing, record
@@ -196,4 +197,57 @@ annexed(
     chunk_size=2**17,
     frame_size=2**17,
     records=lambda r: [*r, record(b"sign", bytes(65537))],
+)
+
+# Their records are data, indx, and the tags of two chunks.
+LISTED: dict[str, Any] = {"lists_tags": True, **TWO}
+signed("signed-tags", "a record for each of two chunks", **LISTED)
+signed("signed-tags-no-index", "three records", words="signature", lists_tags=True)
+signed("signed-tags-nothing", "the tag of the empty frame", plaintext=b"", lists_tags=True)
+signed("signed-tags-parity", "of data frames alone", index=LONG_INDEX, **PARITY, **LISTED)
+signed("signed-tags-zstd", "of frames, not blocks", index=LONG_INDEX, **ZSTD, **LISTED)
+signed(
+    "signed-tags-unknown-record",
+    "between the two",
+    records=lambda r: [*r[:3], record(b"futr", noise(32)), r[3]],
+    **LISTED,
+)
+annexed("annex-tags", "with no signature", **LISTED)
+
+
+def mislisted(name: str, note: str, records: Callable[[list[bytes]], list[bytes]]) -> None:
+    annexed(f"annex-record-tags-{name}", note, 4, records=records, **LISTED)
+
+
+def cut_anew(size: int) -> Callable[[list[bytes]], list[bytes]]:
+    """The same tags, with so many bytes of them in the first record."""
+
+    def records(old: list[bytes]) -> list[bytes]:
+        tags = old[2][8:] + old[3][8:]
+        return [*old[:2], record(b"tags", tags[:size]), record(b"tags", tags[size:])]
+
+    return records
+
+
+mislisted("before-index", "the index comes last", lambda r: [r[0], *r[2:], r[1]])
+mislisted("too-few", "of the first chunk alone", lambda r: r[:3])
+mislisted("too-many", "the last comes twice", lambda r: [*r, r[3]])
+mislisted("wrong", "one is not its frame's", edit(3, spoil(8)))
+mislisted("empty", "all are in the second record", cut_anew(0))
+mislisted("split", "33 bytes are in the first record", cut_anew(33))
+mislisted("other-chunk", "only one is in the first record", cut_anew(32))
+
+# The annex of one chunk's three frames has its tags record from byte 80 to 184.
+ALTERED: dict[str, Any] = {"lists_tags": True, "signed_plaintext": put(300, b"?")(text(700))}
+signed("unsigned-frame", "a recipient has changed the second", 4, 4, **ALTERED)
+signed("closing-tags-relisted", "the second frame and its listed tag are changed", 4, **ALTERED)
+RELISTED = VECTORS[-1].archive
+assert isinstance(RELISTED, AnnexedArchive)
+RELISTED.after_closing = put(88, replace(RELISTED, signed_plaintext=None).signed_tags()[0])
+signed(
+    "closing-tags-removed",
+    "by a recipient",
+    4,
+    lists_tags=True,
+    after_closing=lambda a: a[:80] + a[184:],
 )

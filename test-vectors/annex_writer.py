@@ -72,6 +72,7 @@ class AnnexedArchive(Archive):
     time: str = "2026-12-31T23:59:59Z"
     opening: Signing | None = None
     closing: Signing | None = None
+    lists_tags: bool = False
 
     # The faults.
     line_edit: tuple[str, str] = ("^", "")  # Of the header, once it has its two lines.
@@ -108,14 +109,23 @@ class AnnexedArchive(Archive):
             parts += self.chunk(self.header(), first + number, piece, ending)
         return parts
 
+    def signed_tags(self) -> list[bytes]:
+        """For each data chunk."""
+        tags: dict[bytes, bytes] = {}
+        for part in self.chunks(self.signed_plaintext or self.plaintext):
+            if part.startswith(self.id) and part[60] == 0:
+                tags[part[48:52]] = tags.get(part[48:52], b"") + part[-40:-8]
+        return list(tags.values())
+
     def annex(self, data_chunks: int) -> bytes:
         summary = struct.pack(">QQ", data_chunks, len(self.plaintext)) + self.nonce(data_chunks - 1)
         index = cut_up(self.index, 700) if "index" in self.words and self.index else []
         records = [record(b"data", summary), *(record(b"indx", piece) for piece in index)]
+        if self.lists_tags:
+            records += [record(b"tags", tags) for tags in self.signed_tags()]
         annex = b"".join(self.records(records))
         if self.closing and self.closing.key:
-            signed = self.chunks(self.signed_plaintext or self.plaintext)
-            tags = b"".join(p[-40:-8] for p in signed if p.startswith(self.id) and p[60] == 0)
+            tags = b"".join(self.signed_tags())
             message = self.fingerprint_line(self.parameters) + f"size: {len(self.plaintext)}\n"
             message += f"tags: {hashlib.sha256(tags).hexdigest()}\n"
             message += f"annex: {hashlib.sha256(annex).hexdigest()}\n"

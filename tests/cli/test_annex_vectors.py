@@ -70,7 +70,24 @@ def test_reading_with_signers(vector):
     assert ("signed by" in result.err) == (status == 0)
     arc("verify", vector.archive, *KEY, *SIGNERS, status=status)
     part = ("--length", 1, "--offset", 1)
-    arc("decrypt", vector.archive, *KEY, *SIGNERS, *part, status=0 if row["begun"] == "1" else 4)
+    arc("decrypt", *KEY, *SIGNERS, *part, stdin=vector.archive.read_bytes(), status=status)
+
+
+@each
+def test_a_file_gives_only_signed_bytes(vector):
+    need("ssh-keygen")
+    status = int(ROWS[vector.name]["signers"])
+    plaintext = decoded(vector)[1]
+    signed = plaintext if status == 0 else b""
+    if vector.name == "unsigned-frame":
+        signed = plaintext[:256]
+    assert arc("decrypt", vector.archive, *KEY, *SIGNERS, status=status).out == signed
+    for offset in (1, 300):
+        part = ("--length", 1, "--offset", offset)
+        due = 0 if offset < len(signed) else status
+        result = arc("decrypt", vector.archive, *KEY, *SIGNERS, *part, status=due)
+        assert result.out == signed[offset:][:1]
+        assert ("signed by" in result.err) == (due == 0)
 
 
 @each

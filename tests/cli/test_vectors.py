@@ -18,6 +18,7 @@ import recipes  # noqa: E402
 FROZEN = [
     (341, "dfa5d8036252f581719ef95b16b37095bc98b602ecd58c325213cb8da4e51511"),
     (465, "e4f35d3826e41d45f4f4bca90820e0ef5b0da399ec3f96cf93eac3ce6a39f977"),
+    (482, "11ed7492302b5e1825ac3a46f129389c91568269373da8d1db4a6ce6a5ebd98c"),
 ]
 
 GOOD = [vector for vector in VECTORS if vector.status == 0]

@@ -92,7 +92,7 @@ TEST_CASE("only finish seals an archive") {
   CHECK(starts_with(plaintext, outcome.output));
 }
 
-TEST_CASE("an input file that grows is read to its end, and one that shrinks is an error") {
+TEST_CASE("an input file that grows or shrinks while it is read is status 8") {
   const std::size_t new_size = GENERATE(100, 3 << 20, 9 << 20);
   const ScratchArchive file;
   Data plaintext = random_data(6 << 20, 2);
@@ -107,8 +107,9 @@ TEST_CASE("an input file that grows is read to its end, and one that shrinks is 
     writer.finish();
   });
   const Outcome outcome = decrypt(sink.data);
-  CHECK(status == (new_size > 6 << 20 ? 0 : 1));
-  CHECK((status == 0 ? outcome.output == plaintext : outcome.status == 5));
+  CHECK(status == 8);
+  CHECK(outcome.status == (new_size > 6 << 20 ? 0 : 5));
+  if (outcome.status == 0) CHECK(outcome.output == plaintext);
 }
 
 TEST_CASE("a writer stays failed, and takes nothing after finish") {
