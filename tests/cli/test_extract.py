@@ -102,7 +102,6 @@ def test_owners_go_by_name_by_number_or_not_at_all():
 
 
 @as_root
-@on_linux
 def test_an_acl_with_an_unknown_name_costs_only_that_entry():
     acl = {"SCHILY.acl.access": ACL + ",user:gone:r--"}
     later = member("later", uid=64001, uname="gone", mode=0o4700)
@@ -126,7 +125,6 @@ def test_where_acls_and_attributes_cannot_be_set_the_group_gains_nothing():
 
 
 @as_root
-@on_linux
 def test_a_second_restore_inherits_no_acl_from_the_first():
     shared = folder("d", pax_headers={"SCHILY.acl.default": ACL})
     on_archive = sealed(tar_of(shared, member("d/plain")))
@@ -138,7 +136,6 @@ def test_a_second_restore_inherits_no_acl_from_the_first():
 
 
 @as_root
-@on_linux
 @pytest.mark.parametrize("way", WAYS)
 def test_folders_on_the_way_and_empty_ones_are_as_in_the_tar(way):
     acl = {"SCHILY.acl.access": ACL.replace("rw-", "rwx")}
@@ -293,7 +290,6 @@ def test_no_draft_outlives_the_next_run(ending):
     assert drafts_in("out") == [] and files_in("out").items() > files.items()
 
 
-@on_linux
 def test_two_runs_into_one_folder_spare_and_join_each_others_work():
     files, tar = numbered_files(300, 40 * KIB)
     stored = arc("encrypt", stdin=tar).out

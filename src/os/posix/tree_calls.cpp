@@ -31,6 +31,7 @@ int rename_unless_taken(int from, const char* name, int to, const char* new_name
   return look_and_rename(from, name, to, new_name);
 }
 
+#ifndef __linux__
 int set_xattr(Inode /*inode*/, const std::string& /*name*/, const std::string& /*value*/) {
   return ENOTSUP;
 }
@@ -38,6 +39,7 @@ int set_xattr(Inode /*inode*/, const std::string& /*name*/, const std::string& /
 int set_acl(Inode /*inode*/, bool /*is_default*/, const std::vector<AclEntry>& /*acl*/) {
   return ENOTSUP;
 }
+#endif
 
 }  // namespace arc::os
 

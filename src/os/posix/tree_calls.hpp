@@ -25,7 +25,7 @@ struct Inode {
   const char* name = nullptr;
 };
 
-// The rest is in linux/tree_calls.cpp or in posix/tree_calls.cpp. Each returns an errno, or 0.
+// The rest is in linux/, or else in tree_calls.cpp. Each returns an errno, or 0.
 
 /// Leaves out "." and "..".
 int visit_names(int folder, const std::function<void(const char* name)>& visit);
