@@ -1,5 +1,6 @@
 """What extract puts on the disk: owners, rights, folders, drafts, and its options."""
 
+import contextlib
 import os
 import signal
 import stat
@@ -262,16 +263,26 @@ def test_a_hard_link_gets_its_own_data_whatever_is_left_out_or_stripped():
     assert on_archive("extract", "-O", "--exclude", "a", "--exclude", "late").out == b"b"
 
 
-def half_fed(stored, *options):
+@on_linux
+def test_an_interrupted_member_is_absent():
+    stored = arc("encrypt", stdin=tar_of(member("big", bytes(24 * MIB)))).out
+    with started(ARC, "extract", "-", "-C", "out") as process:
+        process.stdin.write(stored[: -300 * KIB])
+        process.stdin.flush()
+        wait_until(lambda: list(Path().glob("out/.arc-*/big")))
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM
+    assert os.listdir("out") == []
+
+
+@contextlib.contextmanager
+def half_fed(stored):
     """An extract into `out` that has made its drafts, and waits for the rest of `stored`."""
-    process = started(ARC, "extract", "-", "-C", "out", "--threads", "2", *options)
-
-    def feed(running):
-        running.stdin.write(stored[: -300 * KIB])
-        running.stdin.flush()
+    with started(ARC, "extract", "-", "-C", "out", "--threads", "2") as process:
+        process.stdin.write(stored[: -300 * KIB])
+        process.stdin.flush()
         wait_until(lambda: any(Path("out").glob(".arc-*/d/50")))
-
-    return process, feed
+        yield process
 
 
 @pytest.mark.parametrize("ending", [pytest.param(signal.SIGTERM, marks=on_linux), signal.SIGKILL])
@@ -280,9 +291,7 @@ def test_no_draft_outlives_the_next_run(ending):
     deep = tar_of(member("old/new/" + "n/" * 50 + "f"))[:1536]
     os.makedirs("out/old")
     stored = arc("encrypt", stdin=deep + tar).out
-    running, feed = half_fed(stored)
-    with running as process:
-        feed(process)
+    with half_fed(stored) as process:
         process.send_signal(ending)
         assert process.wait() == -ending
     assert len(drafts_in("out")) == (2 if ending == signal.SIGKILL else 0)
@@ -293,9 +302,7 @@ def test_no_draft_outlives_the_next_run(ending):
 def test_two_runs_into_one_folder_spare_and_join_each_others_work():
     files, tar = numbered_files(300, 40 * KIB)
     stored = arc("encrypt", stdin=tar).out
-    running, feed = half_fed(stored)
-    with running as process:
-        feed(process)
+    with half_fed(stored) as process:
         sealed(tar_of(member("d/other", b"other")))("extract", "-C", "out")
         _, said = process.communicate(stored[-300 * KIB :])
         assert (process.returncode, said) == (0, b"")

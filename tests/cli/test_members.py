@@ -4,13 +4,11 @@ import json
 import os
 import random
 import resource
-import signal
 import tarfile
 from pathlib import Path
 
 import pytest
 from conftest import (
-    ARC,
     KIB,
     MIB,
     arc,
@@ -20,8 +18,6 @@ from conftest import (
     random_bytes,
     run,
     sh,
-    started,
-    wait_until,
 )
 from tars import (
     FRAME,
@@ -395,17 +391,6 @@ def test_names_past_the_limits_are_refused_alone(way):
     assert on_archive("list", status=6).says("65535 bytes").text.split() == [longest, "z"]
     on_archive("extract", "-C", "out", status=6).says("4095 bytes")
     assert os.listdir("out") == ["z"]
-
-
-def test_an_interrupted_member_is_absent():
-    stored = arc("encrypt", stdin=tar_of(member("big", bytes(24 * MIB)))).out
-    with started(ARC, "extract", "-", "-C", "out") as process:
-        process.stdin.write(stored[: -300 * KIB])
-        process.stdin.flush()
-        wait_until(lambda: list(Path().glob("out/.arc-*")))
-        process.terminate()
-        assert process.wait() == -signal.SIGTERM
-    assert os.listdir("out") == []
 
 
 def test_few_descriptors_cost_no_member():
