@@ -6,7 +6,7 @@ import errno
 import io
 import operator
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._errors import UsageError
 from ._ffi import ffi
@@ -88,6 +88,12 @@ class RawReader(io.RawIOBase):
             whole.write(piece[:count])
         return whole.getvalue()
 
+    def read_to_end(self) -> None:
+        """Does nothing after a read has raised."""
+        piece = bytearray(_PIECE_SIZE)
+        while self._is_in_place and self.readinto(piece):
+            pass
+
     def read_at(self, offset: int, size: int) -> bytes:
         self._require_seeking()
         if operator.index(offset) < 0 or operator.index(size) < 0:
@@ -124,7 +130,21 @@ class Reader(io.BufferedReader):
     def __init__(self, file: Source, *, keys: Keys, **options: Unpack[ReadOptions]) -> None:
         refuse_others(options, ReadOptions, "reading")
         self._archive = RawReader(Session(file, keys, options, writing=False))
+        self._awaits_verdict = "signers" in options and not self._archive.seekable()
         super().__init__(self._archive, _BUFFER_SIZE)
+
+    def close(self) -> None:
+        """A stream has its signature at its end, so with `signers` this reads on to there."""
+        is_abandoned = self.closed or getattr(self, "_finalizing", False)
+        try:
+            if not is_abandoned and self._awaits_verdict:
+                self._archive.read_to_end()
+        finally:
+            super().close()
+
+    def __exit__(self, kind: type[BaseException] | None, *rest: Any) -> None:
+        self._awaits_verdict &= kind is None
+        self.close()
 
     def read_at(self, offset: int, size: int) -> bytes:
         """Returns less only at the end. It leaves the position alone, and is safe from any number

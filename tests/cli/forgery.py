@@ -32,10 +32,19 @@ class Forgery:
         self.stored, self.header = self.stored.replace(self.header, text), text
         return self
 
-    def flip_in_frame(self, number, offset):
+    def start_of_frame(self, number):
         """Counts all the frames as they are stored, so that -1 is the annex's last."""
-        start = [found.start() for found in re.finditer(re.escape(self.id), self.stored)][number]
-        end = start + 64 + int.from_bytes(self.stored[start + 56 : start + 60], "big")
+        return [found.start() for found in re.finditer(re.escape(self.id), self.stored)][number]
+
+    def length_of_frame(self, number):
+        start = self.start_of_frame(number)
+        return int.from_bytes(self.stored[start + 56 : start + 60], "big")
+
+    def tag_offset(self, number):
+        return self.start_of_frame(number) + 64 + self.length_of_frame(number)
+
+    def flip_in_frame(self, number, offset):
+        start, end = self.start_of_frame(number), self.tag_offset(number)
         frame = bytearray(self.stored[start:end])
         frame[64 + offset] ^= 1
         parameters = hashlib.sha256(self.header.partition(b"generation:")[0]).digest()

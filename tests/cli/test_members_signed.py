@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import arc, need, run
+from conftest import arc, need, run, sh
 from forgery import Forgery
-from tars import files_in, hard_link, member, need_built, tar_of
+from tars import files_in, member, need_built, need_mount, showing, tar_of
 
 TAR = tar_of(member("bill", b"pay 100"))
 CHECK = ("--signers", "alice.pub")
@@ -49,22 +49,41 @@ def test_another_archive_than_expected_gives_nothing(signed):
     releases_nothing("other", *expect)
 
 
-def test_only_a_whole_read_names_the_signer():
+def test_every_read_names_the_signer():
     for source, stdin in ways_to_read("a"):
-        arc("extract", source, "-fC", "out", *CHECK, stdin=stdin).says("signed by alice")
-        assert files_in("out") == {"bill": b"pay 100"}
-    for words in (["list", "a"], ["extract", "a", "bill", "-O"]):
-        assert "signed by" not in arc(*words, *CHECK).says("begun by alice").err
+        for words in (["list"], ["extract", "-O"], ["extract", "-fC", "out"]):
+            for patterns in ([], ["bill"]):
+                arc(*words, source, *patterns, *CHECK, stdin=stdin).says("signed by alice")
+    assert files_in("out") == {"bill": b"pay 100"}
 
 
+@pytest.mark.parametrize("patterns", [[], ["*"]])
 @pytest.mark.parametrize(("frame", "offset"), [(0, 516), (-1, 70)], ids=["data", "index"])
-def test_extracting_everything_demands_the_closing_signature(frame, offset):
+def test_a_changed_archive_makes_and_replaces_no_file(frame, offset, patterns):
     Forgery("a", "key").flip_in_frame(frame, offset).save("forged")
     arc("extract", "forged", "-O")
+    arc("extract", "a", "-C", "old")
     for source, stdin in ways_to_read("forged"):
-        for target in (["-O"], ["-fC", "out"]):
-            refusal = arc("extract", source, *target, *CHECK, stdin=stdin, status=4)
+        for target in (["-O"], ["-fC", "old"], ["-C", "new"]):
+            refusal = arc("extract", source, *patterns, *target, *CHECK, stdin=stdin, status=4)
             assert "signed by" not in refusal.says("not as alice signed it").err
+            assert not refusal.out or source == "-"
+        assert files_in("old") == {"bill": b"pay 100"} and not files_in("new")
+    sh("cat forged | arc extract -O --signers alice.pub > bill", status=4)
+    assert not Path("bill").read_bytes()
+
+
+def test_a_changed_index_is_not_listed():
+    Forgery("a", "key").flip_in_frame(-1, 70).save("forged")
+    assert not arc("list", "forged", *CHECK, status=4).out
+    arc("list", "-", *CHECK, stdin=Path("forged").read_bytes(), status=4)
+
+
+def test_a_mount_gives_no_changed_byte():
+    need_mount()
+    Forgery("a", "key").flip_in_frame(0, 516).save("forged")
+    with showing("forged", *CHECK), pytest.raises(OSError):
+        Path("mnt/bill").read_bytes()
 
 
 def test_dropping_the_annex_does_not_get_past_the_closing_signature():
@@ -72,12 +91,3 @@ def test_dropping_the_annex_does_not_get_past_the_closing_signature():
     os.remove("set.000001")
     arc("extract", "set", "-O").says("warning")
     arc("extract", "set", "-O", *CHECK, status=4)
-
-
-def test_a_whole_read_fetches_nothing_once_the_closing_signature_is_checked():
-    tar = tar_of(member("f", b"f"), hard_link("link", "f"), hard_link("dangling", "absent"))
-    arc("encrypt", "--index", "--sign", "alice", "-o", "links", stdin=tar)
-    arc("extract", "links", "-C", "out", *CHECK, status=4).says("dangling is not restored")
-    os.remove("out/link")
-    again = arc("extract", "links", "-C", "out", *CHECK, status=2).says("link is not restored")
-    assert files_in("out") == {"f": b"f"} and "begun by" not in again.err.partition("signed by")[2]

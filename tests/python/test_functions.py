@@ -100,17 +100,19 @@ def test_signatures(key, data):
             arcstream.decrypt(wrong, key, signers=signers)
 
 
-def test_a_whole_read_demands_the_closing_signature(key, data):
+def test_no_read_succeeds_without_the_closing_signature(key, data):
     need("ssh-keygen")
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "ann"], check=True)
     with arcstream.open("a", "wb", keys=key, sign="ann", split=True) as out:
         out.write(data)
-    flip_bit("a.000001", arcstream.info("a")["header_size"] + 70)
-    with arcstream.open("a", keys=key, signers="ann.pub") as reader:
+    with pytest.raises(arcstream.DamagedError, match="closing signature"):
+        arcstream.open(["a.000000"], keys=key, signers="ann.pub")
+    with subprocess.Popen(["cat", "a.000000"], stdout=subprocess.PIPE) as cat:
+        reader = arcstream.open(cat.stdout, keys=key, signers="ann.pub")
+        assert reader.read(1) == data[:1]
         with pytest.warns(arcstream.DamageWarning), pytest.raises(arcstream.DamagedError):
-            reader.read()
-        with pytest.raises(arcstream.DamagedError, match="closing signature"):
-            reader.read()
+            reader.close()
+        assert reader.closed
 
 
 def assert_fields_agree(ours, commands, described):

@@ -5,25 +5,6 @@
 #include "messages.hpp"
 
 namespace arc::cli {
-namespace {
-
-struct ConsumerHasEnough : std::exception {};
-
-class ConsumerSink final : public Sink {
- public:
-  ConsumerSink(CommandInput& input, bool read_all) : input_(input), read_all_(read_all) {}
-
-  void write(Bytes bytes) override {
-    input_.write(bytes);
-    if (input_.stopped_reading() && !read_all_) throw ConsumerHasEnough();
-  }
-
- private:
-  CommandInput& input_;
-  bool read_all_;
-};
-
-}  // namespace
 
 CommandOptions command_options_from(const Arguments& arguments) {
   CommandOptions options{.on_warning = say_warning};
@@ -52,20 +33,6 @@ std::vector<std::string> take_consumer(Arguments& arguments) {
   operands.erase(start, operands.end());
   arguments.after_dashes = 0;
   return command;
-}
-
-std::optional<std::uint64_t> feed_consumer(Reader& reader, const std::vector<std::string>& command,
-                                           bool read_all) {
-  CommandInput input(command, {.on_warning = say_warning});
-  ConsumerSink sink(input, read_all);
-  std::optional<std::uint64_t> delivered;
-  try {
-    delivered = reader.read_to(sink);
-  } catch (const ConsumerHasEnough&) {
-    delivered.reset();
-  }
-  input.commit();
-  return delivered;
 }
 
 }  // namespace arc::cli
