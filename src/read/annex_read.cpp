@@ -10,49 +10,58 @@ Error unusable_annex(const ReadSession& session, Code code, const std::string& s
           session.volumes().name() + ": the annex, which holds the " + contents + ", is " + state};
 }
 
-// Only the first annex chunk can start by naming its own link: that was drawn after the index was
-// made.
-bool starts_annex(ReadSession& session, SeekIndex& seeks, std::uint32_t chunk) {
-  Gate gate(session.unlocked(), {chunk * session.parameters().chunk_size, summary_record_size},
-            Gate::Holes::refuse, Gate::Content::annex);
-  Nonce link{};
-  gate.witness = [&](const OpenedFrame& frame) {
-    if (frame.prefix().chunk == chunk) link = frame.prefix().link;
-  };
-  AnnexParser parser({});
-  gate.deliver_to(parser);
-  RangeRead(session, seeks, gate, false).run();
-  gate.require_success();
-  const auto& summary = parser.summary();
-  return summary && summary->chunks == chunk && summary->last_nonce == link;
-}
-
-std::uint32_t first_annex_chunk(ReadSession& session, SeekIndex& seeks) {
-  const auto last = Locator(session.volumes(), session.parameters()).last_frame();
-  if (!last || !last->prefix.annex) throw unusable_annex(session, Code::truncated, "missing");
-  for (std::uint32_t chunk = last->prefix.chunk; chunk != 0; --chunk) {
-    if (starts_annex(session, seeks, chunk)) return chunk;
-  }
-  throw unusable_annex(session, Code::damaged, "malformed");
-}
+struct NotTheFirstChunk : std::exception {};
 
 }  // namespace
 
 AnnexRead::AnnexRead(ReadSession& session, SeekIndex& seeks, AnnexParser& parser)
-    : session_(session),
-      parser_(parser),
-      gate_(session.unlocked(),
-            {first_annex_chunk(session, seeks) * session.parameters().chunk_size, Range::to_end},
-            Gate::Holes::refuse, Gate::Content::annex),
-      work_(session, seeks, gate_, false) {
-  gate_.deliver_to(parser);
+    : session_(session), seeks_(seeks), parser_(parser) {
+  const auto last = Locator(session.volumes(), session.parameters()).last_frame();
+  if (!last || !last->prefix.annex) throw unusable_annex(session, Code::truncated, "missing");
+  start_at(last->prefix.chunk);
 }
 
 bool AnnexRead::run(std::uint64_t pause_after) {
-  if (work_.run(pause_after)) return true;
-  gate_.require_success();
+  for (;;) {
+    try {
+      if (work_.value().run(pause_after)) return true;
+      break;
+    } catch (const NotTheFirstChunk&) {
+      start_at(chunk_ - 1);
+    }
+  }
+  gate_.value().require_success();
   if (!parser_.is_whole()) throw unusable_annex(session_, Code::damaged, "malformed");
   return false;
+}
+
+void AnnexRead::start_at(std::uint32_t chunk) {
+  if (chunk == 0) throw unusable_annex(session_, Code::damaged, "malformed");
+  chunk_ = chunk;
+  work_.reset();
+  const Range rest{chunk * session_.parameters().chunk_size, Range::to_end};
+  Gate& gate = gate_.emplace(session_.unlocked(), rest, Gate::Holes::refuse, Gate::Content::annex);
+  gate.witness = [this](const OpenedFrame& frame) {
+    if (frame.prefix().chunk == chunk_) link_ = frame.prefix().link;
+  };
+  gate.deliver_to([this](const Released& piece) { take(piece); });
+  work_.emplace(session_, seeks_, gate, false);
+}
+
+// Only the first annex chunk can start by naming its own link: that was drawn after the index was
+// made. No frame or block is too short to hold that record, but the last.
+void AnnexRead::take(const Released& piece) {
+  const Bytes bytes = piece.from(piece.offset());
+  if (!has_begun_) {
+    AnnexParser start({});
+    start.write(bytes.first(std::min(bytes.size(), summary_record_size)));
+    const auto& summary = start.summary();
+    if (!summary || summary->chunks != chunk_ || summary->last_nonce != link_) {
+      throw NotTheFirstChunk();
+    }
+    has_begun_ = true;
+  }
+  parser_.write(bytes);
 }
 
 }  // namespace arc::detail

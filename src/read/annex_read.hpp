@@ -9,7 +9,7 @@ namespace arc::detail {
 /// in cold storage.
 class AnnexRead {
  public:
-  /// Throws if there is no annex. The arguments must outlive it.
+  /// Throws if the storage does not end with an annex. The arguments must outlive it.
   AnnexRead(ReadSession& session, SeekIndex& seeks, AnnexParser& parser);
 
   /// Has about `pause_after` bytes parsed, and returns whether any are left. Throws unless the
@@ -17,10 +17,17 @@ class AnnexRead {
   bool run(std::uint64_t pause_after = Range::to_end);
 
  private:
+  void start_at(std::uint32_t chunk);
+  void take(const Released& piece);
+
   ReadSession& session_;
+  SeekIndex& seeks_;
   AnnexParser& parser_;
-  Gate gate_;
-  RangeRead work_;
+  std::uint32_t chunk_ = 0;  ///< the first, unless it turns out not to be
+  Nonce link_{};
+  bool has_begun_ = false;
+  std::optional<Gate> gate_;
+  std::optional<RangeRead> work_;
 };
 
 }  // namespace arc::detail

@@ -11,7 +11,9 @@ namespace {
 class IndexSource final : public Source {
  public:
   IndexSource(ReadSession& session, SeekIndex& seeks, const SignedIndex& signed_index)
-      : session_(session), signed_(signed_index), annex_(session, seeks, parser_) {}
+      : session_(session), signed_(signed_index), annex_(session, seeks, parser_) {
+    take_piece();  // An annex that is lost shows now.
+  }
 
   std::size_t read(MutableBytes out) override {
     while (unread_.empty() && !has_ended_) failure_.guard([this] { take_piece(); });

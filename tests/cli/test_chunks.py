@@ -27,9 +27,13 @@ def test_ranges_come_from_files_pipes_and_redirections(key, method):
         assert sh(f"{decrypt} --chunk 1").out == text[MIB : 2 * MIB]
 
 
-def test_a_chunk_past_the_end_is_empty_with_a_warning(split):
+def test_a_chunk_past_the_end_is_an_error(split):
+    Path("out").write_text("precious")
+    consumer = ("--to-command", "--", "sh", "-c", "cat; echo committed")
     for chunk in (3, 2**64 - 1):
-        assert arc("decrypt", "a", "--chunk", chunk, "-q").says("warning", str(chunk)).out == b""
+        for how in (("-fo", "out"), ("-fo", "out", "--salvage"), consumer):
+            assert not arc("decrypt", "a", "--chunk", chunk, *how, status=2).says(str(chunk)).out
+    assert Path("out").read_text() == "precious"
 
 
 def test_a_range_needs_only_its_own_frames(key, data):

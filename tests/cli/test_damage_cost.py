@@ -11,8 +11,8 @@ from conftest import KIB, MIB, arc, need, overwrite, random_bytes, run, sh
 from tars import files_in, member, need_built, tar_of
 
 FILES = {f"f{number:03}": random_bytes(100 * KIB, number) for number in range(160)}
-TAR = tar_of(*(member(name, contents) for name, contents in FILES.items()))
-COMMANDS = ["list a", "extract a -C out", "extract a 'f*' -C out"]
+TAR = tar_of(*(member(f"top/{name}", contents) for name, contents in FILES.items()))
+COMMANDS = ["list a", "extract a -C out", "extract a 'top/f*' -C out"]
 SETTINGS = [(), ("--index",), ("--compress", "lz4"), ("--index", "--compress", "zstd")]
 
 
@@ -37,7 +37,7 @@ def test_a_dead_stretch(command, settings, dead):
     assert bytes_read(command) < 3 * size
     if "extract" in command:
         restored = {os.path.basename(name): data for name, data in files_in("out").items()}
-        assert "f030" in restored and restored.items() <= FILES.items()
+        assert "f020" in restored and restored.items() <= FILES.items()
         assert ("f159" in restored) == (dead == (4, 12))
 
 

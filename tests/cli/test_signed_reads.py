@@ -41,7 +41,7 @@ def test_a_salvage_leaves_a_hole_for_it(data):
 
 
 def test_a_salvage_gives_the_signed_frames_around_damage(data):
-    overwrite("a", 10 * KIB + FRAME, FRAME * b"?")
+    overwrite("a", 100 * KIB + FRAME, FRAME * b"?")
     result = arc("decrypt", "a", *CHECK, "--salvage", status=4)
     assert result.out == data[:FRAME] + bytes(2 * FRAME) + data[3 * FRAME :]
 
