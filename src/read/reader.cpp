@@ -14,7 +14,8 @@ struct Reader::State {
   State(const Archive& archive, const Keys& keys, Range range, const Context& context)
       : opened(archive, keys, context),
         delivery(opened, range, detail::Gate::Holes::refuse, true),
-        position(range.offset) {
+        position(range.offset),
+        end(detail::end_of(range)) {
     if (range != Range{} && opened.can_seek()) opened.session().warn_if_first_copy_is_damaged();
   }
 
@@ -26,11 +27,19 @@ struct Reader::State {
     });
   }
 
+  // A caller who has all of the range has no reason to read again, and would miss the verdict.
+  bool must_read_on() const {
+    return opened.awaits_verdict() && !unread.empty() && unread.back().end() == end;
+  }
+
   void refill() {
     try {
-      more = deliver([this](const Released& piece) { unread.push_back(piece); }, 4 * detail::MiB);
+      do {
+        more = deliver([this](const Released& piece) { unread.push_back(piece); }, 4 * detail::MiB);
+      } while (more && must_read_on());
     } catch (...) {
       // What came before the failure is authentic, and goes out first.
+      if (opened.awaits_verdict()) unread.clear();
       if (unread.empty()) throw;
     }
   }
@@ -48,6 +57,7 @@ struct Reader::State {
   detail::StickyError failure;
   std::deque<Released> unread;
   std::uint64_t position;
+  std::uint64_t end;
   bool more = true;
 };
 

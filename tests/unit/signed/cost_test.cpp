@@ -1,6 +1,6 @@
 
 #include "io/growing_list.hpp"
-#include "scratch_archive.hpp"
+#include "signer.hpp"
 
 namespace arc::test {
 namespace {
@@ -33,10 +33,8 @@ struct HollowFile : RandomSource {
 }  // namespace
 
 TEST_CASE("a small read of a signed archive of 100 GiB reads under 16 MiB") {
-  const ScratchArchive folder;
-  const std::string key = folder.path(".signer");
-  CommandInput({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key}).commit();
-  WriteOptions options{.signing_key = key};
+  const Signer signer;
+  WriteOptions options{.signing_key = signer.key()};
   if (GENERATE(false, true)) options.parity_percent = 5;
   const Parameters p = detail::parameters_for(options);
   const detail::FileKey file_key = detail::new_file_key();
@@ -58,9 +56,8 @@ TEST_CASE("a small read of a signed archive of 100 GiB reads under 16 MiB") {
   file.end_at = origin.chunk * stored_chunk_size(last_of_full_chunk(p), header.parameters);
   file.end = std::move(sink.data);
 
-  const std::string signers(detail::text_of(folder.contents(".signer.pub")));
   std::optional<Signature::State> told;
-  const SeekableReader reader(Archive(file, {.signers = signers}), test_keys(),
+  const SeekableReader reader(Archive(file, {.signers = signer.list()}), test_keys(),
                               {.on_signature = [&](const Signature& s) { told = s.state; }});
   Data part(4 * KiB);
   CHECK(reader.read_at(100 * GiB + MiB, part) == part.size());
@@ -77,7 +74,7 @@ TEST_CASE("a list that outgrows its memory gives back any part") {
   for (std::size_t at = 0; at + MiB <= all.size(); at += MiB / 2) {
     Data part(MiB);
     list.read_at(at, part);
-    CHECK(part == slice(all, {at, MiB}));
+    CHECK((part == slice(all, {at, MiB})));
   }
 }
 
