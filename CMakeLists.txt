@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(arc VERSION 1.1.0 DESCRIPTION "Encrypted archive streams" LANGUAGES CXX)
 
-option(ARC_OPENMP "Work in parallel, with OpenMP" ON)
+option(ARC_OPENMP "Have OpenMP start the worker threads" ON)
 option(ARC_POSIX_ONLY "Use the POSIX fallbacks in place of Linux-only calls" OFF)
 option(ARC_WERROR "Treat warnings in the library and the command as errors" OFF)
 option(ARC_BUILD_COMMAND "Build the arc command" ${PROJECT_IS_TOP_LEVEL})
@@ -13,7 +13,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(ARC_DEFINITIONS _FILE_OFFSET_BITS=64 $<$<BOOL:${ARC_POSIX_ONLY}>:ARC_POSIX_ONLY>)
+set(ARC_DEFINITIONS _FILE_OFFSET_BITS=64)
 
 include(cmake/Dependencies.cmake)
 include(cmake/TarOptions.cmake)

@@ -1,3 +1,19 @@
+# Compiles the files of each folder as one, several times as fast as one by one, since most of the
+# time goes to the headers that they share. -DCMAKE_UNITY_BUILD=ON or OFF overrides it.
+function(arc_compile_by_folder target)
+  if(DEFINED CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    # The parser is slow enough to be worth a processor of its own.
+    if(source MATCHES "([^/]+)/[^/]+[.]cpp$" AND NOT source STREQUAL ${PROJECT_SOURCE_DIR}/tools/arc/parser.cpp)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()
+
 # How the library and the command are compiled.
 function(arc_set_compile_options target)
   target_compile_options(${target} PRIVATE
@@ -8,8 +24,5 @@ function(arc_set_compile_options target)
     target_compile_options(${target} PRIVATE
       "$<$<CONFIG:Release>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>")
   endif()
-  if(NOT CMAKE_UNITY_BUILD)
-    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <deque> <functional>
-      <list> <map> <memory> <mutex> <optional> <set> <span> <stdexcept> <string> <vector>)
-  endif()
+  arc_compile_by_folder(${target})
 endfunction()

@@ -13,7 +13,7 @@ if(ARC_OPENMP)
   if(OpenMP_CXX_FOUND)
     list(APPEND ARC_DEPENDENCIES OpenMP::OpenMP_CXX)
   else()
-    message(WARNING "OpenMP was not found: arc will use one thread")
+    message(STATUS "OpenMP was not found: arc will start its threads itself")
   endif()
 endif()
 

@@ -64,10 +64,6 @@ else()
 endif()
 
 if(ARC_BUILD_COMMAND)
-  if(BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH)
-    file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_target_properties(arc_command PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
-  endif()
   install(TARGETS arc_command COMPONENT runtime)
 endif()
 

@@ -5,7 +5,7 @@ include(CMakeDependentOption)
 cmake_dependent_option(ARC_TAR "Build list, extract and --index, with libarchive"
   "${ARC_LIBARCHIVE_FOUND}" ARC_BUILD_COMMAND OFF)
 cmake_dependent_option(ARC_MOUNT "Build mount, with libfuse3"
-  "${ARC_FUSE_FOUND}" "ARC_TAR;NOT ARC_POSIX_ONLY" OFF)
+  "${ARC_FUSE_FOUND}" "ARC_TAR;CMAKE_SYSTEM_NAME STREQUAL Linux;NOT ARC_POSIX_ONLY" OFF)
 if(ARC_TAR)
   pkg_check_modules(ARC_LIBARCHIVE REQUIRED libarchive>=3.6)
 endif()

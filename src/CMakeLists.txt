@@ -1,11 +1,26 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(capi|json)/[^/]*$")
 list(FILTER sources EXCLUDE REGEX "/src/tar/[^/]*$")
+# A file in linux/ takes the place of the one of its name in posix/ or other/.
+set(linux_sources ${sources})
+list(FILTER linux_sources INCLUDE REGEX "/linux/[^/]*$")
+foreach(source IN LISTS linux_sources)
+  # ARC_POSIX_ONLY keeps what POSIX has nothing for: attributes, /sys, and erasing a drive.
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR (ARC_POSIX_ONLY AND NOT source MATCHES
+     "/(tree_xattrs|device_facts|sanitize|noise_search|eraser|drive[a-z_]*)[.]cpp$"))
+    list(REMOVE_ITEM sources ${source})
+  else()
+    cmake_path(GET source FILENAME name)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder PARENT_PATH module)
+    list(REMOVE_ITEM sources ${module}/posix/${name} ${module}/other/${name})
+  endif()
+endforeach()
 if(ARC_TAR)
   add_subdirectory(tar)
 endif()
 
-# The tests link these objects, to reach what the library does not export.
+# The command and the tests link these objects, to reach what the library does not export.
 add_library(arc_objects OBJECT ${sources})
 target_include_directories(arc_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(arc_objects PUBLIC ${ARC_DEPENDENCIES} PRIVATE nlohmann_json::nlohmann_json)

@@ -1,7 +1,8 @@
 find_package(Catch2 REQUIRED)
 
 add_library(arc_test_support INTERFACE)
-target_compile_definitions(arc_test_support INTERFACE ARC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(arc_test_support INTERFACE ARC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  $<$<BOOL:${ARC_POSIX_ONLY}>:ARC_POSIX_ONLY>)
 target_include_directories(arc_test_support INTERFACE unit)
 # The code under test is optimised; optimising the tests too would only slow the build.
 target_compile_options(arc_test_support INTERFACE -O0)
@@ -25,9 +26,14 @@ foreach(module IN LISTS entries)
       set(tested arc_c ${ARC_DEPENDENCIES})
     endif()
     target_link_libraries(test_${module} PRIVATE ${tested} arc_test_support)
+    arc_compile_by_folder(test_${module})
     add_test(NAME unit.${module} COMMAND test_${module})
   endif()
 endforeach()
+
+# These read vectors from outside the project, and so have a result of their own.
+add_test(NAME unit.wycheproof COMMAND test_crypto [wycheproof])
+set_tests_properties(unit.wycheproof PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 
 add_test(NAME unit.pinned COMMAND test_pipeline)
 set_tests_properties(unit.pinned PROPERTIES ENVIRONMENT OMP_PROC_BIND=true)

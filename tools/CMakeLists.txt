@@ -1,17 +1,23 @@
 find_package(CLI11 2 REQUIRED)
 pkg_check_modules(ARC_UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
-file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/io/*.cpp arc/members/*.cpp ../src/json/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/static_names[.]cpp$")
-if(NOT ARC_TAR)
-  list(FILTER sources EXCLUDE REGEX "/arc/members/[^/]*$")
+file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp ../src/json/*.cpp)
+set(here ${CMAKE_CURRENT_SOURCE_DIR}/arc)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT ARC_POSIX_ONLY)
+  list(APPEND sources ${here}/linux/affinity.cpp)
+else()
+  list(APPEND sources ${here}/other/affinity.cpp)
 endif()
-if(NOT ARC_MOUNT)
-  list(FILTER sources EXCLUDE REGEX "/(mount|fuse_mount|background)[.]cpp$")
+if(ARC_TAR)
+  file(GLOB members CONFIGURE_DEPENDS arc/members/*.cpp)
+  list(APPEND sources ${members})
+endif()
+if(ARC_MOUNT)
+  list(APPEND sources ${here}/linux/mount.cpp ${here}/linux/fuse_mount.cpp ${here}/linux/background.cpp)
 endif()
 
 # Linked twice: as the command, and as the self-contained one in cmake/Packages.cmake.
 add_library(arc_command_objects OBJECT ${sources})
-# Of src, the command includes only json, tar and base/archive_names.hpp.
+# Of src, the command includes only os, json, tar and base/archive_names.hpp.
 target_include_directories(arc_command_objects PRIVATE arc ../src)
 target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(arc_command_objects PRIVATE PkgConfig::ARC_UTF8PROC)
@@ -23,14 +29,15 @@ target_link_libraries(arc_command_objects PRIVATE ${tar_libraries})
 target_compile_definitions(arc_command_objects PRIVATE
   $<$<BOOL:${ARC_TAR}>:ARC_TAR> $<$<BOOL:${ARC_MOUNT}>:ARC_MOUNT>)
 
+# It holds its own copy of the library, since a shared one does not export src/os.
 add_executable(arc_command $<TARGET_OBJECTS:arc_command_objects>)
-target_link_libraries(arc_command PRIVATE ${tar_libraries} arc::arc PkgConfig::ARC_UTF8PROC)
+target_link_libraries(arc_command PRIVATE ${tar_libraries} arc_objects)
 set_target_properties(arc_command PROPERTIES
   OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Loading libstdc++ takes a quarter of the start-up time. The other libraries stay shared, so that
 # they get the system's security updates. Sanitizers must be able to intercept the runtime.
-if(NOT BUILD_SHARED_LIBS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   include(CheckLinkerFlag)
   check_linker_flag(CXX "-static-libstdc++;-static-libgcc" ARC_HAS_STATIC_RUNTIME)
   if(ARC_HAS_STATIC_RUNTIME)

@@ -26,7 +26,7 @@ check_includes() {
   local file allowed module status=0
   for file; do
     allowed=arc
-    [[ $file != tools/arc/* ]] || allowed+="|io|tar|json" # The command's own.
+    [[ $file != tools/arc/* ]] || allowed+="|os|tar|json|linux|members" # The last two are its own.
     if [[ $file == src/* ]]; then
       for module in "${modules[@]}" unlisted; do
         allowed+="|$module"
@@ -42,13 +42,17 @@ check_includes() {
   return "$status"
 }
 
-# Prints the system's headers that are included outside the folders that a port would rewrite.
-check_system_headers() {
-  local posix='(sys|linux|net|netinet|arpa)/.*|aio|dirent|dlfcn|fcntl|fnmatch|ftw|glob|grp|iconv'
-  posix+='|langinfo|libgen|mntent|netdb|poll|pthread|pty|pwd|regex|sched|semaphore|signal|spawn'
-  posix+='|strings|syslog|termios|unistd|utime|wordexp'
-  if grep -HnP "^\s*#\s*include\s*[<\"]($posix)\.h[>\"]" "$@"; then
-    say "POSIX headers belong in src/io, src/fill and tools/arc/io"
+# Prints what ties portable code to one system. No portable file includes such a header or one from a
+# system's folder, and so none reaches one through another.
+check_portability() {
+  local system='(sys|linux|net|netinet|arpa|fuse3)/.*|aio|dirent|dlfcn|fcntl|fnmatch|ftw|glob|grp|iconv'
+  system+='|langinfo|libgen|mntent|netdb|nss|poll|pthread|pty|pwd|regex|sched|semaphore|signal|spawn'
+  system+='|strings|syslog|termios|unistd|utime|wordexp|windows|io'
+  local header="include\s*([<\"]($system)\.h[>\"]|<csignal>|\"([^\"]*/)?(posix|linux|other|windows)/)"
+  local condition='(el)?if.*\b(__linux__|__APPLE__|__FreeBSD__|__unix__|_WIN32|ARC_POSIX_ONLY)\b'
+  local word='errno|ssize_t|(off|mode|pid|uid|gid|dev)_t|struct stat'
+  if grep -HnP "^\s*#\s*($header|$condition)|^((?!//|/?\*[* ]).)*(?<![\w*])($word)\b" "$@"; then
+    say "only src/os/*/ and the linux/ folders may use the system itself: add a call to src/os"
     return 1
   fi
 }
@@ -111,8 +115,7 @@ install_linters
 
 check '\.[ch](pp)?$' clang-format --dry-run -Werror
 check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
-check '^(?!src/os/|src/io/|src/fill/|tools/arc/io/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' \
-  check_system_headers
+check '^(?!src/os/.*/|.*/linux/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' check_portability
 check '^src/(?!tar/|capi/boundary).*\.[ch]pp$' check_flag_names
 check '^docs/architecture\.md$' check_gate_size
 check '\.sh$|^\.ci/run$' shellcheck --external-sources

@@ -13,9 +13,11 @@ Error::Error(Code code, const std::string& message, std::string hint,
       system_error_(system_error) {}
 
 Error detail::system_failure(const std::string& action, int number, std::string hint) {
-  if (hint.empty() && (number == ENOSPC || number == EDQUOT)) {
-    hint = "free some space, or write somewhere else";
-  }
+  bool lacks_room = number == ENOSPC;
+#ifdef EDQUOT
+  lacks_room |= number == EDQUOT;
+#endif
+  if (hint.empty() && lacks_room) hint = "free some space, or write somewhere else";
   const std::string cause = std::generic_category().message(number);
   return {Code::io, "cannot " + action + ": " + cause, std::move(hint), {}, number};
 }

@@ -6,7 +6,7 @@
 
 #include "capi/boundary.hpp"
 #include "capi/task.hpp"
-#include "io/threads.hpp"
+#include "os/processors.hpp"
 
 namespace arc::capi {
 namespace {
@@ -54,11 +54,10 @@ class Stragglers {
   std::vector<std::weak_ptr<Desk>> desks_;
 };
 
-Desk::Desk(const Callbacks& callbacks)
-    : callbacks_(callbacks), process_(detail::process_number()) {}
+Desk::Desk(const Callbacks& callbacks) : callbacks_(callbacks), process_(os::process_number()) {}
 
 void Desk::enter() {
-  const long self = detail::process_number();
+  const long self = os::process_number();
   for (long owner = process_; owner != self; owner = process_) {
     if (owner != -self && process_.compare_exchange_strong(owner, -self)) {
       // The old one may be locked or half changed, so it cannot even be destroyed.

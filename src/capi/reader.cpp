@@ -5,7 +5,7 @@
 #include "capi/boundary.hpp"
 #include "capi/decryption.hpp"
 #include "capi/task.hpp"
-#include "io/threads.hpp"
+#include "os/processors.hpp"
 #include "read/plaintext_reader.hpp"
 
 namespace arc::capi {
@@ -16,9 +16,9 @@ constexpr std::size_t small_read = 256 * detail::KiB;
 /// A reader, and the process that has its threads.
 struct OwnReader {
   detail::PlaintextReader reader;
-  long process = detail::process_number();
+  long process = os::process_number();
 
-  bool is_inherited() const { return process != detail::process_number(); }
+  bool is_inherited() const { return process != os::process_number(); }
 };
 
 /// After a fork its locks may be held by threads that are not there.

@@ -6,12 +6,12 @@
 
 #include "base/bytes.hpp"
 #include "capi/boundary.hpp"
-#include "io/threads.hpp"
+#include "os/processors.hpp"
 
 namespace arc::capi {
 
 Task::Task(std::shared_ptr<Desk> desk)
-    : desk_(std::move(desk)), room_(desk_->room_), process_(detail::process_number()) {}
+    : desk_(std::move(desk)), room_(desk_->room_), process_(os::process_number()) {}
 
 void Task::feed(Bytes bytes) {
   Lock lock(room_.mutex);
@@ -57,7 +57,7 @@ void Task::fetch(MutableBytes out, std::size_t& count) {
 }
 
 bool Task::is_inherited() const {
-  return process_ != detail::process_number();
+  return process_ != os::process_number();
 }
 
 std::size_t Task::read(MutableBytes out) {

@@ -1,7 +1,6 @@
-#include <unistd.h>
-
 #include "base/sizes.hpp"
 #include "fill/targets.hpp"
+#include "os/accounts.hpp"
 
 namespace arc::detail {
 namespace {
@@ -53,7 +52,7 @@ void add_filesystem_caveats(FillRun& run, const Space& space, const SpaceCounts&
   add_option_caveats(run, space);
   const bool stopped_by_disk = run.allowance() != 0 && run.options.reserve == 0;
   if (stopped_by_disk && run.report.unreached != 0U) {
-    if (::geteuid() != 0 && left.free > left.available + MiB) {
+    if (!os::is_superuser() && left.free > left.available + MiB) {
       run.caveat("root-reserve",
                  readable_size(left.free - left.available) +
                      " is reserved for root: run the fill as root to be sure of it");

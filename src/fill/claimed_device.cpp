@@ -1,8 +1,5 @@
 #include "fill/claimed_device.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <thread>
 
 #include "base/errors.hpp"
@@ -18,13 +15,14 @@ Error device_in_use(const std::string& path, const std::string& how) {
 
 /// The kernel refuses an exclusive open while the device or a partition of it is mounted, or is
 /// part of swap, RAID or a mapped device. The claim then keeps all of those away.
-Descriptor claim_device(const std::string& path) {
-  Descriptor device(::open(path.c_str(), O_RDWR | O_EXCL | O_CLOEXEC));
-  if (!device && errno == EBUSY) {
+os::File claim_device(const std::string& path) {
+  os::File device = os::File::claim_disk(path, os::Access::update);
+  if (device.failure() == std::errc::device_or_resource_busy) {
     throw device_in_use(path, "it, or a partition of it, is mounted or claimed");
   }
-  if (!device) throw system_failure("open " + path);
-  if (!S_ISBLK(device.status(path).st_mode)) throw system_failure("open " + path, ENOTBLK);
+  if (!device) throw system_failure("open " + path, device.failure());
+  if (device.examine(path).kind != os::FileKind::disk)
+    throw Error(Code::io, path + " is no longer a block device");
   return device;
 }
 
@@ -40,13 +38,12 @@ void refuse_other_users(const std::string& path, const std::string& directory) {
 
 ClaimedDevice::ClaimedDevice(std::string given_path)
     : path(std::move(given_path)),
-      descriptor(claim_device(path)),
-      directory(device_directory(descriptor.status(path).st_rdev)),
-      facts(examine_device(directory)) {
+      file(claim_device(path)),
+      directory(device_directory(file.examine(path))),
+      facts(examine_device(directory)),
+      size(file.seek_to_end().value_or(0)) {
   refuse_other_users(path, directory);
-  const off_t end = ::lseek(descriptor.get(), 0, SEEK_END);
-  if (end <= 0) throw system_failure("find the size of " + path, end == 0 ? ENXIO : errno);
-  size = static_cast<std::uint64_t>(end);
+  if (size == 0) throw system_failure("find the size of " + path, ENXIO);
 }
 
 void ClaimedDevice::confirm(const FillRun& run) const {

@@ -19,7 +19,7 @@ class ClaimedDevice {
   void confirm(const FillRun& run) const;
 
   std::string path;
-  Descriptor descriptor;
+  os::File file;
   std::string directory;  ///< under /sys
   DeviceFacts facts;
   std::uint64_t size = 0;

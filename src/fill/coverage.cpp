@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/sizes.hpp"
-#include "fill/platform.hpp"
+#include "fill/filesystem.hpp"
 
 namespace arc::detail {
 
@@ -40,7 +40,7 @@ std::vector<Range> ExtentSet::missing(Range extent) {
   return parts;
 }
 
-void Coverage::add(int file) {
+void Coverage::add(const os::File& file) {
   // 8 MiB of memory. Free space in more pieces than this is only counted.
   constexpr std::size_t most_runs = 500'000;
   if (!known_) return;
@@ -51,7 +51,7 @@ void Coverage::add(int file) {
   known_ = known_ && told;
 }
 
-std::vector<Range> Coverage::unwritten_parts(int file) {
+std::vector<Range> Coverage::unwritten_parts(const os::File& file) {
   std::vector<Range> parts;
   visit_file_extents(file, [&](const FileExtent& extent) {
     for (const Range part : written_.missing(extent.on_device)) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "arc/io.hpp"
+#include "os/file.hpp"
 
 namespace arc::detail {
 
@@ -26,19 +26,20 @@ class ExtentSet {
 class Coverage {
  public:
   /// `directory` is any on the filesystem, and must stay open.
-  Coverage(int directory, bool kernel_tells) : directory_(directory), known_(kernel_tells) {}
+  Coverage(const os::File& directory, bool kernel_tells)
+      : directory_(directory), known_(kernel_tells) {}
 
   /// Adds what a synced file holds.
-  void add(int file);
+  void add(const os::File& file);
   /// The parts of a file that lie where nothing was written yet.
-  std::vector<Range> unwritten_parts(int file);
+  std::vector<Range> unwritten_parts(const os::File& file);
   /// The free space that was never overwritten.
   std::optional<std::uint64_t> unreached();
   /// All the free space that the last call of `unreached` found in the map.
   std::uint64_t mapped_free() const { return mapped_free_; }
 
  private:
-  int directory_;
+  const os::File& directory_;
   bool known_;
   ExtentSet written_;
   std::uint64_t mapped_free_ = 0;

@@ -23,7 +23,7 @@ std::uint64_t total_length(const std::vector<Range>& ranges) {
 DevicePass::DevicePass(FillRun& run, const ClaimedDevice& device)
     : run_(run),
       device_(device),
-      noise_(run, nullptr, Descriptor::duplicate(device.descriptor.get()), device.path),
+      noise_(run, nullptr, device.file.copy(), device.path),
       length_(std::min(device.size, run.allowance())) {
   noise_.bypass_cache_for(device.facts.sector_size);
 }

@@ -1,99 +1,52 @@
 #include "fill/directory.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <array>
-#include <memory>
-
-#include "fill/platform.hpp"
+#include "base/text.hpp"
 
 namespace arc::detail {
-namespace {
 
-struct CloseListing {
-  void operator()(DIR* listing) const { ::closedir(listing); }
-};
-
-bool same_moment(const timespec& first, const timespec& second) {
-  return first.tv_sec == second.tv_sec && first.tv_nsec == second.tv_nsec;
-}
-
-}  // namespace
-
-KeptTimes::KeptTimes(int directory, Which which)
-    : directory_(directory), which_(which), known_(::fstat(directory, &before_) == 0) {}
+KeptTimes::KeptTimes(const os::File& directory, Which which)
+    : directory_(directory), which_(which), before_(directory.examine()) {}
 
 KeptTimes::~KeptTimes() {
-  const int error = errno;
-  struct stat now {};
-  if (known_ && ::fstat(directory_, &now) == 0) {
-    const bool modified = which_ == Which::both && !same_moment(now.st_mtim, before_.st_mtim);
-    std::array<timespec, 2> times = {before_.st_atim, before_.st_mtim};
-    if (!modified) times[1].tv_nsec = UTIME_OMIT;
-    if (modified || !same_moment(now.st_atim, before_.st_atim))
-      ::futimens(directory_, times.data());
+  const os::Status now = directory_.examine();
+  if (!before_ || !now) return;
+  if (which_ == Which::both && now.modified != before_.modified) {
+    directory_.set_times(before_.accessed, before_.modified);
+  } else if (now.accessed != before_.accessed) {
+    directory_.set_times(before_.accessed, std::nullopt);
   }
-  errno = error;
 }
 
-std::vector<std::string> names_in(int directory,
-                                  const std::function<bool(const std::string&, bool)>& wanted) {
-  std::vector<std::string> names;
-  const int opened = open_subdirectory(directory, ".");
-  if (opened < 0) return names;
-  const std::unique_ptr<DIR, CloseListing> listing(::fdopendir(opened));
-  if (!listing) {
-    ::close(opened);
-    return names;
-  }
+std::vector<std::string> names_in(const os::File& directory, const os::LeafFilter& wanted) {
   const KeptTimes times(directory, KeptTimes::Which::access);
-  while (const dirent* entry = ::readdir(listing.get())) {
-    std::string name = entry->d_name;
-    bool maybe_directory = true;
-#ifdef DT_DIR
-    maybe_directory = entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN;
-#endif
-    if (name != "." && name != ".." && wanted(name, maybe_directory)) {
-      names.push_back(std::move(name));
-    }
-  }
-  return names;
+  return os::list(directory, wanted);
 }
 
-Descriptor open_below(int top, const std::string& path) {
-  Descriptor at(open_subdirectory(top, "."));
-  for (std::size_t start = 0; at && start < path.size();) {
-    const std::size_t end = std::min(path.find('/', start), path.size());
-    const std::string name = path.substr(start, end - start);
-    Descriptor next(open_subdirectory(at.get(), name));
-    if (!next) return next;
-    if (name == ".." || !same_mount(next.get(), top)) {
-      errno = EXDEV;
-      return {};
-    }
-    at = std::move(next);
-    start = end + 1;
+os::File open_below(const os::File& top, const std::string& path) {
+  os::File at = os::open_subfolder(top, ".");
+  for (std::string_view rest = path; at && !rest.empty();) {
+    const std::string name(take_until(rest, '/'));
+    at = os::open_subfolder(at, name);
+    if (at && (name == ".." || !os::same_mount(at, top)))
+      return os::File(make_error_code(std::errc::cross_device_link));
   }
   return at;
 }
 
-Descriptor open_mount_top(int directory) {
-  Descriptor at(open_subdirectory(directory, "."));
-  while (at) {
-    Descriptor parent(open_subdirectory(at.get(), ".."));
-    if (!parent || !same_mount(parent.get(), directory) ||
-        same_inode(parent.status(".."), at.status("."))) {
-      break;
-    }
+os::File open_mount_top(const os::File& directory) {
+  os::File at = os::open_subfolder(directory, ".");
+  for (;;) {
+    os::File parent = os::open_subfolder(at, "..");
+    if (!os::same_mount(parent, directory) || parent.examine("..").is_same_file(at.examine(".")))
+      return at;
     at = std::move(parent);
   }
-  return at;
 }
 
-Descriptor create_file_in(int directory, const std::string& name) {
-  return Descriptor(::openat(directory, name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+std::uint64_t ntfs_table_size(const os::File& top) {
+  // It is never listed, but can be named. No user's file has its number.
+  const os::Status table = os::examine(top, "$MFT");
+  return table.id.number == 0 ? table.stored : 0;
 }
 
 }  // namespace arc::detail

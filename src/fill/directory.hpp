@@ -1,10 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "os/posix/descriptor.hpp"
+#include "os/folder.hpp"
 
 // Small tools for working in the user's directories without leaving a trace.
 namespace arc::detail {
@@ -15,29 +14,25 @@ class KeptTimes {
  public:
   enum class Which { access, both };
 
-  explicit KeptTimes(int directory, Which which = Which::both);
+  explicit KeptTimes(const os::File& directory, Which which = Which::both);
   KeptTimes(const KeptTimes&) = delete;
   KeptTimes& operator=(const KeptTimes&) = delete;
-  /// Leaves errno as it is.
   ~KeptTimes();
 
  private:
-  int directory_;
+  const os::File& directory_;
   Which which_;
-  struct stat before_ {};
-  bool known_;
+  os::Status before_;
 };
 
-/// The names of the entries that are `wanted`, which is told whether the entry may be a directory.
-std::vector<std::string> names_in(
-    int directory,
-    const std::function<bool(const std::string& name, bool maybe_directory)>& wanted);
+/// As `os::list`, and the access time stays.
+std::vector<std::string> names_in(const os::File& directory, const os::LeafFilter& wanted);
 
 /// Opens a path below `top`, through no symlink and no mount point. An empty path is `top`.
-Descriptor open_below(int top, const std::string& path);
+os::File open_below(const os::File& top, const std::string& path);
 /// The top directory of the mount that holds `directory`.
-Descriptor open_mount_top(int directory);
-/// Never opens what exists.
-Descriptor create_file_in(int directory, const std::string& name);
+os::File open_mount_top(const os::File& directory);
+/// The room that NTFS has given its table of files, from the top of the mount. 0 on any other.
+std::uint64_t ntfs_table_size(const os::File& top);
 
 }  // namespace arc::detail

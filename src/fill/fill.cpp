@@ -1,9 +1,8 @@
 #include "arc/fill.hpp"
 
-#include <sys/stat.h>
-
 #include <array>
 
+#include "arc/sanitize.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "fill/noise.hpp"
@@ -31,17 +30,18 @@ void check_fill_options(const FillOptions& options, FillTarget::Kind kind) {
 }
 
 FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions& options) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) {
-    if (errno != ENOENT) throw detail::system_failure("fill " + path);
+  const os::Status status = os::examine(path);
+  if (!status) {
+    if (status.failure != std::errc::no_such_file_or_directory)
+      throw detail::system_failure("fill " + path, status.failure);
     if (options.keep) return FillTarget::Kind::file;
     throw Error(
         Code::usage, path + " does not exist",
         "name a directory or a device, or add FillOptions::keep to write a file and leave it");
   }
-  if (S_ISDIR(status.st_mode)) return FillTarget::Kind::directory;
-  if (S_ISBLK(status.st_mode)) return FillTarget::Kind::device;
-  if (!S_ISREG(status.st_mode)) {
+  if (status.kind == os::FileKind::folder) return FillTarget::Kind::directory;
+  if (status.kind == os::FileKind::disk) return FillTarget::Kind::device;
+  if (status.kind != os::FileKind::regular) {
     throw Error(Code::usage, path + " is not a directory, a file or a block device",
                 "to write to it, use arc::fill(Sink&)");
   }
@@ -64,6 +64,17 @@ std::string_view name_of(FillTarget::Kind kind) {
 
 FillError::FillError(const Error& cause, FillReport report)
     : Error(cause), report_(std::make_shared<FillReport>(std::move(report))) {}
+
+std::string_view name_of(SanitizeReport::Result result) {
+  static constexpr std::array<std::string_view, 4> names = {"erased", "fingerprint-left",
+                                                            "unproven", "unfinished"};
+  return names.at(static_cast<std::size_t>(result));
+}
+
+SanitizeError::SanitizeError(const Error& cause, const SanitizeReport& report)
+    : Error(cause.code(), cause.what() + ("; " + report.state), cause.hint(), cause.position(),
+            cause.system_error()),
+      report_(std::make_shared<SanitizeReport>(report)) {}
 
 FillReport fill(const std::string& path, const FillOptions& options, const Context& context) {
   const FillTarget::Kind kind = kind_of_fill_target(path, options);
@@ -89,8 +100,8 @@ FillReport fill(Sink& sink, const FillOptions& options, const Context& context) 
     try {
       sink.write(bytes);
     } catch (const Error& error) {
-      const int cause = error.system_error();
-      if (options.size || !(detail::means_no_room(cause) || cause == EPIPE)) throw;
+      const std::error_code cause = detail::cause_of(error);
+      if (options.size || !(os::means_no_room(cause) || cause == std::errc::broken_pipe)) throw;
       return false;
     }
     run.count_written(bytes.size());

@@ -1,42 +1,28 @@
 #include "fill/filler_files.hpp"
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "fill/side_by_side.hpp"
+#include "os/memory.hpp"
+#include "os/tree.hpp"
 
 namespace arc::detail {
-namespace {
 
-/// Half of the process's descriptors are left to the rest of it.
-std::size_t descriptors_to_use() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return 2;
-  return std::max<std::size_t>(2, at_most(limit.rlim_cur / 2, 512));
-}
-
-}  // namespace
-
-void FillerFiles::Unmap::operator()(void* mapping) const {
-  ::munmap(mapping, 1);
-}
-
+// Half of the files that the process may open are left to the rest of it.
 FillerFiles::FillerFiles(const FillSite& site, Coverage& coverage, Write write)
     : site_(site),
       coverage_(coverage),
       write_(write),
-      most_open_(descriptors_to_use()),
+      most_open_(std::max<std::size_t>(2, at_most(os::handle_limit() / 2, 512))),
       request_(4 * MiB) {}
 
 /// The first files stay open and are verified last, since a drive with less room than it claims
 /// overwrites them.
 bool FillerFiles::park_last() {
   if (files_.empty()) return false;
-  void* mapping = ::mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, files_.back().descriptor(), 0);
-  if (mapping == MAP_FAILED) return false;
-  parked_.emplace_back(mapping);
+  std::shared_ptr<void> hold = os::hold_file(files_.back().file());
+  if (!hold) return false;
+  parked_.push_back(std::move(hold));
   if (verifying_) files_.back().verify();
   files_.pop_back();
   return true;
@@ -44,14 +30,14 @@ bool FillerFiles::park_last() {
 
 NoiseFile* FillerFiles::add_file() {
   if (files_.size() >= most_open_) park_last();
-  Descriptor file = site_.scratch.nameless_file();
-  if (!file && errno == EMFILE) {
+  os::File file = site_.scratch.nameless_file();
+  if (file.failure() == std::errc::too_many_files_open) {
     if (!park_last()) throw system_failure("hold more files", EMFILE, "raise ulimit -n");
     most_open_ = files_.size() + 1;
     file = site_.scratch.nameless_file();
   }
-  if (!file && means_no_room(errno)) return nullptr;
-  if (!file) throw system_failure("create a file in " + site_.space.path());
+  if (os::means_no_room(file.failure())) return nullptr;
+  if (!file) throw system_failure("create a file in " + site_.space.path(), file.failure());
   return &files_.emplace_back(site_.run, &site_.space, std::move(file),
                               "the fill in " + site_.space.path());
 }
@@ -60,14 +46,14 @@ NoiseFile::Stop FillerFiles::grow(NoiseFile& file, std::uint64_t length) {
   if (write_ == Write::everywhere) return file.pour(length);
   const NoiseFile::Stop stop = file.claim(length);
   file.sync();
-  for (const Range part : coverage_.unwritten_parts(file.descriptor())) file.overwrite(part);
+  for (const Range part : coverage_.unwritten_parts(file.file())) file.overwrite(part);
   return stop;
 }
 
 std::uint64_t FillerFiles::settle_last() {
   NoiseFile& file = files_.back();
   file.sync();
-  coverage_.add(file.descriptor());
+  coverage_.add(file.file());
   const std::uint64_t size = file.written();
   if (size == 0) files_.pop_back();
   return size;
@@ -145,7 +131,7 @@ bool FillerFiles::scatter_holes(std::uint64_t amount, std::uint64_t hole, unsign
   for (const NoiseFile& file : files_) {
     const std::uint64_t places = file.end() / hole;
     for (; skip < places; skip += period) {
-      punched = punch_hole(file.descriptor(), {skip * hole, hole}) || punched;
+      punched = !os::punch_hole(file.file(), {skip * hole, hole}) || punched;
       site_.run.show_progress();
     }
     skip -= places;
@@ -159,15 +145,15 @@ bool FillerFiles::open_gap(std::uint64_t amount, double position) {
   struct Held {
     std::uint64_t on_device;
     Range in_file;
-    int file;
+    const os::File* file;
   };
   std::vector<Held> extents;
   std::uint64_t held = 0;
   for (const NoiseFile& file : files_) {
-    visit_file_extents(file.descriptor(), [&](const FileExtent& extent) {
+    visit_file_extents(file.file(), [&](const FileExtent& extent) {
       if (extents.size() == most_extents) return;
       const Range place = extent.on_device;
-      extents.push_back({place.offset, {extent.in_file, place.length}, file.descriptor()});
+      extents.push_back({place.offset, {extent.in_file, place.length}, &file.file()});
       held += place.length;
     });
   }
@@ -182,7 +168,7 @@ bool FillerFiles::open_gap(std::uint64_t amount, double position) {
                      std::min(amount, extent.in_file.length - skipped)};
     skip -= skipped;
     amount -= part.length;
-    if (part.length != 0) punched = punch_hole(extent.file, part) || punched;
+    if (part.length != 0) punched = !os::punch_hole(*extent.file, part) || punched;
   }
   site_.space.sync();
   return punched;

@@ -42,10 +42,6 @@ class FillerFiles {
   void release();
 
  private:
-  struct Unmap {
-    void operator()(void* mapping) const;
-  };
-
   /// Null if there is no room for one.
   NoiseFile* add_file();
   /// Takes most of a filesystem that is in memory.
@@ -63,8 +59,8 @@ class FillerFiles {
   std::size_t request_;
   bool verifying_ = false;
   std::vector<NoiseFile> files_;
-  /// A mapping holds a file without a descriptor.
-  std::vector<std::unique_ptr<void, Unmap>> parked_;
+  /// Files that are closed, and still hold their space.
+  std::vector<std::shared_ptr<void>> parked_;
 };
 
 }  // namespace arc::detail

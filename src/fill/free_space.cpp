@@ -55,8 +55,8 @@ void fill_free_space(FillRun& run, const std::string& directory) {
   Scratch::remove_dead(run, space);
   Scratch scratch(run, space);
   const FillSite site{run, space, scratch};
-  if (!scratch.nameless_file()) {
-    throw system_failure("create a file in " + directory, errno,
+  if (const std::error_code failure = scratch.nameless_file().failure()) {
+    throw system_failure("create a file in " + directory, failure,
                          "name a directory on that filesystem where this user can write");
   }
   run.plan(1, space.capacity());

@@ -1,6 +1,3 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <filesystem>
 
 #include "base/errors.hpp"
@@ -59,8 +56,8 @@ class KeptFiles {
     const Part& part = parts_.back();
     if (part.old_size) {
       part.file->cut(*part.old_size);
-    } else if (::unlink(part.name.c_str()) != 0) {
-      throw system_failure("remove " + part.name);
+    } else if (std::error_code failure; !std::filesystem::remove(part.name, failure) && failure) {
+      throw system_failure("remove " + part.name, failure);
     }
     parts_.pop_back();
   }
@@ -69,32 +66,31 @@ class KeptFiles {
   bool open_next() {
     const bool first = parts_.empty();
     Part part{path_, std::nullopt, nullptr};
-    Descriptor descriptor;
+    os::File file;
     do {
       if (!first) part.name = path_ + "." + std::to_string(++suffix_);
-      descriptor = create(part.name);
-    } while (!first && !descriptor && errno == EEXIST);
-    if (first && !descriptor && errno == EEXIST && run_.options.append) {
-      descriptor = Descriptor(::open(path_.c_str(), O_RDWR | O_CLOEXEC));
-      if (descriptor) part.old_size = static_cast<std::uint64_t>(descriptor.status(path_).st_size);
+      file = create(part.name);
+    } while (!first && file.failure() == std::errc::file_exists);
+    if (first && file.failure() == std::errc::file_exists && run_.options.append) {
+      file = os::File::open(path_, os::Access::update);
+      if (file) part.old_size = file.examine(path_).size;
     }
-    if (!first && !descriptor && means_no_room(errno)) return false;
-    if (!descriptor) throw system_failure("write " + part.name);
+    if (!first && os::means_no_room(file.failure())) return false;
+    if (!file) throw system_failure("write " + part.name, file.failure());
     if (first) suffix_ = 0;
-    part.file = std::make_unique<NoiseFile>(run_, &space_, std::move(descriptor), part.name,
+    part.file = std::make_unique<NoiseFile>(run_, &space_, std::move(file), part.name,
                                             part.old_size.value_or(0));
     parts_.push_back(std::move(part));
     return true;
   }
 
-  /// Out of descriptors, the newest file gives up its own.
-  Descriptor create(const std::string& name) {
-    constexpr int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
-    Descriptor descriptor(::open(name.c_str(), flags, 0666));
-    if (descriptor || errno != EMFILE || parts_.size() < 2) return descriptor;
+  /// Where no more files can be open, the newest is closed.
+  os::File create(const std::string& name) {
+    os::File file = os::File::create(name);
+    if (file.failure() != std::errc::too_many_files_open || parts_.size() < 2) return file;
     if (run_.options.verify) parts_.back().file->verify();
     parts_.back().file.reset();
-    return Descriptor(::open(name.c_str(), flags, 0666));
+    return os::File::create(name);
   }
 
   FillRun& run_;

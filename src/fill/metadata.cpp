@@ -1,8 +1,3 @@
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <filesystem>
-
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "fill/directory.hpp"
@@ -36,40 +31,39 @@ bool reserve_is_near(const FillSite& site) {
          site.space.counts().free_inodes.value_or(Range::to_end) <= inodes_to_leave;
 }
 
-/// Makes one batch of entries, and returns how many it could. It stops, as if for lack of room,
-/// once there are `enough`.
-std::uint32_t create_batch(const FillSite& site, EntryShape shape, bool sync,
-                           const std::function<bool()>& enough = {}) {
-  const Descriptor batch = site.scratch.add_batch();
+/// Makes one batch of entries, and tells how many it could and why no more. It stops, as if for
+/// lack of room, once there are `enough`.
+std::pair<std::uint32_t, std::error_code> create_batch(const FillSite& site, EntryShape shape,
+                                                       bool sync,
+                                                       const std::function<bool()>& enough = {}) {
+  const os::File batch = site.scratch.add_batch();
   const std::string target(shape.link, 'x');
+  const auto create = [&](const std::string& name) {
+    if (reserve_is_near(site) || (enough && enough()))
+      return make_error_code(std::errc::no_space_on_device);
+    return shape.link == 0 ? os::create_in(batch, name, os::Access::update).failure()
+                           : os::make_symlink(batch, name, target);
+  };
   std::uint32_t count = 0;
-  for (; batch && count < batch_entries; ++count) {
-    if (reserve_is_near(site) || (enough && enough())) {
-      errno = ENOSPC;
-      break;
-    }
-    const std::string name = site.scratch.names().entry(count, shape.name);
-    if (shape.link == 0 ? !create_file_in(batch.get(), name)
-                        : ::symlinkat(target.c_str(), batch.get(), name.c_str()) != 0) {
-      break;
-    }
+  std::error_code failure = batch.failure();
+  while (!failure && count < batch_entries) {
+    failure = create(site.scratch.names().entry(count, shape.name));
+    if (!failure) ++count;
   }
-  const int error = errno;
-  if (sync && count != 0 && ::fsync(batch.get()) != 0 && errno == EIO) {
-    throw system_failure("sync " + site.space.path());
-  }
-  errno = error;
-  return count;
+  if (sync && count != 0 && batch.sync() == std::errc::io_error)
+    throw system_failure("sync " + site.space.path(), EIO);
+  return {count, failure};
 }
 
 /// FAT and exFAT, also through FUSE, have neither symlinks, inodes nor a journal.
 bool lacks_symlinks(const FillSite& site) {
-  const Descriptor batch = site.scratch.add_batch();
-  const bool lacks = batch &&
-                     ::symlinkat("x", batch.get(), site.scratch.names().entry(0).c_str()) != 0 &&
-                     (errno == EPERM || errno == ENOSYS || errno == EOPNOTSUPP);
-  if (batch) site.scratch.remove_last_batch();
-  return lacks;
+  const os::File batch = site.scratch.add_batch();
+  if (!batch) return false;
+  const std::error_code failure = os::make_symlink(batch, site.scratch.names().entry(0), "x");
+  site.scratch.remove_last_batch();
+  return failure == std::errc::operation_not_permitted ||
+         failure == std::errc::function_not_supported ||
+         failure == std::errc::operation_not_supported;
 }
 
 /// The entries that take every free inode that may hold something old. Free space that only
@@ -86,7 +80,7 @@ std::pair<std::uint64_t, EntryShape> plan_inodes(const Space& space) {
   }
   if (space.is(FilesystemKind::ntfs)) {
     constexpr std::uint64_t least_record = 1024;
-    const std::uint64_t table = ntfs_table_size(open_mount_top(space.directory()).get());
+    const std::uint64_t table = ntfs_table_size(open_mount_top(space.directory()));
     return {table / least_record, {RunNames::shortest, 0}};
   }
   return {space.counts().free_inodes.value_or(Range::to_end), {RunNames::shortest, 0}};
@@ -100,16 +94,16 @@ void reuse_inodes(const FillSite& site) {
                                                       site.space.is(FilesystemKind::ntfs));
   BoundedStep step(site.run, "inode-step", "reusing free inodes", share_unless(knows_work));
   // NTFS never shrinks its table, which it extends once every record is in use.
-  const Descriptor top = open_mount_top(site.space.directory());
-  const std::uint64_t table = ntfs_table_size(top.get());
-  const auto table_grew = [&] { return table != 0 && ntfs_table_size(top.get()) > table; };
+  const os::File top = open_mount_top(site.space.directory());
+  const std::uint64_t table = ntfs_table_size(top);
+  const auto table_grew = [&] { return table != 0 && ntfs_table_size(top) > table; };
   for (std::uint64_t made = 0; made < wanted && step.may_go_on(made, wanted);
        made += batch_entries + 1) {
-    if (create_batch(site, shape, false, table_grew) == batch_entries) continue;
-    const int error = errno;
+    const std::error_code failure = create_batch(site, shape, false, table_grew).second;
+    if (!failure) continue;
     if (table_grew()) break;
-    if (error != ENOSPC) {
-      step.stop_early(system_failure("create a file", error).what());
+    if (failure != std::errc::no_space_on_device) {
+      step.stop_early(system_failure("create a file", failure).what());
     } else if (site.run.options.reserve != 0) {
       step.stop_early("FillOptions::reserve keeps some of them free");
     } else if (site.space.is(FilesystemKind::ext) && site.space.counts().free_inodes > 0U) {
@@ -120,24 +114,10 @@ void reuse_inodes(const FillSite& site) {
   site.space.sync();
 }
 
-/// From the superblock, which only root can read as a rule. 0 if it does not tell.
-std::uint64_t recorded_ext_journal_size(const Space& space) {
-  const std::string name = std::filesystem::path(space.facts().device).filename();
-  const Descriptor device(::open(("/dev/" + name).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  ByteArray<1024> super{};
-  if (!device || ::pread(device.get(), super.data(), super.size(), 1024) != 1024) return 0;
-  const auto field = [&](std::size_t at) { return load_little_endian<std::uint32_t>(&super[at]); };
-  // s_magic, and then the journal inode's size at the end of s_jnl_blocks.
-  if ((field(0x38) & 0xFFFF) != 0xEF53) return 0;
-  return std::uint64_t{field(0x148)} << 32 | field(0x14C);
-}
-
 std::uint64_t journal_size(const FillSite& site) {
   const Space& space = site.space;
-  std::uint64_t size = space.facts().journal_size;
-  if (space.is(FilesystemKind::ext)) size = recorded_ext_journal_size(space);
-  if (size != 0) return size;
-  if (space.is(FilesystemKind::ext) && has_ext_journal(space.facts().device)) {
+  if (space.facts().journal_size != 0) return space.facts().journal_size;
+  if (space.facts().has_journal) {
     site.run.caveat("journal-size",
                     "arc could not read the size of the journal: if it is larger than the default, "
                     "old names may remain in it; run the fill as root to be sure");
@@ -152,14 +132,16 @@ std::uint64_t journal_size(const FillSite& site) {
 void wrap_fast_commits(const FillSite& site, BoundedStep& step) {
   const std::uint64_t share = journal_size(site) / 64 / site.space.counts().block;
   const std::uint64_t blocks = std::max<std::uint64_t>(share + share / 8, 1024);
-  const Descriptor batch = site.scratch.add_batch();
-  const Descriptor file = create_file_in(batch.get(), site.scratch.names().entry(0));
-  if (!file) return step.stop_early(system_failure("create a file").what());
+  const os::File batch = site.scratch.add_batch();
+  const os::File file = os::create_in(batch, site.scratch.names().entry(0), os::Access::update);
+  if (!file)
+    return step.stop_early(
+        system_failure("create a file", batch ? file.failure() : batch.failure()).what());
   site.space.sync();
-  const std::uint64_t before = fast_commits_so_far(site.space.facts().device);
+  const std::uint64_t before = examine_filesystem(file).fast_commits;
   for (std::uint64_t count = 0; count < blocks && step.may_go_on(); ++count) {
-    if (count == 4 && fast_commits_so_far(site.space.facts().device) == before) return;
-    ::fchmod(file.get(), count % 2 == 0 ? 0400 : 0600);
+    if (count == 4 && examine_filesystem(file).fast_commits == before) return;
+    file.set_mode(count % 2 == 0 ? 0400 : 0600);
     file.sync(site.space.path());
   }
 }
@@ -173,8 +155,8 @@ void wrap_journal(const FillSite& site) {
                                                                   : long_link + RunNames::longest;
   const std::uint64_t wanted = journal_size(site) / logged * 5 / 4;
   for (std::uint64_t made = 0; made < wanted && step.may_go_on(made, wanted);) {
-    const std::uint32_t count = create_batch(site, {RunNames::longest, long_link}, true);
-    if (count == 0) return step.stop_early(system_failure("create a symlink").what());
+    const auto [count, failure] = create_batch(site, {RunNames::longest, long_link}, true);
+    if (count == 0) return step.stop_early(system_failure("create a symlink", failure).what());
     made += count;
     site.scratch.remove_last_batch();
     // Freed blocks can be used again only after a commit.

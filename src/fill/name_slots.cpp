@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <array>
 
 #include "base/errors.hpp"
@@ -17,10 +15,15 @@ constexpr std::size_t slot_overhead = 8;
 
 /// Only its owner can put a directory's times back. Nobody can in one that is append-only, from
 /// which arc's files could never be removed either.
-bool can_leave_as_found(const Descriptor& directory, const struct stat& status) {
-  if (::geteuid() != 0 && ::geteuid() != status.st_uid) return false;
-  const std::array<timespec, 2> times = {status.st_atim, timespec{0, UTIME_OMIT}};
-  return ::futimens(directory.get(), times.data()) == 0 || errno != EPERM;
+bool can_leave_as_found(const os::File& directory, const os::Status& status) {
+  return os::is_ours(status) &&
+         directory.set_times(status.accessed, std::nullopt) != std::errc::operation_not_permitted;
+}
+
+bool is_no_directory_of_the_mount(std::error_code failure) {
+  return failure == std::errc::cross_device_link || failure == std::errc::not_a_directory ||
+         failure == std::errc::too_many_symbolic_link_levels ||
+         failure == std::errc::no_such_file_or_directory;
 }
 
 class SlotWalk {
@@ -34,11 +37,11 @@ class SlotWalk {
       site_.run.show_share(std::nullopt);
       const std::string path = std::move(pending_.back());
       pending_.pop_back();
-      const Descriptor directory = open_below(top_.get(), path);
+      const os::File directory = open_below(top_, path);
       if (directory) {
-        list_subdirectories(directory.get(), path);
+        list_subdirectories(directory, path);
         if (!visit(directory, path)) ++skipped_;
-      } else if (errno != EXDEV && errno != ENOTDIR && errno != ELOOP && errno != ENOENT) {
+      } else if (!is_no_directory_of_the_mount(directory.failure())) {
         ++skipped_;
       }
     }
@@ -49,7 +52,7 @@ class SlotWalk {
   }
 
  private:
-  void list_subdirectories(int directory, const std::string& path) {
+  void list_subdirectories(const os::File& directory, const std::string& path) {
     const auto wanted = [](const std::string& name, bool maybe_directory) {
       return maybe_directory && !RunNames::of_directory(name);
     };
@@ -57,16 +60,17 @@ class SlotWalk {
       pending_.push_back(path.empty() ? name : path + "/" + name);
   }
 
-  bool visit(const Descriptor& directory, const std::string& path) {
-    const struct stat before = directory.status(path);
+  bool visit(const os::File& directory, const std::string& path) {
+    const os::Status before = directory.examine(path);
     if (!can_leave_as_found(directory, before)) return false;
     if (!site_.scratch.announce_visit(path)) return false;
     // The first length finds how much room there is, by making the directory grow.
-    std::uint64_t room = static_cast<std::uint64_t>(before.st_size) + 2 * block_;
+    std::uint64_t room = before.size + 2 * block_;
     for (const std::size_t length : slot_name_lengths) {
       const std::optional<std::uint64_t> count = occupy(directory, path, length, room);
-      if (!remove_visitors(directory.get(), site_.scratch.names())) {
-        throw system_failure("remove arc's empty files from " + path + " on " + site_.space.path());
+      if (const std::error_code failure = remove_visitors(directory, site_.scratch.names())) {
+        throw system_failure("remove arc's empty files from " + path + " on " + site_.space.path(),
+                             failure);
       }
       if (!count) return false;
       if (length == RunNames::shortest) room = *count * slot_size(length);
@@ -80,26 +84,27 @@ class SlotWalk {
   }
 
   /// Creates files until they take `room` bytes or the directory grows, and returns how many.
-  std::optional<std::uint64_t> occupy(const Descriptor& directory, const std::string& path,
+  std::optional<std::uint64_t> occupy(const os::File& directory, const std::string& path,
                                       std::size_t length, std::uint64_t room) {
-    const struct stat before = directory.status(path);
+    const os::Status before = directory.examine(path);
     const std::uint64_t most = std::min<std::uint64_t>(room / slot_size(length), RunNames::count);
     std::uint32_t count = 0;
     while (count < most) {
       site_.run.show_share(std::nullopt);
       {
-        const KeptTimes times(directory.get());
+        const KeptTimes times(directory);
         const std::string name = site_.scratch.names().entry(count++, length);
-        if (site_.space.room() == 0 || !create_file_in(directory.get(), name)) return std::nullopt;
+        if (site_.space.room() == 0 || !os::create_in(directory, name, os::Access::update))
+          return std::nullopt;
       }
-      const struct stat now = directory.status(path);
-      if (now.st_size > before.st_size && now.st_blocks > before.st_blocks) break;
+      const os::Status now = directory.examine(path);
+      if (now.size > before.size && now.stored > before.stored) break;
     }
     return count;
   }
 
   FillSite site_;
-  Descriptor top_;
+  os::File top_;
   std::uint64_t block_ = site_.space.counts().block;
   std::vector<std::string> pending_;
   std::uint64_t skipped_ = 0;

@@ -9,14 +9,6 @@
 
 namespace arc::detail {
 
-/// Whether an errno is a drive's way to say that it cannot read or write a sector.
-inline bool means_bad_sector(int error) {
-#ifdef EREMOTEIO
-  if (error == EREMOTEIO) return true;
-#endif
-  return error == EIO || error == ENODATA || error == EILSEQ || error == ETIMEDOUT;
-}
-
 /// A file or a device that takes one of the run's streams, each byte at its own offset, so that
 /// all of it can be checked later. It keeps out of the page cache.
 class NoiseFile {
@@ -24,17 +16,10 @@ class NoiseFile {
   /// Why writing stopped.
   enum class Stop { done, full, too_big };
 
-  /// What `write_ahead` did.
-  struct Ahead {
-    std::size_t written = 0;
-    int error = 0;
-  };
-
   /// Writing starts at `start`. `space` is null where the room is there already, as on a device.
-  NoiseFile(FillRun& run, Space* space, Descriptor descriptor, std::string name,
-            std::uint64_t start = 0);
+  NoiseFile(FillRun& run, Space* space, os::File file, std::string name, std::uint64_t start = 0);
 
-  int descriptor() const { return descriptor_.get(); }
+  const os::File& file() const { return file_; }
   std::uint64_t stream() const { return stream_; }
   std::uint64_t end() const { return end_; }
   std::uint64_t written() const { return end_ - start_; }
@@ -43,9 +28,9 @@ class NoiseFile {
   Stop pour(std::uint64_t length = Range::to_end);
   /// Writes `length` bytes at the end through `memory`, up to the first refusal. It changes nothing
   /// that files share, so any thread may call it; `accept` must follow.
-  Ahead write_ahead(std::size_t length, MutableBytes memory) const;
+  os::Transfer write_ahead(std::size_t length, MutableBytes memory) const;
   /// False if there was a refusal.
-  bool accept(Ahead ahead);
+  bool accept(os::Transfer ahead);
   /// Makes the file look long to ext4, which gives a short one its blocks from a run that it sets
   /// aside for the processor. The rest of that run would be neither written nor listed as free.
   void look_long();
@@ -76,14 +61,14 @@ class NoiseFile {
   /// Returns what `call` returns, having tried it with direct I/O if `size` bytes at `offset`
   /// allow.
   template <class Call>
-  ssize_t transfer(std::uint64_t offset, std::size_t size, Call call);
+  os::Transfer transfer(std::uint64_t offset, std::size_t size, Call call);
   bool flush_window();
-  bool accept_sync(int error, std::uint64_t synced);
-  void note_refusal(int error);
+  bool accept_sync(std::error_code failure, std::uint64_t synced);
+  void note_refusal(std::error_code failure);
 
   FillRun* run_;
   Space* space_;
-  Descriptor descriptor_;
+  os::File file_;
   std::string name_;
   std::uint64_t stream_;
   std::uint64_t start_;

@@ -3,6 +3,7 @@
 
 #include "base/sizes.hpp"
 #include "fill/steps.hpp"
+#include "os/processors.hpp"
 
 // A reserve is a count, not a place. So give back blocks that are already overwritten, in a shape
 // that the allocator likes less than the blocks it has kept, and take the same amount again.
@@ -80,11 +81,11 @@ void release_set_aside_blocks(const FillSite& site) {
   constexpr std::uint64_t blocks_per_file = 15;
   if (!site.space.is(FilesystemFacts::Kind::ext) || site.space.room() < MiB) return;
   const std::uint64_t block = site.space.counts().block;
-  on_each_processor([&] {
+  os::on_each_processor([&] {
     for (int count = 0; count < files; ++count) {
-      const Descriptor file = site.scratch.nameless_file();
+      const os::File file = site.scratch.nameless_file();
       for (std::uint64_t index = 0; index < blocks_per_file; ++index) {
-        if (!file || allocate_blocks(file.get(), {index * block, block}) != 0) return;
+        if (!file || os::allocate_blocks(file, {index * block, block})) return;
       }
       site.run.show_progress();
     }
@@ -102,9 +103,9 @@ bool leaves_own_blocks_unwritten(const FillSite& site) {
   if (!site.space.is(FilesystemFacts::Kind::ext)) return true;
   // With bigalloc a block takes a whole cluster, and the rest of that stays as it was.
   const std::uint64_t block = site.space.counts().block;
-  const Descriptor file = site.scratch.nameless_file();
-  return file && allocate_blocks(file.get(), {0, block}) == 0 &&
-         static_cast<std::uint64_t>(file.status(site.space.path()).st_blocks) * 512 > block;
+  const os::File file = site.scratch.nameless_file();
+  return file && !os::allocate_blocks(file, {0, block}) &&
+         file.examine(site.space.path()).stored > block;
 }
 
 void move_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverage) {

@@ -1,9 +1,5 @@
 #include "fill/scratch.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <thread>
 
 #include "base/errors.hpp"
@@ -36,62 +32,68 @@ RunNames fresh_names() {
   return RunNames(load_big_endian<std::uint64_t>(token.data()));
 }
 
-std::vector<std::string> owned_names(int directory, const RunNames& names) {
+std::vector<std::string> owned_names(const os::File& directory, const RunNames& names) {
   return names_in(directory, [&](const std::string& name, bool) { return names.owns(name); });
 }
 
 /// A run names only empty files and, in its own directory, symlinks.
-bool remove_if_ours(int directory, const std::string& name, bool or_symlink) {
-  struct stat status {};
-  if (::fstatat(directory, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return errno == ENOENT;
-  const bool ours =
-      S_ISREG(status.st_mode) ? status.st_size == 0 : or_symlink && S_ISLNK(status.st_mode);
-  return ours && ::unlinkat(directory, name.c_str(), 0) == 0;
+std::error_code remove_if_ours(const os::File& directory, const std::string& name,
+                               bool or_symlink) {
+  const os::Status status = os::examine(directory, name);
+  if (status.failure == std::errc::no_such_file_or_directory) return {};
+  if (!status) return status.failure;
+  const bool ours = status.kind == os::FileKind::regular
+                        ? status.size == 0
+                        : or_symlink && status.kind == os::FileKind::symlink;
+  return ours ? os::remove_file(directory, name) : make_error_code(std::errc::file_exists);
 }
 
-void remove_batch(int scratch, const std::string& name, const RunNames& names) {
-  const Descriptor batch = open_below(scratch, name);
+void remove_batch(const os::File& scratch, const std::string& name, const RunNames& names) {
+  const os::File batch = open_below(scratch, name);
   if (!batch) {
     remove_if_ours(scratch, name, true);
     return;
   }
-  for (const std::string& entry : owned_names(batch.get(), names)) {
-    remove_if_ours(batch.get(), entry, true);
+  for (const std::string& entry : owned_names(batch, names)) {
+    remove_if_ours(batch, entry, true);
   }
-  ::unlinkat(scratch, name.c_str(), AT_REMOVEDIR);
+  os::remove_empty_folder(scratch, name);
 }
 
 /// The record is a line with the scratch directory's name, then a path, then a NUL. It stays until
 /// the files that it points to are gone.
-void end_recorded_visit(int scratch, const RunNames& names) {
-  const Descriptor record(
-      ::openat(scratch, visit_record_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+void end_recorded_visit(const os::File& scratch, const RunNames& names) {
+  const os::File record = os::open_in(scratch, visit_record_name, os::Access::read);
   if (!record) return;
-  std::string text(longest_visit_record + 1, '\0');
-  const ssize_t size = ::pread(record.get(), text.data(), longest_visit_record, 0);
+  ByteVector bytes(longest_visit_record);
+  const os::Transfer read = record.read_at(0, bytes);
+  const std::string text(bytes.begin(), bytes.end());
   const std::string heading = names.directory() + "\n";
-  if (size != 0) {
+  if (read.count != 0 || read.failure) {
     if (!text.starts_with(heading)) return;
-    const Descriptor top = open_mount_top(scratch);
-    const Descriptor visited = open_below(top.get(), text.c_str() + heading.size());
-    if (visited && !remove_visitors(visited.get(), names)) return;
+    const os::File top = open_mount_top(scratch);
+    const os::File visited = open_below(top, text.c_str() + heading.size());
+    if (visited && remove_visitors(visited, names)) return;
   }
-  ::unlinkat(scratch, visit_record_name, 0);
+  os::remove_file(scratch, visit_record_name);
 }
 
 /// Whatever is not the run's own stays, and so then does the directory.
-bool remove_scratch(int parent, Descriptor scratch, const RunNames& names) {
-  end_recorded_visit(scratch.get(), names);
-  for (const std::string& name : owned_names(scratch.get(), names)) {
-    remove_batch(scratch.get(), name, names);
+bool remove_scratch(const os::File& parent, os::File scratch, const RunNames& names) {
+  end_recorded_visit(scratch, names);
+  for (const std::string& name : owned_names(scratch, names)) {
+    remove_batch(scratch, name, names);
   }
   // FUSE and NFS hide a deleted file under another name until a moment after it is closed.
   for (int tries = 0; tries < 20; ++tries) {
+    std::error_code failure;
     {
       const KeptTimes times(parent);
-      if (::unlinkat(parent, names.directory().c_str(), AT_REMOVEDIR) == 0) return true;
+      failure = os::remove_empty_folder(parent, names.directory());
     }
-    if (errno != ENOTEMPTY && errno != EEXIST) return errno == ENOENT;
+    if (failure != std::errc::directory_not_empty && failure != std::errc::file_exists) {
+      return !failure || failure == std::errc::no_such_file_or_directory;
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(tries));
   }
   return false;
@@ -138,13 +140,13 @@ bool RunNames::owns(const std::string& name) const {
   return name == entry(index, name.size());
 }
 
-bool remove_visitors(int directory, const RunNames& names) {
-  bool all = true;
+std::error_code remove_visitors(const os::File& directory, const RunNames& names) {
+  std::error_code last;
   for (const std::string& name : owned_names(directory, names)) {
     const KeptTimes times(directory);
-    all = remove_if_ours(directory, name, false) && all;
+    if (const std::error_code failure = remove_if_ours(directory, name, false)) last = failure;
   }
-  return all;
+  return last;
 }
 
 Scratch::Scratch(FillRun& run, Space& space) : run_(run), space_(space), names_(fresh_names()) {}
@@ -161,9 +163,9 @@ void Scratch::remove_dead(FillRun& run, const Space& space) {
     return RunNames::of_directory(name).has_value();
   };
   for (const std::string& name : names_in(space.directory(), is_scratch)) {
-    Descriptor scratch = open_below(space.directory(), name);
+    os::File scratch = open_below(space.directory(), name);
     const std::optional<RunNames> names = RunNames::of_directory(name);
-    if (!names || !scratch || ::flock(scratch.get(), LOCK_EX | LOCK_NB) != 0) continue;
+    if (!names || !scratch || scratch.try_lock()) continue;
     run.begin_step("removing what a killed run left");
     if (!remove_scratch(space.directory(), std::move(scratch), *names)) {
       warn_of_scratch(run, space, *names);
@@ -171,60 +173,64 @@ void Scratch::remove_dead(FillRun& run, const Space& space) {
   }
 }
 
-bool Scratch::prepare() {
+std::error_code Scratch::prepare() {
   for (int tries = 0; !directory_; ++tries) {
     const std::string name = names_.directory();
     {
       const KeptTimes times(space_.directory());
-      if (::mkdirat(space_.directory(), name.c_str(), 0700) != 0) return false;
+      if (const std::error_code failure = os::make_folder(space_.directory(), name)) return failure;
     }
-    Descriptor made = open_below(space_.directory(), name);
+    os::File made = open_below(space_.directory(), name);
     // Where there are no locks, no other run can take this one for dead either.
-    if (made) uninterrupted([&] { return ::flock(made.get(), LOCK_EX); });
+    if (made) made.lock();
     // Before it was locked, another run may have removed it.
-    struct stat named {};
-    if (made && ::fstatat(space_.directory(), name.c_str(), &named, AT_SYMLINK_NOFOLLOW) == 0) {
+    const std::error_code failure =
+        made ? os::examine(space_.directory(), name).failure : made.failure();
+    if (!failure) {
       directory_ = std::move(made);
-    } else if (errno != ENOENT || tries == 3) {
-      return false;
+    } else if (failure != std::errc::no_such_file_or_directory || tries == 3) {
+      return failure;
     }
   }
-  return true;
-}
-
-Descriptor Scratch::nameless_file() {
-  Descriptor file(open_nameless_in(space_.directory()));
-  if (file || errno != EOPNOTSUPP || !prepare()) return file;
-  // FUSE learns late of a close, so the last name may still be there.
-  const std::string name = names_.entry(RunNames::count - 1 - nameless_files_++ % 4096);
-  file = create_file_in(directory_.get(), name);
-  if (!file || ::unlinkat(directory_.get(), name.c_str(), 0) == 0) return file;
-  // FUSE and NFS give an open file another name instead, for which there may be no room.
-  const int error = errno;
-  file = {};
-  ::unlinkat(directory_.get(), name.c_str(), 0);
-  errno = error;
   return {};
 }
 
-Descriptor Scratch::add_batch() {
+os::File Scratch::nameless_file() {
+  os::File file = os::create_nameless(space_.directory());
+  if (file.failure() != std::errc::operation_not_supported) return file;
+  if (const std::error_code failure = prepare()) return os::File(failure);
+  // FUSE learns late of a close, so the last name may still be there.
+  const std::string name = names_.entry(RunNames::count - 1 - nameless_files_++ % 4096);
+  file = os::create_in(directory_, name, os::Access::update);
+  if (!file) return file;
+  // FUSE and NFS give an open file another name instead, for which there may be no room.
+  if (const std::error_code failure = os::remove_file(directory_, name)) {
+    file = os::File(failure);
+    os::remove_file(directory_, name);
+  }
+  return file;
+}
+
+os::File Scratch::add_batch() {
   const std::string name = names_.entry(batches_);
-  if (!prepare() || ::mkdirat(directory_.get(), name.c_str(), 0700) != 0) return {};
+  std::error_code failure = prepare();
+  if (!failure) failure = os::make_folder(directory_, name);
+  if (failure) return os::File(failure);
   ++batches_;
-  return open_below(directory_.get(), name);
+  return open_below(directory_, name);
 }
 
 void Scratch::remove_last_batch() {
-  if (batches_ != 0) remove_batch(directory_.get(), names_.entry(--batches_), names_);
+  if (batches_ != 0) remove_batch(directory_, names_.entry(--batches_), names_);
 }
 
 bool Scratch::announce_visit(const std::string& path) {
-  if (!prepare()) return false;
-  if (!visit_record_) visit_record_ = create_file_in(directory_.get(), visit_record_name);
+  if (prepare()) return false;
+  if (!visit_record_)
+    visit_record_ = os::create_in(directory_, visit_record_name, os::Access::update);
   const std::string text = names_.directory() + "\n" + path + '\0';
   return visit_record_ && text.size() <= longest_visit_record &&
-         ::pwrite(visit_record_.get(), text.data(), text.size(), 0) ==
-             static_cast<ssize_t>(text.size());
+         visit_record_.write_once_at(0, bytes_of(text)).count == text.size();
 }
 
 void Scratch::remove() {

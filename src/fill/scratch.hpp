@@ -41,12 +41,10 @@ class Scratch {
   static void remove_dead(FillRun& run, const Space& space);
 
   const RunNames& names() const { return names_; }
-  /// False, with errno set, if the directory cannot be made.
-  bool prepare();
-  /// A new file that has no name, or has lost it. False, with errno set, on failure.
-  Descriptor nameless_file();
-  /// Makes a subdirectory. False, with errno set, on failure.
-  Descriptor add_batch();
+  /// A new file that has no name, or has lost it.
+  os::File nameless_file();
+  /// Makes a subdirectory.
+  os::File add_batch();
   std::uint32_t batches() const { return batches_; }
   void remove_last_batch();
   /// Records that the run is about to put files in `path`, below the top of the mount.
@@ -55,16 +53,19 @@ class Scratch {
   void remove();
 
  private:
+  /// Makes the directory, unless it is there.
+  std::error_code prepare();
+
   FillRun& run_;
   Space& space_;
   RunNames names_;
-  Descriptor directory_;
-  Descriptor visit_record_;
+  os::File directory_;
+  os::File visit_record_;
   std::uint32_t batches_ = 0;
   std::uint32_t nameless_files_ = 0;
 };
 
-/// Removes a run's empty files from one of the user's directories. False if any is left.
-bool remove_visitors(int directory, const RunNames& names);
+/// Removes a run's empty files from one of the user's directories. Fails if any is left.
+std::error_code remove_visitors(const os::File& directory, const RunNames& names);
 
 }  // namespace arc::detail

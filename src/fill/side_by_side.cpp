@@ -41,7 +41,7 @@ class PouringStages final : public Stages {
  private:
   struct Job {
     Buffer memory;
-    NoiseFile::Ahead ahead;
+    os::Transfer ahead;
   };
 
   /// The jobs under way may not have taken their room yet.
@@ -50,7 +50,7 @@ class PouringStages final : public Stages {
   const Space& space_;
   std::span<NoiseFile> files_;
   std::uint64_t allowance_;
-  std::uint64_t size_limit_ = file_size_limit();
+  std::uint64_t size_limit_ = os::file_size_limit();
   std::vector<Job> jobs_;
   std::atomic<bool> refused_ = false;
   std::atomic<bool> tight_ = room_is_tight();

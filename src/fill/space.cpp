@@ -1,22 +1,17 @@
 #include "fill/space.hpp"
 
-#include <fcntl.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
-
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "fill/directory.hpp"
+#include "os/accounts.hpp"
 
 namespace arc::detail {
 
 Space::Space(FillRun& run, std::string path)
-    : path_(std::move(path)),
-      directory_(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
-      reserve_(run.options.reserve) {
-  if (!directory_) throw system_failure("open " + path_);
+    : path_(std::move(path)), directory_(os::open_folder(path_)), reserve_(run.options.reserve) {
+  if (!directory_) throw system_failure("open " + path_, directory_.failure());
   facts_ = examine_filesystem(directory());
-  if (is(FilesystemFacts::Kind::other) && ntfs_table_size(open_mount_top(directory()).get()) != 0) {
+  if (is(FilesystemFacts::Kind::other) && ntfs_table_size(open_mount_top(directory())) != 0) {
     facts_.kind = FilesystemFacts::Kind::ntfs;
   }
   const DeviceFacts device = examine_device(facts_.device);
@@ -24,8 +19,8 @@ Space::Space(FillRun& run, std::string path)
   run.report.target.flash = device.flash;
   run.report.target.size = counts().free;
 
-  const Descriptor root(::open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!root || same_filesystem(directory(), root.get())) {
+  const os::File root = os::open_folder("/");
+  if (!root || same_filesystem(directory(), root)) {
     run.confirm(run.report.target.path + " is on the root filesystem",
                 "is a disk not mounted? to fill the root filesystem, add FillOptions::confirm");
   }
@@ -33,17 +28,14 @@ Space::Space(FillRun& run, std::string path)
 }
 
 SpaceCounts Space::counts() const {
-  struct statvfs status {};
-  if (::fstatvfs(directory(), &status) != 0) throw system_failure("measure the space in " + path_);
-  const std::uint64_t unit = status.f_frsize;
-  SpaceCounts counts{std::clamp<std::uint64_t>(unit, 512, 64 * KiB), unit * status.f_blocks,
-                     unit * status.f_bfree, unit * status.f_bavail, std::nullopt};
-  if (status.f_files != 0) counts.free_inodes = status.f_favail;
+  SpaceCounts counts = os::count_space(directory_);
+  if (counts.failure) throw system_failure("measure the space in " + path_, counts.failure);
+  counts.block = std::clamp<std::uint64_t>(counts.block, 512, 64 * KiB);
   return counts;
 }
 
 std::uint64_t Space::capacity() const {
-  return std::min(room(), ::geteuid() == 0 ? counts().free : counts().available);
+  return std::min(room(), os::is_superuser() ? counts().free : counts().available);
 }
 
 std::uint64_t Space::counted_room() const {
@@ -60,9 +52,9 @@ std::uint64_t Space::room() const {
 }
 
 void Space::sync() {
-  const int error = sync_filesystem(directory());
+  const std::error_code error = os::sync_filesystem(directory());
   // Each file is synced by itself too, and that tells whose data found no room.
-  if (error != 0 && !means_no_room(error)) throw system_failure("sync " + path_, error);
+  if (error && !os::means_no_room(error)) throw system_failure("sync " + path_, error);
   if (reserve_ == 0) return;
   const std::uint64_t room = counted_room();
   unsynced_room_ = room - room / (256 * MiB) * MiB;  // checksums grow with the data

@@ -3,24 +3,14 @@
 #include <string>
 
 #include "arc/error.hpp"
-#include "fill/platform.hpp"
+#include "fill/device_facts.hpp"
+#include "fill/filesystem.hpp"
 #include "fill/run.hpp"
-#include "os/posix/descriptor.hpp"
+#include "os/disk.hpp"
 
 namespace arc::detail {
 
-inline bool means_no_room(int error) {
-  return error == ENOSPC || error == EDQUOT;
-}
-
-struct SpaceCounts {
-  std::uint64_t block = 0;
-  std::uint64_t total = 0;
-  std::uint64_t free = 0;       ///< with root's reserve
-  std::uint64_t available = 0;  ///< without it
-  /// Unset where the filesystem keeps no count.
-  std::optional<std::uint64_t> free_inodes;
-};
+using os::SpaceCounts;
 
 /// The filesystem that is being filled, through a directory on it.
 class Space {
@@ -29,7 +19,7 @@ class Space {
   Space(FillRun& run, std::string path);
 
   const std::string& path() const { return path_; }
-  int directory() const { return directory_.get(); }
+  const os::File& directory() const { return directory_; }
   const FilesystemFacts& facts() const { return facts_; }
   bool is(FilesystemFacts::Kind kind) const { return facts_.kind == kind; }
 
@@ -48,7 +38,7 @@ class Space {
   std::uint64_t counted_room() const;
 
   std::string path_;
-  Descriptor directory_;
+  os::File directory_;
   FilesystemFacts facts_;
   std::uint64_t reserve_;
   std::uint64_t unsynced_room_ = Range::to_end;

@@ -1,11 +1,8 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/errors.hpp"
 #include "io/disk_writer.hpp"
 #include "io/output.hpp"
-#include "io/platform.hpp"
 #include "io/tape.hpp"
+#include "os/disk.hpp"
 
 namespace arc::detail {
 namespace {
@@ -13,24 +10,25 @@ namespace {
 /// A pipe, a socket, or a device that takes bytes as they come.
 class StreamOutput final : public Upload {
  public:
-  StreamOutput(Descriptor file, std::string name, mode_t type)
-      : file_(std::move(file)), name_(std::move(name)), type_(type) {
-    if (S_ISFIFO(type_)) platform::enlarge_pipe(file_.get());
+  StreamOutput(os::File file, std::string name, os::FileKind kind)
+      : file_(std::move(file)), name_(std::move(name)), kind_(kind) {
+    if (kind_ == os::FileKind::pipe) os::enlarge_pipe(file_);
   }
 
   void write(Bytes bytes) override {
     while (!bytes.empty()) {
       // It may be a tape that does not say so.
-      const std::size_t count =
-          S_ISCHR(type_) ? std::min(bytes.size(), largest_tape_block) : bytes.size();
+      const std::size_t count = kind_ == os::FileKind::character_device
+                                    ? std::min(bytes.size(), largest_tape_block)
+                                    : bytes.size();
       file_.write(bytes.first(count), name_);
-      if (S_ISBLK(type_)) write_back_.add(file_, count);
+      if (kind_ == os::FileKind::disk) write_back_.add(file_, count);
       bytes = bytes.subspan(count);
     }
   }
 
   void commit() override {
-    if (S_ISBLK(type_)) {
+    if (kind_ == os::FileKind::disk) {
       file_.sync(name_);
       write_back_.finish(file_);
     }
@@ -38,15 +36,15 @@ class StreamOutput final : public Upload {
   }
 
  private:
-  Descriptor file_;
+  os::File file_;
   std::string name_;
-  mode_t type_;
+  os::FileKind kind_;
   WriteBack write_back_;
 };
 
 class TapeOutput final : public Upload {
  public:
-  TapeOutput(Descriptor file, std::string name, bool may_pad)
+  TapeOutput(os::File file, std::string name, bool may_pad)
       : file_(std::move(file)), name_(std::move(name)), may_pad_(may_pad) {}
 
   void write(Bytes bytes) override { blocks_.write(bytes); }
@@ -57,7 +55,7 @@ class TapeOutput final : public Upload {
   }
 
  private:
-  Descriptor file_;
+  os::File file_;
   std::string name_;
   bool may_pad_;
   TapeWriter blocks_{[this](Bytes block) { file_.write(block, name_); }};
@@ -66,7 +64,7 @@ class TapeOutput final : public Upload {
 /// A regular file that somebody else has opened, as the shell does for `> FILE`.
 class RedirectedOutput final : public Upload {
  public:
-  RedirectedOutput(Descriptor file, std::string name)
+  RedirectedOutput(os::File file, std::string name)
       : file_(std::move(file)), name_(std::move(name)) {}
   RedirectedOutput(const RedirectedOutput&) = delete;
   RedirectedOutput& operator=(const RedirectedOutput&) = delete;
@@ -88,40 +86,37 @@ class RedirectedOutput final : public Upload {
   }
 
  private:
-  Descriptor file_;
+  os::File file_;
   std::string name_;
   DiskWriter writer_{file_, name_, DiskWriter::Kind::shared};
 };
 
-Descriptor open_for_writing(const std::string& path) {
-  if (path == "-") return Descriptor::duplicate(STDOUT_FILENO);
-  if (const auto inherited = inherited_descriptor(path)) return Descriptor::duplicate(*inherited);
-  // O_EXCL makes Linux refuse a block device that is mounted.
-  struct stat status = {};
-  const bool is_disk = ::stat(path.c_str(), &status) == 0 && S_ISBLK(status.st_mode);
-  const int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | (is_disk ? O_EXCL : 0);
-  return Descriptor(uninterrupted([&] { return ::open(path.c_str(), flags); }));
+os::File open_for_writing(const std::string& path) {
+  if (path == "-") return os::File::inherited(os::standard_output);
+  if (const auto number = os::inherited_number(path)) return os::File::inherited(*number);
+  if (os::examine(path).kind == os::FileKind::disk)
+    return os::File::claim_disk(path, os::Access::write);
+  return os::File::open(path, os::Access::write);
 }
 
 }  // namespace
 
 bool names_inherited_output(const std::string& path) {
-  return path == "-" || inherited_descriptor(path);
+  return path == "-" || os::inherited_number(path);
 }
 
 std::unique_ptr<Upload> open_direct_output(const std::string& name, const std::string& path,
                                            const OutputOptions& options) {
-  Descriptor file = open_for_writing(path);
-  if (!file) throw system_failure("write " + name);
-  if ((::fcntl(file.get(), F_GETFL) & O_ACCMODE) == O_RDONLY) {
-    throw system_failure("write " + name, EBADF);
-  }
-  const mode_t type = file.status(name).st_mode;
-  if (S_ISREG(type)) return std::make_unique<RedirectedOutput>(std::move(file), name);
-  if (S_ISCHR(type) && platform::is_tape(file.get())) {
+  os::File file = open_for_writing(path);
+  if (!file) throw system_failure("write " + name, file.failure());
+  if (!file.allows(os::Access::write)) throw system_failure("write " + name, EBADF);
+  const os::FileKind kind = file.examine(name).kind;
+  if (kind == os::FileKind::regular)
+    return std::make_unique<RedirectedOutput>(std::move(file), name);
+  if (kind == os::FileKind::character_device && os::is_tape(file)) {
     return std::make_unique<TapeOutput>(std::move(file), name, options.may_pad);
   }
-  return std::make_unique<StreamOutput>(std::move(file), name, type);
+  return std::make_unique<StreamOutput>(std::move(file), name, kind);
 }
 
 }  // namespace arc::detail

@@ -1,12 +1,9 @@
 #include "io/disk_reader.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/buffer.hpp"
 #include "base/bytes.hpp"
-#include "io/platform.hpp"
 #include "io/read_ahead.hpp"
+#include "os/disk.hpp"
 
 namespace arc::detail {
 namespace {
@@ -19,52 +16,35 @@ constexpr std::size_t pass_spread = 64 * MiB;
 constexpr std::size_t cache_region = 64 * MiB;
 constexpr std::size_t direct_alignment = 4 * KiB;
 
-std::int64_t read_once_at(int descriptor, std::uint64_t offset, MutableBytes out) {
-  return uninterrupted(
-      [&] { return ::pread(descriptor, out.data(), out.size(), static_cast<off_t>(offset)); });
-}
-
-std::int64_t read_fully_at(int descriptor, std::uint64_t offset, MutableBytes out) {
-  std::size_t done = 0;
-  while (done < out.size()) {
-    const std::int64_t count = read_once_at(descriptor, offset + done, out.subspan(done));
-    if (count < 0) return count;
-    if (count == 0) break;
-    done += static_cast<std::size_t>(count);
-  }
-  return static_cast<std::int64_t>(done);
-}
-
 }  // namespace
 
-DiskReader::DiskReader(const Descriptor& file, const struct stat& status)
+DiskReader::DiskReader(const os::File& file, const os::Status& status)
     : file_(file),
-      size_(status.st_size),
-      has_holes_(S_ISREG(status.st_mode) && status.st_blocks < status.st_size / 512 &&
-                 platform::tells_holes_truly(file.get())),
+      size_(status.size),
+      has_holes_(status.kind == os::FileKind::regular && status.stored / 512 < size_ / 512 &&
+                 os::tells_holes_truly(file)),
       reads_ahead_(size_ > 2 * long_pass &&
-                   (S_ISBLK(status.st_mode) || platform::gains_by_direct_reads(file.get()))) {}
+                   (status.kind == os::FileKind::disk || os::gains_by_direct_reads(file))) {}
 
-std::int64_t DiskReader::read(std::uint64_t offset, MutableBytes out) const {
+os::Transfer DiskReader::read(std::uint64_t offset, MutableBytes out) const {
   const std::shared_ptr<ReadAhead> ahead = reads_ahead_ ? follow({offset, out.size()}) : nullptr;
   std::size_t done = hole_at(offset, out.size());
   std::fill_n(out.data(), done, 0);
   if (ahead) done += ahead->read(offset + done, out.subspan(done), out.size() >= direct_alignment);
   offset += done;
   out = out.subspan(done);
-  if (out.empty()) return static_cast<std::int64_t>(done);
+  if (out.empty()) return {done};
 
   // The cache reads up to megabytes at once, and one bad sector fails them all. A direct read fails
   // only for its own sectors, and does not wear the disk out with tries at its neighbours.
-  std::optional<std::int64_t> count;
-  if (ahead || has_failed_) count = read_around_cache(offset, out);
-  if (!count) count = read_fully_at(file_.get(), offset, out);
-  if (count < 0 && errno == EIO && !ahead && !has_failed_) {
-    count = read_around_cache(offset, out).value_or(-1);
+  std::optional<os::Transfer> rest;
+  if (ahead || has_failed_) rest = read_around_cache(offset, out);
+  if (!rest) rest = file_.read_at(offset, out);
+  if (rest->failure == std::errc::io_error && !ahead && !has_failed_) {
+    rest = read_around_cache(offset, out).value_or(*rest);
     has_failed_ = true;
-    errno = EIO;
   }
-  return *count < 0 ? -1 : *count + static_cast<std::int64_t>(done);
+  return {done + rest->count, rest->failure};
 }
 
 void DiskReader::forget() const {
@@ -89,11 +69,11 @@ std::shared_ptr<ReadAhead> DiskReader::follow(Range range) const {
   const std::uint64_t region = std::min(pass_.reached, size_ - 1) / cache_region;
   if (std::exchange(pass_.region, region) != region) {
     const std::uint64_t start = region * cache_region;
-    pass_.region_is_cached = platform::is_cached(
-        file_.get(), range_between(start, std::min(size_, start + cache_region)), size_);
+    pass_.region_is_cached =
+        os::is_cached(file_, range_between(start, std::min(size_, start + cache_region)), size_);
     if (pass_.region_is_cached) pass_.ahead.reset();
   }
-  if (!pass_.region_is_cached && !pass_.ahead && direct() >= 0) {
+  if (!pass_.region_is_cached && !pass_.ahead && can_read_directly()) {
     pass_.ahead = std::make_shared<ReadAhead>(
         [this](std::uint64_t at, MutableBytes piece) { return fetch_piece(at, piece); });
   }
@@ -104,21 +84,20 @@ std::shared_ptr<ReadAhead> DiskReader::follow(Range range) const {
 // A failure is left for the read that needs those bytes to find.
 std::size_t DiskReader::fetch_piece(std::uint64_t offset, MutableBytes piece) const {
   if (hole_at(offset, piece.size()) == piece.size()) return 0;
-  return at_most(std::max<std::int64_t>(0, read_once_at(direct(), offset, piece)), piece.size());
+  return again_.read_once_at(offset, piece).count;
 }
 
 /// The length of the hole that starts here, as far as it lies inside the file.
 std::size_t DiskReader::hole_at(std::uint64_t offset, std::size_t most) const {
   if (!has_holes_) return 0;
-  direct();
-  const std::int64_t data = platform::find_data(again_.get(), offset);
-  return data < 0 ? 0 : at_most(std::max<std::uint64_t>(data, offset) - offset, most);
+  can_read_directly();  // which opens `again_`
+  return at_most(std::max(os::find_data(again_, offset).value_or(0), offset) - offset, most);
 }
 
 /// As `read`, or nothing if the file cannot be read that way.
-std::optional<std::int64_t> DiskReader::read_around_cache(std::uint64_t offset,
+std::optional<os::Transfer> DiskReader::read_around_cache(std::uint64_t offset,
                                                           MutableBytes out) const {
-  if (direct() < 0) return std::nullopt;
+  if (!can_read_directly()) return std::nullopt;
   Buffer memory;
   std::size_t done = 0;
   while (done < out.size()) {
@@ -126,23 +105,23 @@ std::optional<std::int64_t> DiskReader::read_around_cache(std::uint64_t offset,
     const std::size_t wanted = std::min(out.size() - done, 256 * KiB);
     const MutableBytes sectors = memory.reserve(
         static_cast<std::size_t>(divide_up(skip + wanted, direct_alignment)) * direct_alignment);
-    const std::int64_t count = read_once_at(direct(), offset + done - skip, sectors);
-    if (count < 0) return errno == EIO ? std::optional(count) : std::nullopt;
-    if (std::cmp_less_equal(count, skip)) break;
+    const auto [count, failure] = again_.read_once_at(offset + done - skip, sectors);
+    if (failure == std::errc::io_error) return os::Transfer{done, failure};
+    if (failure) return std::nullopt;
+    if (count <= skip) break;
     const std::size_t got = at_most(count - skip, wanted);
     copy_bytes(sectors.subspan(skip, got), &out[done]);
     done += got;
   }
-  return static_cast<std::int64_t>(done);
+  return os::Transfer{done};
 }
 
-/// A descriptor that reads around the cache, or -1.
-int DiskReader::direct() const {
+bool DiskReader::can_read_directly() const {
   std::call_once(opened_again_, [this] {
-    again_ = Descriptor(platform::open_again(file_.get(), O_RDONLY));
-    is_direct_ = platform::bypass_page_cache(again_.get(), true);
+    again_ = os::open_again(file_, os::Access::read);
+    is_direct_ = os::bypass_page_cache(again_, true);
   });
-  return is_direct_ ? again_.get() : -1;
+  return is_direct_;
 }
 
 }  // namespace arc::detail

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "os/posix/descriptor.hpp"
+#include "os/file.hpp"
 
 namespace arc::detail {
 
@@ -15,10 +15,10 @@ class ReadAhead;
 class DiskReader {
  public:
   /// `file` must outlive it. Its flags and offset are left alone.
-  DiskReader(const Descriptor& file, const struct stat& status);
+  DiskReader(const os::File& file, const os::Status& status);
 
-  /// Fills `out`, and returns less only at the end. Or it returns -1, and sets errno.
-  std::int64_t read(std::uint64_t offset, MutableBytes out) const;
+  /// Fills `out`, and returns less only at the end.
+  os::Transfer read(std::uint64_t offset, MutableBytes out) const;
   /// Drops what was read ahead, since the file has been written.
   void forget() const;
 
@@ -36,15 +36,15 @@ class DiskReader {
   std::shared_ptr<ReadAhead> follow(Range range) const;
   std::size_t fetch_piece(std::uint64_t offset, MutableBytes piece) const;
   std::size_t hole_at(std::uint64_t offset, std::size_t most) const;
-  std::optional<std::int64_t> read_around_cache(std::uint64_t offset, MutableBytes out) const;
-  int direct() const;
+  std::optional<os::Transfer> read_around_cache(std::uint64_t offset, MutableBytes out) const;
+  bool can_read_directly() const;
 
-  const Descriptor& file_;
+  const os::File& file_;
   std::uint64_t size_;  ///< when it was opened
   bool has_holes_;
   bool reads_ahead_;
   mutable std::once_flag opened_again_;
-  mutable Descriptor again_;  ///< with flags and an offset of its own
+  mutable os::File again_;  ///< with flags and an offset of its own
   mutable bool is_direct_ = false;
   mutable std::atomic<bool> has_failed_ = false;
   mutable std::mutex mutex_;

@@ -1,12 +1,8 @@
 #include "io/disk_writer.hpp"
 
-#include <fcntl.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
-
 #include "base/bytes.hpp"
 #include "base/errors.hpp"
-#include "io/platform.hpp"
+#include "os/disk.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -53,10 +49,6 @@ void for_each_run(std::uint64_t offset, Bytes bytes, Visit visit) {
   if (!bytes.empty()) visit(offset + begin, bytes.subspan(begin), in_zeros);
 }
 
-bool resize_file(const Descriptor& file, std::uint64_t size) {
-  return uninterrupted([&] { return ::ftruncate(file.get(), static_cast<off_t>(size)); }) == 0;
-}
-
 }  // namespace
 
 void DiskWriter::write(Bytes bytes) {
@@ -65,7 +57,7 @@ void DiskWriter::write(Bytes bytes) {
 }
 
 void DiskWriter::begin() {
-  appends_ = (::fcntl(file_.get(), F_GETFL) & O_APPEND) != 0;
+  appends_ = file_.appends();
   offset_ = next_offset();
   direct_from_ = divide_up(offset_ + cached_start, piece_size) * piece_size;
 }
@@ -81,11 +73,9 @@ Bytes DiskWriter::write_through_cache(Bytes bytes) {
 }
 
 void DiskWriter::go_direct() {
-  if (file_size_limit() != Range::to_end || !platform::gains_by_direct_writes(file_.get())) return;
-  if (kind_ == Kind::shared) {
-    direct_ = Descriptor(platform::open_again(file_.get(), O_WRONLY | (appends_ ? O_APPEND : 0)));
-  }
-  if (platform::bypass_page_cache((kind_ == Kind::shared ? direct_ : file_).get(), true)) {
+  if (os::file_size_limit() != Range::to_end || !os::gains_by_direct_writes(file_)) return;
+  if (kind_ == Kind::shared) direct_ = os::open_again(file_, os::Access::write);
+  if (os::bypass_page_cache(kind_ == Kind::shared ? direct_ : file_, true)) {
     ring_.emplace(pieces);
     extended_to_ = offset_;
   }
@@ -96,7 +86,7 @@ Bytes DiskWriter::gather(Bytes bytes) {
   if (const auto& writing = writes_[number % pieces]; writing.valid()) writing.get();
   // Whoever writes until the disk is full is told by the very write that does not fit.
   if (kind_ == Kind::shared && offset_ % piece_size == 0 &&
-      free_space() < 2 * pieces * piece_size) {
+      os::count_space(file_).available < 2 * pieces * piece_size) {
     flush();
     return bytes;
   }
@@ -129,23 +119,18 @@ void DiskWriter::send_piece(std::uint64_t number) {
 void DiskWriter::extend_ahead() {
   const Range more{extended_to_, std::min<std::uint64_t>(extended_to_, 256 * MiB)};
   extended_to_ = end_of(more);
-  if (has_holes_ || free_space() <= 4 * more.length) {
-    resize_file(file_, extended_to_);
+  if (has_holes_ || os::count_space(file_).available <= 4 * more.length) {
+    file_.resize(extended_to_);
   } else {
-    platform::extend_file(file_.get(), more);
+    os::extend_with_blocks(file_, more);
   }
-}
-
-std::uint64_t DiskWriter::free_space() const {
-  struct statvfs disk = {};
-  return ::fstatvfs(file_.get(), &disk) == 0 ? std::uint64_t{disk.f_bavail} * disk.f_frsize : 0;
 }
 
 void DiskWriter::put_at(std::uint64_t offset, Bytes bytes) {
   for_each_run(offset, bytes, [&](std::uint64_t at, Bytes run, bool zeros) {
     if (!zeros) return file_.write_at(at, run, name_);
     has_holes_ = true;
-    platform::punch_hole(file_.get(), {at, run.size()});  // which frees what was taken ahead
+    os::punch_hole(file_, {at, run.size()});  // which frees what was taken ahead
   });
 }
 
@@ -164,24 +149,23 @@ void DiskWriter::put_next(std::uint64_t offset, Bytes bytes, bool direct) {
 bool DiskWriter::skip_zeros(std::size_t count) const {
   if (appends_) return false;
   const std::uint64_t at = next_offset();
-  const auto size = static_cast<std::uint64_t>(file_.status(name_).st_size);
-  if (at < size || !resize_file(file_, at + count)) return false;
+  if (at < file_.examine(name_).size || file_.resize(at + count)) return false;
   // XFS sets blocks aside past the end of a growing file.
-  platform::punch_hole(file_.get(), {at, count});
-  return ::lseek(file_.get(), static_cast<off_t>(at + count), SEEK_SET) >= 0;
+  os::punch_hole(file_, {at, count});
+  return !file_.seek(at + count);
 }
 
 /// Returns what is left.
 Bytes DiskWriter::write_directly(Bytes bytes) const {
-  const auto at = static_cast<off_t>(next_offset());
-  const ssize_t count = ::pwrite(direct_.get(), bytes.data(), bytes.size(), at);
-  if (count <= 0) return bytes;
-  if (::lseek(file_.get(), at + count, SEEK_SET) < 0) throw system_failure("write " + name_);
+  const std::uint64_t at = next_offset();
+  const std::size_t count = direct_.write_once_at(at, bytes).count;
+  if (count == 0) return bytes;
+  if (const auto failure = file_.seek(at + count)) throw system_failure("write " + name_, failure);
   return bytes.subspan(count);
 }
 
 std::uint64_t DiskWriter::next_offset() const {
-  return std::max<off_t>(0, ::lseek(file_.get(), 0, appends_ ? SEEK_END : SEEK_CUR));
+  return (appends_ ? file_.seek_to_end() : file_.position()).value_or(0);
 }
 
 void DiskWriter::flush() {
@@ -194,11 +178,12 @@ void DiskWriter::flush() {
   offset_ -= rest.size();  // so that after a failure nothing is written twice
   if (kind_ == Kind::shared) {
     put_next(offset_, rest, false);
-  } else if (platform::bypass_page_cache(file_.get(), false) && resize_file(file_, end) &&
-             ::lseek(file_.get(), 0, SEEK_END) >= 0) {
-    put_at(offset_, rest);
   } else {
-    throw system_failure("write " + name_);
+    std::error_code failure = make_error_code(std::errc::io_error);
+    if (os::bypass_page_cache(file_, false)) failure = file_.resize(end);
+    if (!failure) failure = file_.seek(end);
+    if (failure) throw system_failure("write " + name_, failure);
+    put_at(offset_, rest);
   }
   offset_ = end;
   ring_.reset();

@@ -17,13 +17,13 @@ class DiskWriter {
   enum class Kind {
     /// New, and seen by nobody until it is whole. Its pieces are written side by side.
     unseen,
-    /// An inherited descriptor. Its flags are left alone, and at every moment the file and the
+    /// An inherited file. Its flags are left alone, and at every moment the file and the
     /// offset are what plain writes of some prefix would have left.
     shared,
   };
 
   /// `file` and `name` must outlive it.
-  DiskWriter(const Descriptor& file, const std::string& name, Kind kind)
+  DiskWriter(const os::File& file, const std::string& name, Kind kind)
       : file_(file), name_(name), kind_(kind) {}
 
   /// A piece that fails shows only in a later call, and then `flush` fails too.
@@ -44,7 +44,6 @@ class DiskWriter {
   Bytes gather(Bytes bytes);
   void send_piece(std::uint64_t number);
   void extend_ahead();
-  std::uint64_t free_space() const;
 
   void put_at(std::uint64_t offset, Bytes bytes);
   void put_next(std::uint64_t offset, Bytes bytes, bool direct);
@@ -52,7 +51,7 @@ class DiskWriter {
   Bytes write_directly(Bytes bytes) const;
   std::uint64_t next_offset() const;
 
-  const Descriptor& file_;
+  const os::File& file_;
   const std::string& name_;
   Kind kind_;
   bool begun_ = false;
@@ -62,7 +61,7 @@ class DiskWriter {
   std::uint64_t extended_to_ = 0;
   std::atomic<bool> has_holes_ = false;
   WriteBack write_back_;
-  Descriptor direct_;              ///< a shared file, opened again
+  os::File direct_;                ///< a shared file, opened again
   std::optional<PieceRing> ring_;  ///< while writes are direct
   /// Each keeps its failure. They are destroyed before the memory, and that waits for them.
   std::array<std::shared_future<void>, pieces> writes_;

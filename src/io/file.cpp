@@ -1,49 +1,39 @@
 #include "io/file.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
 #include <limits>
 #include <mutex>
 
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
-#include "os/posix/descriptor.hpp"
 #include "io/disk_reader.hpp"
-#include "io/platform.hpp"
-#include "io/unseekable.hpp"
+#include "io/tape.hpp"
+#include "os/disk.hpp"
 
 namespace arc::detail {
 namespace {
 
-constexpr std::uint64_t largest_file_offset = std::numeric_limits<off_t>::max();
+constexpr std::uint64_t largest_file_offset = std::numeric_limits<std::int64_t>::max();
 
-Descriptor open_existing(const std::string& path, File::Access access) {
-  if (path == "-") return Descriptor::duplicate(STDIN_FILENO);
-  const bool update = access == File::Access::update;
-  if (const auto inherited = inherited_descriptor(path); inherited && !update) {
-    return Descriptor::duplicate(*inherited);
-  }
-  const int flags = (update ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NOCTTY;
-  return Descriptor(uninterrupted([&] { return ::open(path.c_str(), flags); }));
+os::File open_existing(const std::string& path, File::Access access) {
+  if (path == "-") return os::File::inherited(os::standard_input);
+  if (access == File::Access::update) return os::File::open(path, os::Access::update);
+  const std::optional<int> number = os::inherited_number(path);
+  return number ? os::File::inherited(*number) : os::File::open(path, os::Access::read);
 }
 
 /// Files in /proc and /sys pass for regular, but do not end where their size says.
-bool has_true_size(int descriptor, const struct stat& status) {
-  if (status.st_blocks > 0) return true;
-  std::array<char, 2> probe{};
-  const off_t last_bytes = status.st_size > 0 ? 1 : 0;
-  return uninterrupted([&] {
-           return ::pread(descriptor, probe.data(), probe.size(), status.st_size - last_bytes);
-         }) == last_bytes;
+bool has_true_size(const os::File& file, const os::Status& status) {
+  if (status.stored > 0) return true;
+  std::array<std::uint8_t, 2> probe{};
+  const std::size_t last_bytes = status.size > 0 ? 1 : 0;
+  const os::Transfer read = file.read_once_at(status.size - last_bytes, probe);
+  return !read.failure && read.count == last_bytes;
 }
 
-bool same_storage(const struct stat& own, const struct stat& other) {
-  if (S_ISBLK(own.st_mode)) return S_ISBLK(other.st_mode) && other.st_rdev == own.st_rdev;
-  return S_ISREG(own.st_mode) && same_inode(own, other);
+bool same_storage(const os::Status& own, const os::Status& other) {
+  return (own.kind == os::FileKind::disk || own.kind == os::FileKind::regular) &&
+         own.is_same_file(other);
 }
 
 }  // namespace
@@ -75,32 +65,31 @@ class File::Input final : public RandomAccess {
 };
 
 struct File::State {
-  State(File& file, Descriptor opened, std::string shown_name)
-      : descriptor(std::move(opened)), input(file) {
-    const int failure = errno;
-    name = std::move(shown_name);
-    if (!descriptor) throw system_failure("open " + name, failure);
-    status = descriptor.status(name);
-    if (S_ISDIR(status.st_mode)) {
+  State(File& owner, os::File opened, std::string shown_name)
+      : file(std::move(opened)), name(std::move(shown_name)), input(owner) {
+    if (!file) throw system_failure("open " + name, file.failure());
+    status = file.examine(name);
+    if (is(os::FileKind::folder)) {
       throw system_failure("read " + name, EISDIR, "name a file, or pipe the directory from tar");
     }
-    const int number = descriptor.get();
-    if ((::fcntl(number, F_GETFL) & O_ACCMODE) == O_WRONLY) {
-      throw system_failure("read " + name, EBADF);
-    }
-    const off_t start = ::lseek(number, 0, SEEK_CUR);
-    if (start >= 0 && S_ISBLK(status.st_mode)) {
-      status.st_size = ::lseek(number, 0, SEEK_END);
-      if (status.st_size < 0 || ::lseek(number, start, SEEK_SET) < 0) {
-        throw system_failure("find the size of " + name);
+    if (!file.allows(os::Access::read)) throw system_failure("read " + name, EBADF);
+    const std::optional<std::uint64_t> start = file.position();
+    if (start && is(os::FileKind::disk)) {
+      const std::optional<std::uint64_t> end = file.seek_to_end();
+      if (!end || file.seek(*start)) throw system_failure("find the size of " + name, ESPIPE);
+      status.size = *end;
+    } else if (!start || !is(os::FileKind::regular) || !has_true_size(file, status)) {
+      stream = file.as_stream(name);
+      if (is(os::FileKind::character_device) && !file.is_terminal()) {
+        blocks.emplace([this](MutableBytes room) { return stream->read(room); });
       }
-    } else if (start < 0 || !S_ISREG(status.st_mode) || !has_true_size(number, status)) {
-      stream.emplace(number, status.st_mode, name);
       return;
     }
-    origin = start;
-    disk.emplace(descriptor, status);
+    origin = *start;
+    disk.emplace(file, status);
   }
+
+  bool is(os::FileKind kind) const { return status.kind == kind; }
 
   /// The bytes that an offset of the system can address.
   std::uint64_t room_after(std::uint64_t offset) const {
@@ -111,10 +100,11 @@ struct File::State {
     if (stream) throw system_failure("seek in " + name, ESPIPE);
   }
 
-  Descriptor descriptor;
+  os::File file;
   std::string name;
-  struct stat status = {};
-  std::optional<UnseekableReader> stream;
+  os::Status status;
+  std::unique_ptr<Source> stream;
+  std::optional<TapeReader> blocks;  ///< between a device's stream and its reader
   std::optional<DiskReader> disk;
   Input input;
   std::uint64_t origin = 0;
@@ -123,7 +113,7 @@ struct File::State {
 
 File::Input::Stamp File::Input::stamp() const {
   if (!file_.is_device()) return {file_.modified(), file_.size()};
-  return {platform::changed_sectors(file_.state_->descriptor.get()), file_.size()};
+  return {os::changed_sectors(file_.state_->file), file_.size()};
 }
 
 File::File(const std::string& path, Access access) {
@@ -131,15 +121,12 @@ File::File(const std::string& path, Access access) {
   state_ = std::make_unique<State>(*this, open_existing(path, access), std::move(name));
 }
 
-File::File(int descriptor, std::string name)
-    : state_(std::make_unique<State>(*this, Descriptor::duplicate(descriptor), std::move(name))) {}
+File::File(int number, std::string name)
+    : state_(std::make_unique<State>(*this, os::File::inherited(number), std::move(name))) {}
 
 File::~File() {
-  // Whoever shares the descriptor goes on from where the reading stopped.
-  if (seekable() && state_->position > 0) {
-    ::lseek(state_->descriptor.get(), static_cast<off_t>(state_->origin + state_->position),
-            SEEK_SET);
-  }
+  // Whoever shares the position goes on from where the reading stopped.
+  if (seekable() && state_->position > 0) state_->file.seek(state_->origin + state_->position);
 }
 
 const std::string& File::name() const {
@@ -151,23 +138,24 @@ bool File::seekable() const {
 }
 
 bool File::is_device() const {
-  return S_ISBLK(state_->status.st_mode) || S_ISCHR(state_->status.st_mode);
+  return state_->is(os::FileKind::disk) || state_->is(os::FileKind::character_device);
 }
 
 bool File::is_writable_disk() const {
-  return S_ISBLK(state_->status.st_mode) && !platform::is_read_only_disk(state_->descriptor.get());
+  return state_->is(os::FileKind::disk) && !os::is_read_only_disk(state_->file);
 }
 
 std::size_t File::read(MutableBytes out) {
-  auto& stream = state_->stream;
-  const std::size_t count =
-      stream ? stream->read(out) : state_->input.read_at(state_->position, out);
+  State& state = *state_;
+  const std::size_t count = !state.stream ? state.input.read_at(state.position, out)
+                            : state.blocks && !out.empty() ? state.blocks->read(out)
+                                                           : state.stream->read(out);
   state_->position += count;
   return count;
 }
 
 void File::pass_bad_blocks() {
-  if (auto& stream = state_->stream) stream->pass_bad_blocks();
+  if (auto& blocks = state_->blocks) blocks->pass_bad_blocks();
 }
 
 void File::cancel() noexcept {
@@ -190,28 +178,26 @@ void File::skip(std::uint64_t count) {
 std::size_t File::read_at(std::uint64_t offset, MutableBytes out) const {
   state_->require_seeking();
   out = out.first(at_most(state_->room_after(offset), out.size()));
-  const std::int64_t count = state_->disk->read(state_->origin + offset, out);
-  if (count >= 0) return static_cast<std::size_t>(count);
-  const int failure = errno;
+  const auto [count, failure] = state_->disk->read(state_->origin + offset, out);
+  if (!failure) return count;
   throw system_failure("read " + name() + " at byte " + std::to_string(offset), failure);
 }
 
 std::uint64_t File::size() const {
   state_->require_seeking();
-  const bool device = S_ISBLK(state_->status.st_mode);
-  const std::uint64_t end = (device ? state_->status : state_->descriptor.status(name())).st_size;
+  const bool device = state_->is(os::FileKind::disk);
+  const std::uint64_t end = (device ? state_->status : state_->file.examine(name())).size;
   return end - std::min(end, state_->origin);
 }
 
 std::uint64_t File::modified() const {
-  if (!S_ISREG(state_->status.st_mode)) return 0;
-  const timespec time = state_->descriptor.status(name()).st_mtim;
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+  if (!state_->is(os::FileKind::regular)) return 0;
+  const os::Time time = state_->file.examine(name()).modified;
+  return static_cast<std::uint64_t>(time.seconds) * 1'000'000'000 + time.nanoseconds;
 }
 
 bool File::is(const std::string& path) const {
-  struct stat other = {};
-  return ::stat(path.c_str(), &other) == 0 && same_storage(state_->status, other);
+  return same_storage(state_->status, os::examine(path));
 }
 
 bool File::is(const File& other) const {
@@ -221,7 +207,7 @@ bool File::is(const File& other) const {
 
 void File::write_at(std::uint64_t offset, Bytes bytes) {
   state_->require_seeking();
-  state_->descriptor.write_at(state_->origin + offset, bytes, name());
+  state_->file.write_at(state_->origin + offset, bytes, name());
   forget_read_ahead();
 }
 
@@ -230,25 +216,22 @@ void File::forget_read_ahead() const {
 }
 
 void File::truncate(std::uint64_t size) {
-  const auto end = static_cast<off_t>(state_->origin + size);
-  if (uninterrupted([&] { return ::ftruncate(state_->descriptor.get(), end); }) != 0) {
-    throw system_failure("write " + name());
-  }
+  const std::error_code failure = state_->file.resize(state_->origin + size);
+  if (failure) throw system_failure("write " + name(), failure);
 }
 
 void File::restore_modified() {
-  if (is_device()) return;
-  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, state_->status.st_mtim}};
-  ::futimens(state_->descriptor.get(), times.data());
+  if (!is_device()) state_->file.set_times(std::nullopt, state_->status.modified);
 }
 
 void File::sync() {
-  state_->descriptor.sync(name());
+  state_->file.sync(name());
 }
 
 void File::lock() {
-  if (::flock(state_->descriptor.get(), LOCK_EX | LOCK_NB) == 0) return;
-  if (errno != EWOULDBLOCK) throw system_failure("lock " + name());
+  const std::error_code failure = state_->file.try_lock();
+  if (!failure) return;
+  if (failure != std::errc::operation_would_block) throw system_failure("lock " + name(), failure);
   throw Error(Code::io, "another process is changing " + name(), "try again when it has finished",
               {}, EWOULDBLOCK);
 }

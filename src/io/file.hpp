@@ -8,15 +8,16 @@
 
 namespace arc::detail {
 
-/// An open descriptor. Offsets count from where it stood when it was opened or adopted.
+/// A file, a device or a pipe that is read. Offsets count from where it stood when it was opened or
+/// adopted.
 class File final : public Source, public RandomSource {
  public:
   enum class Access { read, update };
 
   /// "-" is standard input. A directory is an error.
   explicit File(const std::string& path, Access access = Access::read);
-  /// Uses a duplicate of `descriptor`.
-  File(int descriptor, std::string name);
+  /// Uses a copy of the file that the process has open under `number`.
+  File(int number, std::string name);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File() override;

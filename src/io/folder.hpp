@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
-#include <string>
+#include "os/unfinished.hpp"
 
-// Work on the names in a folder. An empty `folder` is the current one.
+// Work on the names in a folder. A `folder` has its last slash, or is empty for the current one.
 namespace arc::detail {
 
 /// Gives a file another name in its folder, in place of what has that name, and syncs the folder.
@@ -16,14 +15,17 @@ class LockFile {
   enum class Outcome { held, taken, impossible };
 
   /// Does not wait. `leaf` has less than 64 bytes.
-  LockFile(const std::string& folder, const std::string& leaf);
+  LockFile(const std::string& folder, std::string leaf);
   ~LockFile();
 
-  Outcome outcome() const;
+  Outcome outcome() const { return outcome_; }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  os::File folder_;
+  std::string leaf_;
+  os::File file_;
+  std::optional<os::Unfinished> unfinished_;
+  Outcome outcome_ = Outcome::impossible;
 };
 
 }  // namespace arc::detail

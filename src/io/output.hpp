@@ -28,7 +28,7 @@ std::unique_ptr<Upload> create_atomic_output(const std::string& name, AtomicPlac
 
 /// Whether `path` is "-", or a name such as /dev/stdout or /dev/fd/3.
 bool names_inherited_output(const std::string& path);
-/// Such a descriptor, a device or a FIFO, none of which can be replaced in one step.
+/// Such an output, a device or a FIFO, none of which can be replaced in one step.
 std::unique_ptr<Upload> open_direct_output(const std::string& name, const std::string& path,
                                            const OutputOptions& options);
 

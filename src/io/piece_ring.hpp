@@ -1,8 +1,13 @@
 #pragma once
 
 #include "base/sizes.hpp"
+#include "os/memory.hpp"
 
 namespace arc::detail {
+
+inline std::size_t padding_to(const void* address, std::size_t alignment) {
+  return -reinterpret_cast<std::uintptr_t>(address) % alignment;
+}
 
 /// Memory for the pieces of a file that are on their way to or from the disk, around the page
 /// cache. A piece is one huge page, so that it reaches the disk as one request.
@@ -10,10 +15,11 @@ class PieceRing {
  public:
   static constexpr std::size_t piece_size = 2 * MiB;
 
-  explicit PieceRing(std::size_t pieces);
-  PieceRing(const PieceRing&) = delete;
-  PieceRing& operator=(const PieceRing&) = delete;
-  ~PieceRing();
+  // Not from the heap, which would keep the rings of a set's finished files.
+  explicit PieceRing(std::size_t pieces)
+      : memory_(os::allocate_huge_pages((pieces + 1) * piece_size)),
+        pieces_(static_cast<std::uint8_t*>(memory_.get()) + padding_to(memory_.get(), piece_size),
+                pieces * piece_size) {}
 
   /// The place of the file's piece with this number.
   MutableBytes operator[](std::uint64_t number) const {
@@ -22,12 +28,8 @@ class PieceRing {
   }
 
  private:
-  MutableBytes mapped_;
+  std::shared_ptr<void> memory_;
   MutableBytes pieces_;
 };
-
-inline std::size_t padding_to(const std::uint8_t* address, std::size_t alignment) {
-  return -reinterpret_cast<std::uintptr_t>(address) % alignment;
-}
 
 }  // namespace arc::detail

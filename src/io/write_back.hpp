@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/posix/descriptor.hpp"
+#include "os/file.hpp"
 
 namespace arc::detail {
 
@@ -8,10 +8,10 @@ namespace arc::detail {
 /// made, so that the last sync is short, and drops from the cache what has reached the disk.
 class WriteBack {
  public:
-  /// Call it after each write at the descriptor's own offset.
-  void add(const Descriptor& file, std::size_t count);
+  /// Call it after each write at the file's own position.
+  void add(const os::File& file, std::size_t count);
   /// Call it after the last sync.
-  void finish(const Descriptor& file) const;
+  void finish(const os::File& file) const;
 
  private:
   std::uint64_t unstarted_ = 0;

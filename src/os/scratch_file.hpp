@@ -1,8 +1,6 @@
 #pragma once
 
-#include <memory>
-
-#include "arc/io.hpp"
+#include "os/file.hpp"
 
 namespace arc::os {
 
@@ -11,15 +9,13 @@ class ScratchFile final : public Sink, public RandomSource {
  public:
   /// Makes it in $TMPDIR, or in /tmp.
   ScratchFile();
-  ~ScratchFile() override;
 
   void write(Bytes bytes) override;
   std::size_t read_at(std::uint64_t offset, MutableBytes out) const override;
   std::uint64_t size() const override { return size_; }
 
  private:
-  struct Handle;
-  std::unique_ptr<Handle> handle_;
+  File file_;
   std::uint64_t size_ = 0;
 };
 

@@ -9,10 +9,10 @@ namespace arc::os {
 
 /// Whether there is a terminal to ask on, whatever the standard streams are. Do not call it during
 /// a `TerminalTurn`.
-ARC_API bool has_terminal();
+bool has_terminal();
 
 /// One line typed at the terminal, in answer to `question`. One at a time, and only in the command.
-class ARC_API TypedLine final : public Source {
+class TypedLine final : public Source {
  public:
   enum class Echo { on, off };
 

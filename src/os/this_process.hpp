@@ -4,26 +4,25 @@
 #include <vector>
 
 #include "arc/error.hpp"
-#include "arc/export.hpp"
 
 // What is exported here changes the whole process. It is for the command, never for the library.
 namespace arc::os {
 
 /// "NAME=VALUE" for each variable, until the environment changes.
 std::vector<std::string_view> environment();
-ARC_API void remove_variable(const char* name);
+void remove_variable(const char* name);
 
 /// Call first. Forbids core dumps, and plugs closed standard streams. A request to stop then
 /// abandons unfinished work and restores the terminal.
-ARC_API void prepare_process();
+void prepare_process();
 
 /// If `error` only means that the reader of standard output has left, as `head` does, ends quietly,
 /// in the way that the system's own tools do. Otherwise returns.
-ARC_API void end_if_reader_left(const Error& error);
+void end_if_reader_left(const Error& error);
 
 /// Holds back requests to stop for as long as it lives, and then obeys. A second request of the
 /// same kind stops the process at once. One at a time.
-class ARC_API GentleStop {
+class GentleStop {
  public:
   GentleStop();
   GentleStop(const GentleStop&) = delete;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "arc/error.hpp"
-#include "arc/io.hpp"
+#include "os/file.hpp"
 
 // Builds a tree of files, relative to open folders. A `name` is one part of a path, and a symlink
 // of that name is never followed. Several threads may use one `Folder`, except for `names`.
@@ -20,13 +20,6 @@ class TreeError final : public Error {
   explicit TreeError(const Error& error) : Error(error) {}
 };
 
-struct FileId {
-  std::uint64_t device = 0;
-  std::uint64_t number = 0;
-
-  auto operator<=>(const FileId&) const = default;
-};
-
 enum class EntryKind { folder, symlink, other };
 
 struct EntryStatus {
@@ -36,11 +29,6 @@ struct EntryStatus {
 };
 
 enum class SpecialKind { fifo, character_device, block_device };
-
-struct Time {
-  std::int64_t seconds = 0;
-  std::uint32_t nanoseconds = 0;
-};
 
 /// An entry of a POSIX ACL. A list of them is sorted.
 struct AclEntry {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "arc/export.hpp"
-
 namespace arc::os {
 
 struct UnfinishedEntry;
@@ -17,7 +15,7 @@ class Abandonable {
 };
 
 /// For as long as it lives, `abandon_unfinished_work` knows of the work.
-class ARC_API UnfinishedWork {
+class UnfinishedWork {
  public:
   explicit UnfinishedWork(Abandonable& work);
   UnfinishedWork(const UnfinishedWork&) = delete;

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <vector>
 
-#include "io/processors.hpp"
-#include "pipeline/crew.hpp"
+#include "os/processors.hpp"
+#include "pipeline/thread_pool.hpp"
 
 namespace arc::detail {
 namespace {
@@ -129,18 +129,14 @@ class Team {
 
 }  // namespace
 
-unsigned team_size([[maybe_unused]] unsigned wanted) {
-#ifdef _OPENMP
+unsigned team_size(unsigned wanted) {
   constexpr unsigned most_threads = 256;
-  return std::min(wanted != 0 ? wanted : usable_processors(), most_threads);
-#else
-  return 1;
-#endif
+  return std::min(wanted != 0 ? wanted : os::usable_processors(), most_threads);
 }
 
 void run_pipeline(Stages& stages, unsigned threads) {
   Team team(stages, slot_count(threads));
-  run_with_crew(threads, [&team] { team.serve(); });
+  run_on_threads(threads, [&team] { team.serve(); });
   team.rethrow_failure();
 }
 

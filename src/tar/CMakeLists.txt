@@ -1,14 +1,6 @@
 # A part of the command, and not of the library, which it uses like any other program.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(arc_tar STATIC ${sources})
-# A shared library does not export these.
-if(BUILD_SHARED_LIBS)
-  file(GLOB system_calls CONFIGURE_DEPENDS
-    ../os/*/tree*.cpp ../os/*/accounts.cpp ../os/*/wildcards.cpp ../os/*/scratch_file.cpp
-    ../base/errors.cpp)
-  set_source_files_properties(${system_calls} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_sources(arc_tar PRIVATE ${system_calls})
-endif()
 target_include_directories(arc_tar
   PUBLIC ${PROJECT_SOURCE_DIR}/include .. PRIVATE ${ARC_LIBARCHIVE_INCLUDE_DIRS})
 target_compile_definitions(arc_tar PRIVATE ${ARC_DEFINITIONS})

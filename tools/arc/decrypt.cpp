@@ -1,9 +1,9 @@
 #include "arc/reader.hpp"
 #include "command.hpp"
-#include "io/descriptors.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
+#include "os/standard_streams.hpp"
 #include "other_commands.hpp"
 #include "plaintext_output.hpp"
 #include "progress.hpp"
@@ -76,7 +76,7 @@ void run_decrypt(const Arguments& given) {
   }
   // It is no fault, so it is said only to a person.
   const bool is_short = report.bytes_written < (is_endless(range) ? 1 : range.length);
-  if (given_range && is_short && is_terminal(standard_error)) {
+  if (given_range && is_short && os::is_terminal(os::standard_error)) {
     say_note(concat("the plaintext ends before the range does, so the output has ",
                     counted(report.bytes_written, "byte")));
   }

@@ -3,10 +3,10 @@
 #include "arc/writer.hpp"
 #include "command.hpp"
 #include "destination.hpp"
-#include "io/descriptors.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
+#include "os/standard_streams.hpp"
 #include "other_commands.hpp"
 #include "progress.hpp"
 #include "receipt.hpp"
@@ -86,7 +86,7 @@ void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   const Keys keys = keys_to_lock_with(arguments, job.keys, job.options);
   if (!input) {
     input = std::make_unique<CommandOutput>(arguments.operands, producer_options);
-  } else if (input_name == "-" && is_terminal(standard_input)) {
+  } else if (input_name == "-" && os::is_terminal(os::standard_input)) {
     say_note("encrypting what you type; end it with Ctrl-D");
   }
   WriteOptions options = job.options;

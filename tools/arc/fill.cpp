@@ -7,8 +7,8 @@
 #include "fill_report.hpp"
 #include "fill_sanitize.hpp"
 #include "fill_watch.hpp"
-#include "io/descriptors.hpp"
 #include "messages.hpp"
+#include "os/standard_streams.hpp"
 #include "os/terminal.hpp"
 #include "paths.hpp"
 #include "progress.hpp"
@@ -74,7 +74,7 @@ FillReport fill_standard_output(const Arguments& arguments, const FillOptions& o
     output.commit();
   } else {
     // Without a size, the output has refused a write, and can no longer be committed.
-    sync_standard_output();
+    os::sync_standard_output();
   }
   return report;
 }

@@ -1,7 +1,7 @@
 #include "fill_watch.hpp"
 
-#include "io/descriptors.hpp"
 #include "messages.hpp"
+#include "os/standard_streams.hpp"
 
 namespace arc::cli {
 
@@ -12,7 +12,7 @@ FillWatch::FillWatch(const Arguments& arguments, FillOptions& options)
     step_ = step;
     counts_bytes_ = true;
     if (!progress_) progress_.emplace(arguments, "filling");
-    if (arguments.has("--progress") || is_terminal(standard_error)) say_note(step);
+    if (arguments.has("--progress") || os::is_terminal(os::standard_error)) say_note(step);
   };
   options.on_step_progress = [this](std::optional<double> share) {
     counts_bytes_ = false;

@@ -8,9 +8,9 @@
 #include "arc/error.hpp"
 #include "arc/files.hpp"
 #include "arc/rekey.hpp"
-#include "io/descriptors.hpp"
-#include "io/file_status.hpp"
 #include "messages.hpp"
+#include "os/file.hpp"
+#include "os/standard_streams.hpp"
 #include "os/terminal.hpp"
 #include "os/this_process.hpp"
 #include "text.hpp"
@@ -221,7 +221,7 @@ Keys KeySources::from_environment() {
 }
 
 Keys KeySources::from_value(std::string_view origin, const std::string& value, KeyForm form) {
-  if (form == KeyForm::recipient && !value.starts_with("age1") && status_of_path(value)) {
+  if (form == KeyForm::recipient && !value.starts_with("age1") && os::examine(value)) {
     const bool is_r = origin == "--recipient";
     throw Error(Code::usage,
                 concat(value, " is a file, and ", is_r ? "-r" : origin, " takes the key itself"),
@@ -232,7 +232,7 @@ Keys KeySources::from_value(std::string_view origin, const std::string& value, K
   const auto descriptor =
       static_cast<int>(parse_number(origin, value, 0, std::numeric_limits<int>::max()));
   Keys keys = from_file(origin, descriptor_path(descriptor), form);
-  hide_from_children(descriptor);
+  os::hide_from_children(descriptor);
   return keys;
 }
 

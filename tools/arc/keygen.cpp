@@ -1,9 +1,9 @@
 #include "arc/files.hpp"
 #include "arc/keys.hpp"
 #include "command.hpp"
-#include "io/descriptors.hpp"
 #include "key_sources.hpp"
 #include "messages.hpp"
+#include "os/standard_streams.hpp"
 #include "paths.hpp"
 
 namespace arc::cli {
@@ -11,7 +11,7 @@ namespace {
 
 /// After `arc keygen > file`, the shell has made a file that others may read.
 void make_standard_output_private() {
-  if (make_private(standard_output)) return;
+  if (os::make_private(os::standard_output)) return;
   throw Error(Code::usage, "the key would go to a file that other users can read",
               "protect that file with chmod 600, or name a new one with -o");
 }

@@ -2,14 +2,14 @@
 #include <exception>
 #include <new>
 
+#include "affinity.hpp"
 #include "arc/context.hpp"
 #include "command.hpp"
 #include "completions.hpp"
 #include "help.hpp"
-#include "io/affinity.hpp"
-#include "io/descriptors.hpp"
 #include "json.hpp"
 #include "messages.hpp"
+#include "os/standard_streams.hpp"
 #include "os/this_process.hpp"
 #include "parser.hpp"
 #include "signatures.hpp"
@@ -49,8 +49,8 @@ void run_command(const Command& command, const Words& words) {
 
 /// As `tar -I` runs a compressor: with no argument to pack, and with -d to unpack.
 bool is_run_as_filter(const Words& words) {
-  return (words.empty() || words == Words{"-d"}) && !is_terminal(standard_input) &&
-         !is_terminal(standard_output);
+  return (words.empty() || words == Words{"-d"}) && !os::is_terminal(os::standard_input) &&
+         !os::is_terminal(os::standard_output);
 }
 
 void dispatch(const Words& words) {

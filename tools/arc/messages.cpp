@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "flag_names.hpp"
-#include "io/descriptors.hpp"
+#include "os/standard_streams.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -26,7 +26,7 @@ void replace_status(const std::string& text, std::size_t status_width) {
   const std::size_t old_width = voice().status_width;
   const std::string erase = old_width == 0 ? "" : concat("\r", std::string(old_width, ' '), "\r");
   // There is nowhere to report a failure of standard error.
-  write_text(standard_error, erase + text);
+  os::write_text(os::standard_error, erase + text);
   voice().status_width = status_width;
 }
 
@@ -65,7 +65,10 @@ void show_status(std::string_view text) {
 
 void print(std::string_view text) {
   show_status("");
-  if (!write_text(standard_output, text)) throw failed_call("write to standard output");
+  if (const std::error_code failure = os::write_text(os::standard_output, text)) {
+    throw Error(Code::io, "cannot write to standard output: " + failure.message(), {}, {},
+                failure.value());
+  }
 }
 
 }  // namespace arc::cli

@@ -1,7 +1,7 @@
 #include "opening.hpp"
 
 #include "arc/error.hpp"
-#include "io/descriptors.hpp"
+#include "os/standard_streams.hpp"
 #include "signatures.hpp"
 #include "text.hpp"
 
@@ -9,7 +9,7 @@ namespace arc::cli {
 
 Names archive_names(const Arguments& arguments) {
   Names names = arguments.operands.empty() ? Names{"-"} : arguments.operands;
-  if (names == Names{"-"} && is_terminal(standard_input)) {
+  if (names == Names{"-"} && os::is_terminal(os::standard_input)) {
     throw Error(Code::usage, "no archive is given", "name one, or pipe one in");
   }
   return names;

@@ -5,8 +5,7 @@
 
 #include "arc/error.hpp"
 #include "arc/files.hpp"
-#include "io/descriptors.hpp"
-#include "io/file_status.hpp"
+#include "os/standard_streams.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -14,8 +13,7 @@ namespace {
 
 constexpr std::string_view descriptor_folder = "/dev/fd/";
 
-using Status = std::optional<FileStatus>;
-using FileType = std::filesystem::file_type;
+using os::FileKind, os::Status;
 
 /// `descriptor` is what "-" stands for.
 Status status_of_name(const std::string& name, int descriptor) {
@@ -23,17 +21,13 @@ Status status_of_name(const std::string& name, int descriptor) {
   const bool numbered =
       name.starts_with(descriptor_folder) &&
       std::from_chars(name.data() + descriptor_folder.size(), end, descriptor).ptr == end;
-  if (is_remote(name)) return {};
-  return name == "-" || numbered ? status_of_descriptor(descriptor) : status_of_path(name);
-}
-
-bool same_file(const Status& first, const Status& second) {
-  return first && first == second;
+  if (is_remote(name)) return {make_error_code(std::errc::no_such_file_or_directory)};
+  return name == "-" || numbered ? os::File::inherited(descriptor).examine() : os::examine(name);
 }
 
 /// Opening a device to ask could rewind a tape, so its name has to tell.
 bool leads_to_terminal(const std::string& output) {
-  if (is_standard_output(output)) return is_terminal(standard_output);
+  if (is_standard_output(output)) return os::is_terminal(os::standard_output);
   std::error_code ignored;
   const std::string path = std::filesystem::canonical(output, ignored).string();
   return path.starts_with("/dev/tty") || path.starts_with("/dev/pts/") || path == "/dev/console";
@@ -42,12 +36,12 @@ bool leads_to_terminal(const std::string& output) {
 }  // namespace
 
 void refuse_output_over(const std::string& output, const Names& inputs) {
-  const Status target = status_of_name(output, standard_output);
+  const Status target = status_of_name(output, os::standard_output);
   // What is written to a terminal, a socket or /dev/null is not what is read from it.
-  if (target && (target->type == FileType::character || target->type == FileType::socket)) return;
+  if (target.kind == FileKind::character_device || target.kind == FileKind::socket) return;
   for (const std::string& input : inputs) {
     const bool same_name = input == output && output != "-";
-    if (!same_name && !same_file(target, status_of_name(input, standard_input))) continue;
+    if (!same_name && !target.is_same_file(status_of_name(input, os::standard_input))) continue;
     throw Error(
         Code::usage,
         concat(output == "-" ? "standard output" : "the output " + output, " is the same file as ",
@@ -64,25 +58,25 @@ void refuse_terminal(const std::string& output) {
 
 void try_output(const std::string& output, bool overwrite) {
   if (is_remote(output)) return;
-  const Status status = status_of_name(output, standard_output);
-  if (status && (status->type == FileType::fifo || status->type == FileType::character)) return;
+  const Status status = status_of_name(output, os::standard_output);
+  if (status.kind == FileKind::pipe || status.kind == FileKind::character_device) return;
   const OutputFile never_committed(output, {.overwrite = overwrite});
 }
 
 bool is_standard_input(const std::string& input) {
-  return input == "-" ||
-         same_file(status_of_name(input, standard_input), status_of_name("-", standard_input));
+  return input == "-" || status_of_name(input, os::standard_input)
+                             .is_same_file(status_of_name("-", os::standard_input));
 }
 
 bool is_standard_output(const std::string& output) {
-  return output == "-" ||
-         same_file(status_of_name(output, standard_output), status_of_name("-", standard_output));
+  return output == "-" || status_of_name(output, os::standard_output)
+                              .is_same_file(status_of_name("-", os::standard_output));
 }
 
 bool is_stream(const std::string& input) {
-  const Status status = status_of_name(input, standard_input);
-  return status && (status->type == FileType::fifo || status->type == FileType::character ||
-                    status->type == FileType::socket);
+  const Status status = status_of_name(input, os::standard_input);
+  return status.kind == FileKind::pipe || status.kind == FileKind::character_device ||
+         status.kind == FileKind::socket;
 }
 
 std::string descriptor_path(int descriptor) {

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "io/descriptors.hpp"
 #include "messages.hpp"
+#include "os/standard_streams.hpp"
 
 namespace arc::cli {
 namespace {
@@ -34,11 +34,11 @@ bool is_binary(std::uint8_t before, std::uint8_t byte) {
 }  // namespace
 
 PlaintextOutput::PlaintextOutput(const Arguments& arguments, const Names& archive)
-    : only_text_(!arguments.has("--output") && is_terminal(standard_output)) {
+    : only_text_(!arguments.has("--output") && os::is_terminal(os::standard_output)) {
   namespace fs = std::filesystem;
   const std::string name = arguments.text("--output").value_or("-");
   if (arguments.has("--signers") && is_stream(archive.front())) {
-    const std::string path = name == "-" ? descriptor_path(standard_output) : name;
+    const std::string path = name == "-" ? descriptor_path(os::standard_output) : name;
     std::error_code absent;
     if (fs::is_block_file(path, absent)) {
       throw Error(

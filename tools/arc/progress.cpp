@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/descriptors.hpp"
 #include "messages.hpp"
+#include "os/standard_streams.hpp"
 #include "signatures.hpp"
 #include "text.hpp"
 
@@ -25,7 +25,7 @@ double seconds_to_next_log_line(double now) {
 
 Progress::Progress(const Arguments& arguments, std::string activity)
     : activity_(std::move(activity)),
-      on_terminal_(is_terminal(standard_error)),
+      on_terminal_(os::is_terminal(os::standard_error)),
       enabled_(!arguments.has("--quiet") && (on_terminal_ || arguments.has("--progress"))),
       sum_up_(enabled_ && arguments.has("--progress")),
       next_time_(sum_up_ && on_terminal_ ? seconds_between_redraws : seconds_until_long) {}
@@ -58,10 +58,10 @@ void Progress::update_step(const std::string& step, std::optional<double> share)
 
 void Progress::show(double now, const std::string& line) {
   next_time_ = now + (on_terminal_ ? seconds_between_redraws : seconds_to_next_log_line(now));
-  if (on_terminal_ && in_background(standard_error)) return;
+  if (on_terminal_ && os::in_background(os::standard_error)) return;
   sum_up_ = true;
   if (on_terminal_) {
-    show_status(line.substr(0, terminal_columns(standard_error) - 1));
+    show_status(line.substr(0, os::terminal_columns(os::standard_error) - 1));
   } else {
     say_note(line);
   }

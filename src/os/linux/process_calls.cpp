@@ -1,7 +1,5 @@
 #include "os/posix/process_calls.hpp"
 
-#if defined(__linux__) && !defined(ARC_POSIX_ONLY)
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -84,5 +82,3 @@ std::vector<ProcessStatus> list_processes() {
 }
 
 }  // namespace arc::os
-
-#endif

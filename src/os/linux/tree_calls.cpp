@@ -1,7 +1,5 @@
 #include "os/posix/tree_calls.hpp"
 
-#if defined(__linux__) && !defined(ARC_POSIX_ONLY)
-
 #include <dirent.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -35,5 +33,3 @@ int rename_unless_taken(int from, const char* name, int to, const char* new_name
 }
 
 }  // namespace arc::os
-
-#endif

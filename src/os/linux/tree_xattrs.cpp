@@ -1,8 +1,5 @@
 #include "os/posix/tree_calls.hpp"
 
-// POSIX has nothing to fall back on, so ARC_POSIX_ONLY keeps these.
-#ifdef __linux__
-
 #include <sys/xattr.h>
 
 namespace arc::os {
@@ -38,5 +35,3 @@ int set_acl(Inode inode, bool is_default, const std::vector<AclEntry>& acl) {
 }
 
 }  // namespace arc::os
-
-#endif

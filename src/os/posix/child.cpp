@@ -9,14 +9,15 @@
 #include <array>
 
 #include "base/errors.hpp"
-#include "io/affinity.hpp"
-#include "io/platform.hpp"
+#include "os/disk.hpp"
+#include "os/posix/calls.hpp"
 #include "os/posix/descriptor.hpp"
 #include "os/posix/keeper.hpp"
 #include "os/posix/process_calls.hpp"
 #include "os/posix/spawn.hpp"
-#include "os/posix/unfinished.hpp"
+#include "os/processors.hpp"
 #include "os/terminal.hpp"
+#include "os/unfinished.hpp"
 
 namespace arc::os {
 namespace {
@@ -44,7 +45,7 @@ class SignalPause {
 
 Descriptor file_in_memory(Bytes contents, const std::string& program) {
   Descriptor file(open_memory_file());
-  if (!file) throw detail::system_failure("prepare to run " + program);
+  if (!file) throw system_failure("prepare to run " + program);
   file.write_at(0, contents, "to memory, to run " + program);
   return file;
 }
@@ -54,7 +55,7 @@ Descriptor open_stream(Descriptor& ours, bool we_write) {
   Pipe pipe;
   if (we_write) std::swap(pipe.read_end, pipe.write_end);
   ours = std::move(pipe.read_end);
-  detail::platform::enlarge_pipe(ours.get());
+  enlarge_pipe(ours);
   ::fcntl(ours.get(), F_SETFL, O_NONBLOCK);
   return std::move(pipe.write_end);
 }
@@ -70,7 +71,7 @@ struct Child::State {
   }
 
   void start(Spawn& spawn) {
-    const detail::Unpinned unpinned;
+    const Unpinned unpinned;
     const SignalPause pause;  // A signal before it is on the list would leave it running.
     if (const int failure = spawn.start(id); failure != 0) throw spawn.failure(failure);
     running.emplace(id);
@@ -81,11 +82,11 @@ struct Child::State {
     // kin.
     if (!can_list_processes() && !has_terminal()) spawn.use_own_process_group();
     std::array<int, 2> ends{};
-    if (open_socket_pair(ends) != 0) throw detail::system_failure("prepare to run " + name);
+    if (open_socket_pair(ends) != 0) throw system_failure("prepare to run " + name);
     line = Descriptor(ends[0]);
     {
       const Descriptor far_end(ends[1]);
-      const detail::Unpinned unpinned;
+      const Unpinned unpinned;
       const SignalPause pause;
       id = ::fork();
       if (id < 0) throw spawn.failure(errno);
@@ -158,7 +159,7 @@ struct Child::State {
   std::size_t read_at(const Descriptor& file, off_t offset, MutableBytes out) const {
     const ssize_t count =
         uninterrupted([&] { return ::pread(file.get(), out.data(), out.size(), offset); });
-    if (count < 0) throw detail::system_failure("read what " + name + " wrote");
+    if (count < 0) throw system_failure("read what " + name + " wrote");
     return count;
   }
 
@@ -194,8 +195,8 @@ Child::Child(const Launch& launch) : state_(std::make_unique<State>()) {
   if (launch.is_read) output = open_stream(state.output, false);
   if (launch.on_errors) errors = open_stream(state.errors, false);
   if (launch.logs_errors) {
-    state.log = Descriptor(detail::platform::open_scratch_file());
-    if (!state.log) throw detail::system_failure("prepare to run " + name());
+    state.log = Descriptor(open_scratch_file());
+    if (!state.log) throw system_failure("prepare to run " + name());
   }
 
   Spawn spawn(std::move(words), launch);
@@ -220,7 +221,7 @@ std::optional<std::size_t> Child::read(MutableBytes out, std::chrono::millisecon
     const ssize_t count = ::read(state_->output.get(), out.data(), out.size());
     if (count >= 0) return count;
     if (errno != EAGAIN && errno != EINTR) {
-      throw detail::system_failure("read the output of " + name());
+      throw system_failure("read the output of " + name());
     }
   } while (state_->await(state_->output, POLLIN, patience));
   return std::nullopt;
@@ -291,7 +292,8 @@ std::string Child::outcome() const {
 
 std::string Child::end_of_log(std::size_t most) const {
   std::string text(most, '\0');
-  const off_t start = state_->log.status("a log").st_size - static_cast<off_t>(most);
+  const off_t start =
+      static_cast<off_t>(state_->log.examine("a log").size) - static_cast<off_t>(most);
   text.resize(state_->read_at(state_->log, std::max<off_t>(start, 0),
                               {reinterpret_cast<std::uint8_t*>(text.data()), most}));
   return text;

@@ -1,19 +1,27 @@
 #pragma once
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
-#include <atomic>
 #include <cerrno>
-#include <optional>
 #include <string>
 #include <utility>
 
-#include "arc/io.hpp"
 #include "base/errors.hpp"
+#include "os/file.hpp"
+
+#ifdef __APPLE__
+#define st_atim st_atimespec
+#define st_mtim st_mtimespec
+#endif
 
 namespace arc::os {
 
 using detail::system_failure;
+
+inline Error system_failure(const std::string& action) {
+  return system_failure(action, errno);
+}
 
 /// Repeats a system call for as long as signals interrupt it.
 template <class Call>
@@ -24,40 +32,51 @@ auto uninterrupted(Call call) {
   }
 }
 
-/// Owns a file descriptor. It is never 0, 1 or 2, even where those were closed, so that a file
-/// cannot be taken for standard input or have messages written into it.
-class Descriptor {
+inline std::error_code last_failure() {
+  return {errno, std::generic_category()};
+}
+
+inline std::error_code unsupported() {
+  return make_error_code(std::errc::operation_not_supported);
+}
+
+inline std::string path_in_proc(int descriptor) {
+  return "/proc/self/fd/" + std::to_string(descriptor);
+}
+
+/// Makes a system call, uninterrupted, for its failure alone.
+template <class Call>
+std::error_code failure_of(Call call) {
+  return uninterrupted(call) < 0 ? last_failure() : std::error_code{};
+}
+
+inline int number_of(const File& file) {
+  return static_cast<int>(file.handle());
+}
+
+inline int flags_for(Access access) {
+  const int flags = O_CLOEXEC | O_NOCTTY;
+  if (access == Access::update) return flags | O_RDWR;
+  return flags | (access == Access::write ? O_WRONLY : O_RDONLY);
+}
+
+/// From what `stat` or one of its kind returned, and filled in.
+Status portable_status(int result, const struct stat& status);
+
+/// A file descriptor. It is never 0, 1 or 2, even where those were closed, so that a file cannot be
+/// taken for standard input or have messages written into it.
+class Descriptor : public File {
  public:
   Descriptor() = default;
   /// Takes what `open` returned. After a failure it is false, and errno tells why.
   explicit Descriptor(int opened);
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept;
-  ~Descriptor();
 
   static Descriptor duplicate(int descriptor);
 
-  explicit operator bool() const { return number_ >= 0; }
-  int get() const { return number_; }
-
-  // These throw, and call the file `name` in the message.
-  struct stat status(const std::string& name) const;
-  /// Writes everything. A pipe with no reader gives EPIPE, and never SIGPIPE.
-  void write(Bytes bytes, const std::string& name) const;
+  int get() const { return number_of(*this); }
   /// Writes what a descriptor that does not block has room for, and returns the rest.
   Bytes write_some(Bytes bytes, const std::string& name) const;
-  void write_at(std::uint64_t offset, Bytes bytes, const std::string& name) const;
-  /// Does nothing for what cannot be synced, such as a pipe.
-  void sync(const std::string& name) const;
-  /// Some filesystems report a failed write only here.
-  void close(const std::string& name);
-
- private:
-  int number_ = -1;
 };
-
-/// The process's limit, or `Range::to_end`. Writing past it raises SIGXFSZ.
-std::uint64_t file_size_limit();
 
 struct Pipe {
   Pipe();
@@ -65,34 +84,4 @@ struct Pipe {
   Descriptor write_end;
 };
 
-/// Lets one thread end the waiting of another.
-class Cancellation {
- public:
-  void cancel() noexcept;
-  /// Sleeps until `descriptor` can be read. Throws ECANCELED once cancelled.
-  void await_input(int descriptor, const std::string& name) const;
-  /// The same, but gives up after a time, and then returns false.
-  bool await_input(int descriptor, int milliseconds, const std::string& name) const;
-  /// Sleeps for a time, and throws likewise.
-  void pause(int milliseconds, const std::string& name) const;
-
- private:
-  Pipe alarm_;
-  std::atomic<bool> cancelled_ = false;
-};
-
-/// The inherited descriptor that a name such as /dev/stdout or /dev/fd/3 stands for. Opening the
-/// name instead would lose the position and the append mode, and fails for sockets. It is -1 if
-/// the process was not given that descriptor.
-std::optional<int> inherited_descriptor(const std::string& path);
-
-inline bool same_inode(const struct stat& first, const struct stat& second) {
-  return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 }  // namespace arc::os
-
-namespace arc::detail {
-using os::Cancellation, os::Descriptor, os::file_size_limit, os::inherited_descriptor, os::Pipe;
-using os::same_inode, os::uninterrupted;
-}  // namespace arc::detail

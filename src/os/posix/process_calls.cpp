@@ -1,7 +1,5 @@
 #include "os/posix/process_calls.hpp"
 
-#if !defined(__linux__) || defined(ARC_POSIX_ONLY)
-
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -46,5 +44,3 @@ std::vector<ProcessStatus> list_processes() {
 }
 
 }  // namespace arc::os
-
-#endif

@@ -118,7 +118,7 @@ std::size_t os::TypedLine::read(MutableBytes out) {
   if (ended_ || out.empty()) return 0;
   const ssize_t count =
       uninterrupted([&] { return ::read(turn_.descriptor(), out.data(), out.size()); });
-  if (count < 0) throw detail::system_failure("read from the terminal");
+  if (count < 0) throw system_failure("read from the terminal");
   ended_ = count == 0 || out[count - 1] == '\n';
   return count;
 }

@@ -12,7 +12,7 @@
 #include <cstdlib>
 
 #include "arc/files.hpp"
-#include "base/errors.hpp"
+#include "os/posix/descriptor.hpp"
 #include "os/posix/process_calls.hpp"
 #include "os/terminal.hpp"
 
@@ -42,7 +42,7 @@ void plug_closed_descriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) >= 0) continue;
     if (open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) != descriptor) {
-      throw detail::system_failure("open /dev/null");
+      throw system_failure("open /dev/null");
     }
   }
 }

@@ -1,7 +1,5 @@
 #include "os/posix/tree_calls.hpp"
 
-#if !defined(__linux__) || defined(ARC_POSIX_ONLY)
-
 #include <dirent.h>
 #include <unistd.h>
 
@@ -31,16 +29,4 @@ int rename_unless_taken(int from, const char* name, int to, const char* new_name
   return look_and_rename(from, name, to, new_name);
 }
 
-#ifndef __linux__
-int set_xattr(Inode /*inode*/, const std::string& /*name*/, const std::string& /*value*/) {
-  return ENOTSUP;
-}
-
-int set_acl(Inode /*inode*/, bool /*is_default*/, const std::vector<AclEntry>& /*acl*/) {
-  return ENOTSUP;
-}
-#endif
-
 }  // namespace arc::os
-
-#endif

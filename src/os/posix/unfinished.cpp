@@ -1,4 +1,4 @@
-#include "os/posix/unfinished.hpp"
+#include "os/unfinished.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "arc/files.hpp"
+#include "os/posix/descriptor.hpp"
 #include "os/unfinished_work.hpp"
 
 namespace arc::os {
@@ -52,26 +53,30 @@ UnfinishedEntry* claim_unfinished_entry() {
   return entry.release();
 }
 
-}  // namespace
-
-void remove_open_file(int directory, const char* name, int file) noexcept {
+void flush_and_unlink(int directory, const char* name, int file) noexcept {
   // Closing a copy flushes the file, and leaves other threads their descriptor.
   if (const int copy = ::fcntl(file, F_DUPFD_CLOEXEC, 0); copy >= 0) ::close(copy);
   ::unlinkat(directory, name, 0);
 }
 
-Unfinished::Unfinished(int directory, const std::string& name, int file)
+}  // namespace
+
+void remove_open_file(const File& folder, const std::string& leaf, const File& file) noexcept {
+  flush_and_unlink(number_of(folder), leaf.c_str(), number_of(file));
+}
+
+Unfinished::Unfinished(const File& folder, const std::string& leaf, const File& file)
     : entry_(claim_unfinished_entry()) {
   entry_->process = 0;
-  entry_->directory = directory;
-  entry_->file = file;
+  entry_->directory = number_of(folder);
+  entry_->file = number_of(file);
   entry_->name = {};
-  name.copy(entry_->name.data(), entry_->name.size() - 1);
+  leaf.copy(entry_->name.data(), entry_->name.size() - 1);
   entry_->state = EntryState::listed;
 }
 
-Unfinished::Unfinished(pid_t process) : entry_(claim_unfinished_entry()) {
-  entry_->process = process;
+Unfinished::Unfinished(long process) : entry_(claim_unfinished_entry()) {
+  entry_->process = static_cast<pid_t>(process);
   entry_->state = EntryState::listed;
 }
 
@@ -101,7 +106,7 @@ void arc::abandon_unfinished_work() noexcept {
     } else if (entry->process > 0) {
       ::kill(entry->process, SIGTERM);
     } else {
-      os::remove_open_file(entry->directory, entry->name.data(), entry->file);
+      os::flush_and_unlink(entry->directory, entry->name.data(), entry->file);
     }
     entry->state = EntryState::abandoned;
   }

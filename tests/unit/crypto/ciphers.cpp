@@ -7,6 +7,7 @@
 #include "arc/keystream.hpp"
 #include "base/sizes.hpp"
 #include "crypto/cipher.hpp"
+#include "skip.hpp"
 #include "tables.hpp"
 
 #if defined(__SANITIZE_THREAD__)
@@ -194,7 +195,8 @@ TEST_CASE("a keystream takes more than INT_MAX bytes in one call") {
   munmap(space, size);
   close(file);
 #else
-  WARN("skipped: needs Linux on x86-64, and too much memory under ThreadSanitizer");
+  arc::test::skip_for_lack_of("plain-x86-64",
+                              "needs Linux on x86-64, and too much memory under ThreadSanitizer");
 #endif
 }
 

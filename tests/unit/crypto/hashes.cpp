@@ -7,6 +7,7 @@
 #include "crypto/crc64.hpp"
 #include "crypto/hmac.hpp"
 #include "kernels/self_test.hpp"
+#include "skip.hpp"
 #include "tables.hpp"
 
 namespace arc::test {
@@ -105,10 +106,11 @@ TEST_CASE("threads can hash at the same time") {
   });
 }
 
-TEST_CASE("Wycheproof's HMAC cases pass in every lane") {
+TEST_CASE("Wycheproof's HMAC cases pass in every lane", "[.wycheproof]") {
   std::ifstream json(ARC_SOURCE_DIR "/../shared/wycheproof/hmac_sha256_test.json");
   if (!json) {
-    WARN("skipped: ../shared/wycheproof/hmac_sha256_test.json is not there");
+    arc::test::skip_for_lack_of("wycheproof",
+                                "../shared/wycheproof/hmac_sha256_test.json is not there");
     return;
   }
   std::size_t cases = 0;
@@ -150,7 +152,7 @@ TEST_CASE("every kernel that can run here passes its self-test") {
   }
   const std::string here = kernels_in(runnable_tables().back().second);
   if (here != "ctr ofb sha*8 ghash crc " || !this_processor().sha_ni) {
-    WARN("skipped: the kernels that this processor cannot run");
+    arc::test::skip_for_lack_of("every-kernel", "the kernels that this processor cannot run");
   }
 }
 

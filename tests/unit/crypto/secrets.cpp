@@ -9,6 +9,7 @@
 #include "crypto/cipher.hpp"
 #include "crypto/gmac.hpp"
 #include "crypto/hmac.hpp"
+#include "skip.hpp"
 #include "tables.hpp"
 
 #ifdef __has_feature
@@ -22,7 +23,8 @@
 #if !defined(__x86_64__) || !defined(__linux__) || !defined(ARC_OPTIMISED) || defined(ARC_SANITIZED)
 
 TEST_CASE("the kernels keep their secrets") {
-  WARN("skipped: needs an optimised build for Linux on x86-64, with no sanitizer");
+  arc::test::skip_for_lack_of("plain-x86-64",
+                              "needs an optimised build for Linux on x86-64, with no sanitizer");
 }
 
 #else
@@ -312,7 +314,7 @@ TEST_CASE("memcheck sees no branch or address that depends on a secret") {
     }
   }
 #else
-  WARN("skipped: valgrind was not installed when this was built");
+  arc::test::skip_for_lack_of("valgrind", "valgrind was not installed when this was built");
 #endif
 }
 

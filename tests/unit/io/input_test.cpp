@@ -5,9 +5,10 @@
 #include <ctime>
 #include <thread>
 
-#include "os/posix/descriptor.hpp"
 #include "io/file.hpp"
-#include "io/processors.hpp"
+#include "os/linux/processors.hpp"
+#include "os/posix/descriptor.hpp"
+#include "os/processors.hpp"
 #include "scratch.hpp"
 
 using namespace arc;
@@ -39,7 +40,7 @@ std::string output_of(const std::string& script) {
 
 TEST_CASE("offsets count from where a descriptor stood") {
   const Scratch folder;
-  const Descriptor shared(::open(folder.put("a", "0123456789").c_str(), O_RDONLY));
+  const os::Descriptor shared(::open(folder.put("a", "0123456789").c_str(), O_RDONLY));
   ::lseek(shared.get(), 3, SEEK_SET);
   {
     File file("/dev/fd/" + std::to_string(shared.get()));
@@ -91,7 +92,7 @@ TEST_CASE("what cannot be read fails at once, with its errno") {
   const Scratch folder;
   CHECK(errno_of([&] { File(folder / "missing").size(); }) == ENOENT);
   CHECK(errno_of([&] { File(folder / ".").size(); }) == EISDIR);
-  CHECK(errno_of([] { InputFile(Pipe().write_end.get()).size(); }) == EBADF);
+  CHECK(errno_of([] { InputFile(os::Pipe().write_end.get()).size(); }) == EBADF);
   CHECK(holds_in_child([&] {
     ::close(STDIN_FILENO);
     const File other(folder.put("a", "not the input"));
@@ -110,7 +111,7 @@ TEST_CASE("a file in /proc is read to its true end") {
 TEST_CASE("a pipe gives every byte, whether or not it blocks") {
   const int flags = GENERATE(0, O_NONBLOCK);
   const Data data = test::random_data(3'000'000, 1);
-  Pipe pipe;
+  os::Pipe pipe;
   ::fcntl(pipe.read_end.get(), F_SETFL, flags);
   ::fcntl(pipe.write_end.get(), F_SETFL, flags);
   InputFile input(pipe.read_end.get());
@@ -134,7 +135,7 @@ TEST_CASE("a device is read in whole blocks, however little is asked for") {
 
 TEST_CASE("a stalled read sleeps until it is cancelled") {
   SECTION("pipe") {
-    const Pipe pipe;
+    const os::Pipe pipe;
     InputFile input(pipe.read_end.get());
     check_sleeps_until_cancelled(input);
   }
@@ -204,11 +205,12 @@ TEST_CASE("a command is ended when it is dropped or abandoned") {
   CHECK(fails_saying("signal 15", [&] { read_text(command); }));
 }
 
+#if defined(__linux__) && !defined(ARC_POSIX_ONLY)
 TEST_CASE("the CPU quota is the tightest of a control group and its ancestors") {
   const Scratch root;
-  const auto quota = [&] { return processor_quota(root / "").value_or(0); };
+  const auto quota = [&] { return os::processor_quota(root / "").value_or(0); };
   CHECK(quota() == 0);
-  CHECK(usable_processors() >= 1);
+  CHECK(os::usable_processors() >= 1);
 
   SECTION("version 2") {
     root.put("proc/self/cgroup", "0::/a/b:c\n");
@@ -232,3 +234,4 @@ TEST_CASE("the CPU quota is the tightest of a control group and its ancestors") 
     CHECK(quota() == 4);
   }
 }
+#endif

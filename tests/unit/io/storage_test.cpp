@@ -76,7 +76,7 @@ TEST_CASE("an output that cannot be made fails before any work") {
     return errno_of([&] { const OutputFile output(name, replacing); });
   };
   std::filesystem::create_symlink("loop", folder / "loop");
-  const Pipe own;
+  const os::Pipe own;
   CHECK(failure("") == ENOENT);
   CHECK(failure(folder / "missing/out") == ENOENT);
   CHECK(failure(folder / "missing/") == ENOENT);
@@ -139,7 +139,7 @@ TEST_CASE("devices, FIFOs and inherited descriptors are written directly") {
 TEST_CASE("a pipe with no reader is an error, not a signal") {
   CHECK(holds_in_child([] {
     std::signal(SIGPIPE, SIG_DFL);
-    ::dup2(Pipe().write_end.get(), STDOUT_FILENO);
+    ::dup2(os::Pipe().write_end.get(), STDOUT_FILENO);
     return errno_of([] { write_text("-", "x"); }) == EPIPE;
   }));
 }

@@ -79,10 +79,6 @@ TEST_CASE("the earliest failure is thrown, after every job before it and none af
 }
 
 TEST_CASE("a failure wakes a worker that is waiting for input") {
-  if (team_size(2) == 1) {
-    WARN("skipped: this build has no OpenMP, so there is no second worker");
-    return;
-  }
   struct Stalling : Stages {
     bool take(std::size_t /*slot*/) override {
       std::unique_lock lock(mutex);

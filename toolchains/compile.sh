@@ -1,0 +1,54 @@
+#!/bin/bash
+# Usage: toolchains/compile.sh windows|macos|freebsd
+# Shows that the code compiles for another system, with that system's headers. Nothing is linked.
+#   windows         each file outside src/os/*/ and the linux/ folders, alone, with mingw-w64
+#   macos, freebsd  the library and its C interface, with zig
+
+# shellcheck source=tools/common.sh
+. "$(dirname "$0")/../tools/common.sh"
+
+readonly flags=(-std=c++20 -Wall -Wextra -Werror -Wno-missing-field-initializers '-DARC_VERSION="0"'
+  -DARC_TAR -D_FILE_OFFSET_BITS=64 "-I$ARC_ROOT/include" "-I$ARC_ROOT/src" -isystem libraries)
+
+# Only the libraries' headers: the rest of /usr/include is Linux's own.
+borrow_headers() {
+  need_build_packages
+  mkdir libraries
+  cp -r /usr/include/{CLI,nlohmann,openssl,sodium*,zstd*.h,lz4*.h,isa-l*,utf8proc.h,archive*.h} \
+    "/usr/include/$(gcc -print-multiarch)/openssl" libraries
+}
+
+# sources PATTERN FOLDER...: the C++ files whose paths do not match.
+sources() {
+  (cd "$ARC_ROOT" && find "${@:2}" -name '*.cpp' | grep -vP "$1" | sort | sed "s|^|$ARC_ROOT/|")
+}
+
+compile_for_windows() {
+  need_packages g++-mingw-w64-x86-64-posix
+  local compiler=(x86_64-w64-mingw32-g++-posix "${flags[@]}" -fopenmp)
+  printf '%s\0' "$ARC_ROOT"/include/arc/* |
+    xargs -0 -n1 -P"$ARC_JOBS" "${compiler[@]}" -fsyntax-only -xc++-header -Wno-error
+  printf '#include <%s>\n' algorithm array atomic chrono condition_variable deque filesystem \
+    functional future list map memory mutex optional set span sstream string thread vector >standard.hpp
+  "${compiler[@]}" standard.hpp
+  sources '^src/os/.*/|/linux/' src tools/arc | xargs -d'\n' -n1 -P"$ARC_JOBS" \
+    "${compiler[@]}" "-iquote$ARC_ROOT/tools/arc" -include standard.hpp -fsyntax-only
+}
+
+compile_with_zig() {
+  local zig
+  zig=$(pip_folder zig ziglang==0.17.1)
+  sources /linux/ src | sed 's/.*/#include "&"/' >library.cpp
+  ZIG_GLOBAL_CACHE_DIR=$PWD/cache ZIG_LOCAL_CACHE_DIR=$PWD/cache "$zig/bin/python" -m ziglang c++ \
+    -target "$1" "${flags[@]}" -g0 -O0 -c library.cpp
+}
+
+enter_scratch_folder
+borrow_headers
+case ${1-} in
+  windows) compile_for_windows ;;
+  macos) compile_with_zig aarch64-macos.13.0 ;;
+  freebsd) compile_with_zig x86_64-freebsd ;;
+  *) die "name windows, macos or freebsd" ;;
+esac
+say "The code compiles for $1."

@@ -1,0 +1,3 @@
+#include "affinity.hpp"
+
+void arc::cli::undo_openmp_pin() {}
