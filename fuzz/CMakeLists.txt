@@ -4,10 +4,6 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/src/crypto/random.cpp
 set(library "$<FILTER:$<TARGET_OBJECTS:arc_objects>,EXCLUDE,crypto/random[.]cpp>")
 
 file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
-# These parsers are no part of the library, and need no libarchive.
-foreach(parser acl index member old_index pax sparse_map)
-  list(APPEND sources ${PROJECT_SOURCE_DIR}/src/tar/${parser}.cpp)
-endforeach()
 add_library(arc_fuzz_targets OBJECT ${sources})
 target_link_libraries(arc_fuzz_targets PUBLIC arc_objects)
 set_target_properties(arc_fuzz_targets PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

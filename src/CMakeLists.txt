@@ -1,6 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(capi|json)/[^/]*$")
-list(FILTER sources EXCLUDE REGEX "/src/tar/[^/]*$")
 # A file in linux/ takes the place of the one of its name in posix/ or other/.
 set(linux_sources ${sources})
 list(FILTER linux_sources INCLUDE REGEX "/linux/[^/]*$")
@@ -16,9 +15,6 @@ foreach(source IN LISTS linux_sources)
     list(REMOVE_ITEM sources ${module}/posix/${name} ${module}/other/${name})
   endif()
 endforeach()
-if(ARC_TAR)
-  add_subdirectory(tar)
-endif()
 
 # The command and the tests link these objects, to reach what the library does not export.
 add_library(arc_objects OBJECT ${sources})
@@ -29,6 +25,10 @@ target_compile_definitions(arc_objects
 set_target_properties(arc_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 arc_set_compile_options(arc_objects)
+if(ARC_TAR)
+  target_include_directories(arc_objects PRIVATE ${ARC_LIBARCHIVE_INCLUDE_DIRS})
+  set_source_files_properties(tar/ustar.cpp PROPERTIES COMPILE_DEFINITIONS ARC_TAR)
+endif()
 
 add_library(arc $<TARGET_OBJECTS:arc_objects>)
 add_library(arc::arc ALIAS arc)

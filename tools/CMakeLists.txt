@@ -1,15 +1,11 @@
 find_package(CLI11 2 REQUIRED)
 pkg_check_modules(ARC_UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
-file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp ../src/json/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS arc/*.cpp arc/members/*.cpp ../src/json/*.cpp)
 set(here ${CMAKE_CURRENT_SOURCE_DIR}/arc)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT ARC_POSIX_ONLY)
   list(APPEND sources ${here}/linux/affinity.cpp)
 else()
   list(APPEND sources ${here}/other/affinity.cpp)
-endif()
-if(ARC_TAR)
-  file(GLOB members CONFIGURE_DEPENDS arc/members/*.cpp)
-  list(APPEND sources ${members})
 endif()
 if(ARC_MOUNT)
   list(APPEND sources ${here}/linux/mount.cpp ${here}/linux/fuse_mount.cpp ${here}/linux/background.cpp)
@@ -24,14 +20,13 @@ target_link_libraries(arc_command_objects PRIVATE PkgConfig::ARC_UTF8PROC)
 target_compile_definitions(arc_command_objects PRIVATE ${ARC_DEFINITIONS})
 arc_set_compile_options(arc_command_objects)
 
-set(tar_libraries $<$<BOOL:${ARC_TAR}>:arc_tar> $<$<BOOL:${ARC_MOUNT}>:PkgConfig::ARC_FUSE>)
-target_link_libraries(arc_command_objects PRIVATE ${tar_libraries})
-target_compile_definitions(arc_command_objects PRIVATE
-  $<$<BOOL:${ARC_TAR}>:ARC_TAR> $<$<BOOL:${ARC_MOUNT}>:ARC_MOUNT>)
+set(fuse $<$<BOOL:${ARC_MOUNT}>:PkgConfig::ARC_FUSE>)
+target_link_libraries(arc_command_objects PRIVATE ${fuse})
+target_compile_definitions(arc_command_objects PRIVATE $<$<BOOL:${ARC_MOUNT}>:ARC_MOUNT>)
 
 # It holds its own copy of the library, since a shared one does not export src/os.
 add_executable(arc_command $<TARGET_OBJECTS:arc_command_objects>)
-target_link_libraries(arc_command PRIVATE ${tar_libraries} arc_objects)
+target_link_libraries(arc_command PRIVATE ${fuse} arc_objects)
 set_target_properties(arc_command PROPERTIES
   OUTPUT_NAME arc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -34,8 +34,8 @@ void complete_acl(std::vector<os::AclEntry>& acl, std::uint32_t mode) {
 
 }  // namespace
 
-AttributeRules::AttributeRules(bool numeric_owners, bool ignore_owners, Troubles& troubles)
-    : troubles_(troubles),
+AttributeRules::AttributeRules(bool numeric_owners, bool ignore_owners, FailureLog& log)
+    : log_(log),
       ids_(numeric_owners),
       ignore_owners_(ignore_owners),
       is_superuser_(os::is_superuser()),
@@ -53,7 +53,7 @@ os::Attributes AttributeRules::of(const MemberHeader& header) {
   if (member.kind == Kind::folder) attributes.default_acl = with_ids(header.default_acl, member);
   if (header.has_other_acl) {
     report_lacks(member.name, {{Code::unsupported, "its ACL is not a well-formed POSIX one"}},
-                 troubles_);
+                 log_);
     attributes.mode &= ~077U;
   }
 
@@ -72,7 +72,7 @@ os::Attributes AttributeRules::of(const MemberHeader& header) {
     if (is_superuser_ || !os::is_privileged_xattr(xattr.name)) {
       attributes.xattrs.emplace_back(xattr.name, xattr.value);
     } else {
-      troubles_.warn("only root can restore the attribute " + xattr.name);
+      log_.warn("only root can restore the attribute " + xattr.name);
     }
   }
   return attributes;
@@ -92,18 +92,18 @@ std::vector<os::AclEntry> AttributeRules::with_ids(const Acl& acl, const Member&
       report_lacks(member.name,
                    {{Code::io, "its ACL names the " + kind + " " + entry.name + ", unknown here",
                      "add that " + kind + ", and extract again with FolderOptions::overwrite"}},
-                   troubles_);
+                   log_);
     }
   }
   if (!acl.empty()) complete_acl(entries, member.mode);
   return entries;
 }
 
-void report_lacks(const std::string& name, const os::Lacks& lacks, Troubles& troubles) {
+void report_lacks(const std::string& name, const os::Lacks& lacks, FailureLog& log) {
   for (const Error& lack : lacks) {
     const bool is_owner = std::string_view(lack.what()).starts_with("cannot set its owner");
-    troubles.fail({lack.code(), name + " is not as in the tar: " + lack.what(),
-                   is_owner ? "FolderOptions::ignore_owners leaves owners out" : lack.hint()});
+    log.fail({lack.code(), name + " is not as in the tar: " + lack.what(),
+              is_owner ? "FolderOptions::ignore_owners leaves owners out" : lack.hint()});
   }
 }
 

@@ -32,7 +32,7 @@ bool Catalog::has_index() {
   try {
     if (!index_ && !lacks_index_) index_ = plaintext_.index();
   } catch (const Error& error) {
-    troubles_.warn(in_place_of_index(error));
+    log_.warn(in_place_of_index(error));
   }
   lacks_index_ = !index_;
   return !lacks_index_;
@@ -64,7 +64,7 @@ Next Catalog::visit_index(std::uint64_t start, const Visit& visit) {
     try {
       member = decoder.next();
     } catch (const Error& error) {
-      troubles_.warn(in_place_of_index(error));
+      log_.warn(in_place_of_index(error));
       return start;
     }
     if (member == nullptr) break;
@@ -86,8 +86,8 @@ Next Catalog::visit_index(std::uint64_t start, const Visit& visit) {
     if (start != listed_end) return start;
   }
   if (decoder.ending() == IndexEnding::partial) {
-    troubles_.warn("the index is partial: it stops" + at_offset(start) +
-                   ", so the tar's headers are read from there on");
+    log_.warn("the index is partial: it stops" + at_offset(start) +
+              ", so the tar's headers are read from there on");
   }
   return decoder.ending() == IndexEnding::whole ? std::nullopt : Next(start);
 }
@@ -103,10 +103,9 @@ Member Catalog::checked(const Member& listed, OldIndexDoubts& doubts) {
     return corrected(listed, parser_.header());
   } catch (const Error& error) {
     if (unreadable_.empty()) {
-      troubles_.warn("the tar's header" + at_offset(listed.offset) + " cannot be read (" +
-                     error.what() +
-                     "), and an index of arc 1.1 does not say if it is a global "
-                     "one, which would change the owners or times of later members");
+      log_.warn("the tar's header" + at_offset(listed.offset) + " cannot be read (" + error.what() +
+                "), and an index of arc 1.1 does not say if it is a global "
+                "one, which would change the owners or times of later members");
     }
     const Next next = is_loss(error) ? plaintext_.after_loss() : std::nullopt;
     unreadable_[listed.offset] = next.value_or(Range::to_end);
@@ -123,7 +122,7 @@ void Catalog::hop(Next offset, bool may_use_index, const Visit& visit) {
       offset = step_past(found, here);
     } catch (const Error& error) {
       if (!is_loss(error)) throw;
-      troubles_.fail(error);
+      log_.fail(error);
       offset = std::exchange(may_use_index, false) ? visit_index(here, visit) : here;
       if (offset == here) offset = step_past_loss(here, found == Found::end_mark);
       continue;
@@ -140,21 +139,21 @@ void Catalog::hop(Next offset, bool may_use_index, const Visit& visit) {
 Next Catalog::step_past(Found found, std::uint64_t offset) {
   if (found == Found::member) return parser_.header().member.end;
   if (found == Found::too_long) {
-    troubles_.fail_member({Code::unsupported, "the member" + at_offset(offset) +
-                                                  " has a name of more than 65535 bytes"});
+    log_.fail_member({Code::unsupported,
+                      "the member" + at_offset(offset) + " has a name of more than 65535 bytes"});
     return parser_.header().member.end;
   }
   if (found == Found::end_mark) return step_past_end_mark(offset);
   if (offset == first_offset_) throw no_tar();
   if (offset == after_end_mark_ && !parser_.has_begun_header()) return step_past_other_data(offset);
   if (found == Found::nonsense) {
-    troubles_.fail(goes_wrong(offset, parser_.complaint()));
+    log_.fail(goes_wrong(offset, parser_.complaint()));
     return search_.after_nonsense(parser_.position(), parser_.block());
   }
   if (found == Found::nothing && plaintext_.size() == offset) {
-    troubles_.warn("the tar in the archive has no end mark, so it may have been cut short");
+    log_.warn("the tar in the archive has no end mark, so it may have been cut short");
   } else {
-    troubles_.fail({Code::truncated, "the tar in the archive is cut short", producer_hint});
+    log_.fail({Code::truncated, "the tar in the archive is cut short", producer_hint});
   }
   return std::nullopt;
 }
@@ -175,13 +174,13 @@ Next Catalog::step_past_other_data(std::uint64_t offset) {
   const std::string program(compressor_of(parser_.block()));
   const Next next = search_.after_nonsense(offset + block_size, parser_.block());
   if (next) {
-    troubles_.fail(goes_wrong(offset, "it goes on after an end mark"));
+    log_.fail(goes_wrong(offset, "it goes on after an end mark"));
   } else if (!program.empty()) {
-    troubles_.fail({Code::unsupported, program + "'s output follows the tar's end, and is left out",
-                    "'arc decrypt --offset " + std::to_string(offset) + "' gives it"});
+    log_.fail({Code::unsupported, program + "'s output follows the tar's end, and is left out",
+               "'arc decrypt --offset " + std::to_string(offset) + "' gives it"});
   } else {
-    troubles_.warn("other data follows the tar's end" + at_offset(offset) +
-                   ", and is left out: it is no tar");
+    log_.warn("other data follows the tar's end" + at_offset(offset) +
+              ", and is left out: it is no tar");
   }
   return next;
 }
@@ -189,9 +188,9 @@ Next Catalog::step_past_other_data(std::uint64_t offset) {
 Next Catalog::step_past_loss(std::uint64_t offset, bool is_past_end_mark) {
   const Next next = search_.after_loss(offset);
   if (next || !is_past_end_mark) {
-    troubles_.warn("the members from offset " + std::to_string(offset) +
-                   (next ? " to " + std::to_string(*next) : " on") +
-                   " are lost, and with no index their names are too");
+    log_.warn("the members from offset " + std::to_string(offset) +
+              (next ? " to " + std::to_string(*next) : " on") +
+              " are lost, and with no index their names are too");
   }
   return next;
 }

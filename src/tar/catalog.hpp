@@ -12,16 +12,13 @@ class NoTar final : public Error {
 };
 
 /// Finds the members of the tar in an archive, or of several that were joined, in the order of
-/// storage. It goes on past damage, and tells `troubles`. If there is no tar it throws `NoTar`.
+/// storage. It goes on past damage, and tells `log`. If there is no tar it throws `NoTar`.
 class Catalog {
  public:
   using Visit = std::function<void(const Member&)>;
 
-  Catalog(Plaintext& plaintext, Troubles& troubles)
-      : plaintext_(plaintext),
-        troubles_(troubles),
-        parser_(plaintext),
-        search_(plaintext, troubles) {}
+  Catalog(Plaintext& plaintext, FailureLog& log)
+      : plaintext_(plaintext), log_(log), parser_(plaintext), search_(plaintext, log) {}
 
   bool has_index();
   /// From the index as far as it goes, and then by hopping from header to header.
@@ -46,7 +43,7 @@ class Catalog {
   NoTar no_tar();
 
   Plaintext& plaintext_;
-  Troubles& troubles_;
+  FailureLog& log_;
   HeaderParser parser_;
   HeaderSearch search_;
   std::uint64_t first_offset_ = 0;  ///< after any empty tars

@@ -6,9 +6,14 @@ namespace arc::tar {
 
 /// Which members are extracted, and to which paths.
 struct Choice {
-  Selection selection{std::vector<std::string>()};
-  Exclusion exclusion{std::vector<std::string>()};
-  std::uint64_t parts_to_strip = 0;
+  explicit Choice(const ExtractOptions& options)
+      : selection(options.patterns),
+        exclusion(options.exclude),
+        parts_to_strip(options.strip_components) {}
+
+  Selection selection;
+  Exclusion exclusion;
+  std::uint64_t parts_to_strip;
 
   bool is_everything() const {
     return selection.is_everything() && exclusion.is_empty() && parts_to_strip == 0;

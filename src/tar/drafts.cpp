@@ -26,8 +26,8 @@ std::optional<std::uint32_t> run_of_draft(const std::string& name) {
 
 }  // namespace
 
-Drafts::Drafts(const os::Folder& target, Troubles& troubles)
-    : target_(target), troubles_(troubles), run_(std::random_device()() >> 1) {
+Drafts::Drafts(const os::Folder& target, FailureLog& log)
+    : target_(target), log_(log), run_(std::random_device()() >> 1) {
   target_.mark(run_);
 }
 
@@ -58,7 +58,7 @@ std::optional<std::vector<std::string>> Drafts::sweep(const os::Folder& folder,
         if (folder.move(name, folder, claimed)) folder.remove_tree(claimed);
       }
     } catch (const os::TreeError& error) {
-      troubles_.warn("an earlier run left " + prefix + name + ": " + error.what());
+      log_.warn("an earlier run left " + prefix + name + ": " + error.what());
     }
     return run.has_value();
   });

@@ -5,7 +5,7 @@
 
 #include "os/tree.hpp"
 #include "os/unfinished_work.hpp"
-#include "tar/troubles.hpp"
+#include "tar/failure_log.hpp"
 
 namespace arc::tar {
 
@@ -24,7 +24,7 @@ struct DraftFolder {
 /// its own, and any run removes those of runs that were killed.
 class Drafts final : os::Abandonable {
  public:
-  Drafts(const os::Folder& target, Troubles& troubles);
+  Drafts(const os::Folder& target, FailureLog& log);
 
   /// Makes one in `folder`, whose path is `prefix`: empty, or with a "/" at its end.
   DraftFolder& make_in(const os::Folder& folder, const std::string& prefix);
@@ -40,7 +40,7 @@ class Drafts final : os::Abandonable {
   bool has_ended(std::uint32_t run, const os::Folder& folder) const;
 
   const os::Folder& target_;
-  Troubles& troubles_;
+  FailureLog& log_;
   std::uint32_t run_;
   std::uint64_t names_given_ = 0;
   std::deque<DraftFolder> folders_;

@@ -1,5 +1,3 @@
-#include "tar/extract.hpp"
-
 #include <algorithm>
 #include <deque>
 
@@ -11,25 +9,26 @@ namespace {
 
 class Extractor {
  public:
-  Extractor(Plaintext& plaintext, Choice& choice, Target& target, Troubles& troubles)
+  Extractor(Plaintext& plaintext, Choice& choice, Target& target, FailureLog& log)
       : plaintext_(plaintext),
-        catalog_(plaintext, troubles),
+        catalog_(plaintext, log),
         choice_(choice),
         target_(target),
-        troubles_(troubles) {}
+        log_(log) {}
 
-  Extractor(Plaintext& plaintext, ExtractOptions& options, FolderTarget& target, Troubles& troubles)
-      : Extractor(plaintext, options.choice, target, troubles) {
+  Extractor(Plaintext& plaintext, Choice& choice, FolderTarget& target, bool incremental,
+            FailureLog& log)
+      : Extractor(plaintext, choice, target, log) {
     folder_target_ = &target;
-    incremental_.emplace(options.folder.incremental, choice_, target, troubles);
+    incremental_.emplace(incremental, choice_, target, log);
   }
 
   void run() {
     take_members();
-    const std::uint64_t failures = troubles_.failures();
+    const std::uint64_t failures = log_.failures();
     plaintext_.finish();
-    if (plaintext_.awaits_verdict() && (troubles_.failures() != failures || troubles_.has_loss())) {
-      const Error cause = troubles_.gravest().value();
+    if (plaintext_.awaits_verdict() && (log_.failures() != failures || log_.has_loss())) {
+      const Error cause = log_.gravest().value();
       throw Error(
           cause.code(),
           std::string("the archive is not proved whole and signed, so ") +
@@ -134,7 +133,7 @@ class Extractor {
   template <class Action>
   bool attempt(const Member& member, const Action& action) {
     if (!target_.bears_gaps()) {
-      if (const auto loss = troubles_.gravest()) throw Error(*loss);
+      if (const auto loss = log_.gravest()) throw Error(*loss);
     }
     try {
       action();
@@ -145,15 +144,13 @@ class Extractor {
       refuse(member, error);
     } catch (const Error& error) {
       if (!is_loss(error)) throw;
-      troubles_.fail(error);
-      troubles_.fail_member({error.code(), "lost: " + member.name});
+      log_.fail(error);
+      log_.fail_member({error.code(), "lost: " + member.name});
     }
     return false;
   }
 
-  void refuse(const Member& member, const Error& cause) {
-    troubles_.refuse_member(member.name, cause);
-  }
+  void refuse(const Member& member, const Error& cause) { log_.refuse_member(member.name, cause); }
 
   void describe_folders_on_the_way() {
     if (folder_target_ == nullptr) return;
@@ -177,10 +174,9 @@ class Extractor {
       if (noted.member.may_have_attributes && plaintext_.can_seek())
         header = &catalog_.header_of(noted.member);
     } catch (const Error& error) {
-      troubles_.warn(
-          "the header of the folder " + noted.member.name +
-          " cannot be read, so it gets no ACL, and its group no more rights than others: " +
-          error.what());
+      log_.warn("the header of the folder " + noted.member.name +
+                " cannot be read, so it gets no ACL, and its group no more rights than others: " +
+                error.what());
       return describe_without_header(path, noted.member);
     }
     target_.restore(path, *header, plaintext_);
@@ -196,7 +192,7 @@ class Extractor {
   // Their files were lost or refused, or are not in the tar. A second reading could find one only
   // if the archive had changed, and no closing signature would vouch for it.
   void refuse_lone_links() {
-    const auto cause = troubles_.gravest();
+    const auto cause = log_.gravest();
     for (const auto& [path, link] : lone_links_) {
       refuse(link, {cause ? cause->code() : Code::damaged,
                     "it is a hard link to " + link.link + ", which was not restored before it"});
@@ -248,7 +244,7 @@ class Extractor {
   Catalog catalog_;
   Choice& choice_;
   Target& target_;
-  Troubles& troubles_;
+  FailureLog& log_;
   FolderTarget* folder_target_ = nullptr;
   std::optional<Incremental> incremental_;
   /// Hard links whose files were not restored, by path.
@@ -261,16 +257,22 @@ class Extractor {
   std::unordered_map<std::string, std::string> origins_;
 };
 
-void extract_to_folder(Plaintext& plaintext, ExtractOptions& options, Troubles& troubles) {
+void extract_chosen(const Archive& archive, Plaintext& plaintext, Choice& choice,
+                    const ExtractOptions& options, unsigned threads, FailureLog& log) {
+  if (options.contents != nullptr) {
+    StreamTarget target(*options.contents);
+    return Extractor(plaintext, choice, target, log).run();
+  }
   const bool is_staged = plaintext.awaits_verdict();
-  if (is_staged && options.folder.incremental) {
+  if (is_staged && options.incremental) {
     throw Error(Code::usage,
                 "from a pipe, the signature comes too late for FolderOptions::incremental",
                 "save the archive in a file first");
   }
-  FolderTarget target(options.folder, is_staged, troubles);
+  FolderTarget target(options, threads, is_staged, log);
+  for (const std::string& file : archive.files()) target.spare(file);
   try {
-    Extractor(plaintext, options, target, troubles).run();
+    Extractor(plaintext, choice, target, options.incremental, log).run();
   } catch (const Error&) {
     is_staged ? target.discard() : target.finish();
     throw;
@@ -279,22 +281,19 @@ void extract_to_folder(Plaintext& plaintext, ExtractOptions& options, Troubles& 
 }
 
 }  // namespace
-
-void extract(const Archive& archive, const Keys& keys, ExtractOptions options,
-             const Context& context, Troubles& troubles) {
-  const Selection& selection = options.choice.selection;
-  Plaintext plaintext(archive, keys, context,
-                      selection.is_everything() ? Plaintext::Need::whole : Plaintext::Need::parts,
-                      troubles);
-  if (options.contents != nullptr) {
-    StreamTarget target(*options.contents);
-    Extractor(plaintext, options.choice, target, troubles).run();
-  } else {
-    options.folder.threads = context.threads;
-    for (const std::string& file : archive.files()) options.folder.spared.push_back(file);
-    extract_to_folder(plaintext, options, troubles);
-  }
-  selection.report_unmatched(troubles);
-}
-
 }  // namespace arc::tar
+
+void arc::extract(const Archive& archive, const Keys& keys, const ExtractOptions& options,
+                  const Context& context) {
+  using Need = tar::Plaintext::Need;
+  if (options.contents != nullptr && options.incremental) {
+    throw Error(Code::usage, "an incremental restore needs a folder");
+  }
+  tar::Choice choice(options);
+  tar::FailureLog log(context.on_warning, options.on_failure);
+  tar::Plaintext plaintext(archive, keys, context,
+                           options.patterns.empty() ? Need::whole : Need::parts, log);
+  tar::extract_chosen(archive, plaintext, choice, options, context.threads, log);
+  choice.selection.report_unmatched(log);
+  log.throw_if_any("not restored");
+}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "os/processors.hpp"
 #include "tar/plaintext.hpp"
 
 namespace arc::tar {
@@ -14,7 +15,7 @@ constexpr std::uint64_t max_threads_behind = 8;
 constexpr std::uint64_t handles_set_aside = 128;
 
 std::size_t threads_behind(unsigned threads) {
-  if (threads == 0) threads = std::max(std::thread::hardware_concurrency(), 1U);
+  if (threads == 0) threads = os::usable_processors();
   const std::uint64_t handles = std::max(os::handle_limit(), handles_set_aside) - handles_set_aside;
   return static_cast<std::size_t>(std::min<std::uint64_t>(
       {threads - 1, max_threads_behind, handles / WriteBehind::handles_per_thread}));
@@ -41,20 +42,21 @@ void require_usable_path(const std::string& path) {
   }
 }
 
-FolderTarget::FolderTarget(const FolderOptions& options, bool is_staged, Troubles& troubles)
-    : troubles_(troubles),
+FolderTarget::FolderTarget(const ExtractOptions& options, unsigned threads, bool is_staged,
+                           FailureLog& log)
+    : log_(log),
       overwrite_(options.overwrite || options.incremental),
       is_staged_(is_staged),
-      attributes_(options.numeric_owners, options.ignore_owners, troubles),
+      attributes_(options.numeric_owners, options.ignore_owners, log),
       tree_(options.folder.empty() ? "." : options.folder,
             {.overwrite = overwrite_,
              .most_open = os::handle_limit() >= handles_set_aside ? 32U : 1U,
              .plain_folder = attributes_.of_plain_folder()},
-            troubles),
-      behind_(threads_behind(options.threads), [this](NewEntry& entry) { settle(entry); }) {
-  for (const std::string& name : options.spared) {
-    for (const os::FileId& id : os::ids_on_the_way_to(name)) spared_.insert(id);
-  }
+            log),
+      behind_(threads_behind(threads), [this](NewEntry& entry) { settle(entry); }) {}
+
+void FolderTarget::spare(const std::string& path) {
+  for (const os::FileId& id : os::ids_on_the_way_to(path)) spared_.insert(id);
 }
 
 void FolderTarget::restore(const std::string& path, const MemberHeader& header, TarInput& input) {
@@ -209,7 +211,7 @@ FolderNode& FolderTarget::place_folder(FolderNode& parent, const std::string& na
   const bool is_symlink = existing->kind == os::EntryKind::symlink;
   if (is_symlink && opened->folder.leads_to_folder(name)) refuse_way(parent.prefix() + name, true);
   require_replaceable(*existing);
-  if (is_symlink) troubles_.warn("a folder replaces the symlink " + parent.prefix() + name);
+  if (is_symlink) log_.warn("a folder replaces the symlink " + parent.prefix() + name);
   FolderNode& node = tree_.make(parent, name);
   node.replaces_file = true;
   return node;
@@ -262,7 +264,7 @@ Replace FolderTarget::clear_way(FolderNode& parent, const std::string& name, boo
   require_replaceable(*existing);
   if (existing->kind == os::EntryKind::symlink && !for_symlink &&
       opened->folder.leads_to_folder(name)) {
-    troubles_.warn("a file replaces " + parent.prefix() + name + ", a symlink to a folder");
+    log_.warn("a file replaces " + parent.prefix() + name + ", a symlink to a folder");
   }
   return existing->kind == os::EntryKind::folder ? Replace::empty_folder : Replace::file;
 }
@@ -277,7 +279,7 @@ void FolderTarget::require_replaceable(const os::EntryStatus& existing) const {
 void FolderTarget::settle(NewEntry& entry) {
   entry.node->is_pending = false;
   if (entry.failure) {
-    troubles_.refuse_member(entry.member.name, *entry.failure);
+    log_.refuse_member(entry.member.name, *entry.failure);
   } else {
     *entry.node = {
         .exists = true,
@@ -286,7 +288,7 @@ void FolderTarget::settle(NewEntry& entry) {
         .is_draft = entry.is_draft && !entry.is_published,
         .replace = overwrite_ && entry.replace == Replace::nothing ? Replace::file : entry.replace};
   }
-  report_lacks(entry.member.name, entry.lacks, troubles_);
+  report_lacks(entry.member.name, entry.lacks, log_);
 }
 
 }  // namespace arc::tar

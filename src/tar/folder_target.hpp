@@ -5,23 +5,15 @@
 
 namespace arc::tar {
 
-struct FolderOptions {
-  std::string folder;  ///< made if need be; empty for the current one
-  bool overwrite = false;
-  /// Apply the renames and deletions of a GNU incremental tar. It implies `overwrite`.
-  bool incremental = false;
-  bool numeric_owners = false;
-  bool ignore_owners = false;
-  std::vector<std::string> spared;  ///< files that are never replaced or deleted
-  unsigned threads = 0;             ///< 0 for one on each processor
-};
-
 /// Restores members below a folder. Each is made where nobody else can reach it, and is moved to
 /// its place once it is whole: by itself, or at the end together with a new folder that holds it.
 class FolderTarget final : public Target {
  public:
   /// If it `is_staged`, nothing is moved to its place before `finish`.
-  FolderTarget(const FolderOptions& options, bool is_staged, Troubles& troubles);
+  FolderTarget(const ExtractOptions& options, unsigned threads, bool is_staged, FailureLog& log);
+
+  /// This file is never replaced or deleted.
+  void spare(const std::string& path);
 
   void restore(const std::string& path, const MemberHeader& header, TarInput& input) override;
   void link(const std::string& path, const std::string& source) override;
@@ -53,7 +45,7 @@ class FolderTarget final : public Target {
   void require_replaceable(const os::EntryStatus& existing) const;
   void settle(NewEntry& entry);
 
-  Troubles& troubles_;
+  FailureLog& log_;
   bool overwrite_;
   bool is_staged_;
   std::set<os::FileId> spared_;

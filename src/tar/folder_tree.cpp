@@ -40,12 +40,12 @@ std::string FolderNode::prefix() const {
   return path;
 }
 
-FolderTree::FolderTree(const std::string& target, Settings settings, Troubles& troubles)
+FolderTree::FolderTree(const std::string& target, Settings settings, FailureLog& log)
     : settings_(std::move(settings)),
-      troubles_(troubles),
+      log_(log),
       needs_unlocking_(!os::is_superuser()),
       target_(std::make_shared<OpenFolder>(os::Folder::open_or_make(target))),
-      drafts_(target_->folder, troubles) {
+      drafts_(target_->folder, log) {
   // A new filesystem has a lost+found.
   const auto names = drafts_.sweep(target_->folder, "");
   was_empty_ = names && (names->empty() || *names == std::vector<std::string>{"lost+found"});
@@ -130,7 +130,7 @@ FolderNode& FolderTree::make(FolderNode& parent, const std::string& name) {
   if (node.is_draft) parent.draft_folder->is_kept = true;
   node.is_hidden = node.was_empty = true;
   // After a loss, the member of this folder may be among those lost, and may have been private.
-  if (!troubles_.has_loss()) node.attributes = settings_.plain_folder;
+  if (!log_.has_loss()) node.attributes = settings_.plain_folder;
   return node;
 }
 
@@ -213,12 +213,12 @@ void FolderTree::close_drafts(FolderNode& node) {
   opened->draft_folder = nullptr;
   try {
     if (!opened->folder.status_of(draft->name)) {
-      troubles_.fail({Code::io, "another program has removed " + draft->path +
-                                    ", so members may be missing there"});
+      log_.fail({Code::io, "another program has removed " + draft->path +
+                               ", so members may be missing there"});
     }
     opened->folder.remove_tree(draft->name);
   } catch (const os::TreeError& error) {
-    troubles_.fail({error.code(), draft->path + " is left: " + error.what()});
+    log_.fail({error.code(), draft->path + " is left: " + error.what()});
   }
   draft->exists = false;
 }
@@ -250,9 +250,9 @@ void FolderTree::leave(FolderNode& node, bool keeps_drafts) {
     const os::Lacks lacks = opened->folder.set(
         has_attributes ? *node.attributes
                        : os::Attributes{.mode = node.locked_mode.value_or(0), .mode_bits = 0700});
-    if (!lacks.empty()) report_lacks(name(), lacks, troubles_);
+    if (!lacks.empty()) report_lacks(name(), lacks, log_);
   } catch (const os::TreeError& error) {
-    report_lacks(name(), {error}, troubles_);
+    report_lacks(name(), {error}, log_);
   }
 }
 
@@ -265,14 +265,14 @@ void FolderTree::publish_drafts(FolderNode& node) {
         publish(opened->drafts.value(), opened->folder, name, file.replace);
       }
     } catch (const Error& error) {
-      troubles_.refuse_member(node.prefix() + name, error);
+      log_.refuse_member(node.prefix() + name, error);
     }
   }
   for (const auto& [name, child] : node.folders) {
     try {
       if (child->is_draft) publish_folder(*child, *opened);
     } catch (const Error& error) {
-      troubles_.refuse_member(child->prefix() + ", with all that is in it,", error);
+      log_.refuse_member(child->prefix() + ", with all that is in it,", error);
     }
   }
 }

@@ -74,7 +74,7 @@ class FolderTree {
     os::Attributes plain_folder;  ///< for a new one that no member describes
   };
 
-  FolderTree(const std::string& target, Settings settings, Troubles& troubles);
+  FolderTree(const std::string& target, Settings settings, FailureLog& log);
   FolderTree(const FolderTree&) = delete;
   FolderTree& operator=(const FolderTree&) = delete;
   ~FolderTree();
@@ -116,7 +116,7 @@ class FolderTree {
   void close_drafts(FolderNode& node);
 
   Settings settings_;
-  Troubles& troubles_;
+  FailureLog& log_;
   bool needs_unlocking_;
   bool was_empty_ = false;
   std::shared_ptr<OpenFolder> target_;

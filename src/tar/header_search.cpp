@@ -64,9 +64,9 @@ void HeaderSearch::note_end_mark(std::uint64_t offset) {
 void HeaderSearch::set_aside(std::uint64_t offset, std::uint64_t end) {
   std::uint64_t& stored_end = aside_[offset];
   stored_end = std::max(stored_end, end);
-  troubles_.warn("what a search found at offset " + std::to_string(offset) +
-                 " may be misnamed, or of a tar inside this one, so it goes under " +
-                 folder_aside(offset));
+  log_.warn("what a search found at offset " + std::to_string(offset) +
+            " may be misnamed, or of a tar inside this one, so it goes under " +
+            folder_aside(offset));
 }
 
 void HeaderSearch::begin_guessing() {
@@ -164,7 +164,7 @@ Next HeaderSearch::header_from(Next offset) {
       return here;
     } catch (const Error& error) {
       if (!is_loss(error)) throw;
-      troubles_.fail(error);
+      log_.fail(error);
       offset = plaintext_.after_loss();
       follows_loss = true;
     }

@@ -16,8 +16,8 @@ using Next = std::optional<std::uint64_t>;
 /// below lost+found/OFFSET.
 class HeaderSearch {
  public:
-  HeaderSearch(Plaintext& plaintext, Troubles& troubles)
-      : plaintext_(plaintext), troubles_(troubles), parser_(plaintext) {}
+  HeaderSearch(Plaintext& plaintext, FailureLog& log)
+      : plaintext_(plaintext), log_(log), parser_(plaintext) {}
 
   /// Call before each pass through the tar. No place is searched twice.
   void restart();
@@ -52,7 +52,7 @@ class HeaderSearch {
   void set_aside(std::uint64_t offset, std::uint64_t end);
 
   Plaintext& plaintext_;
-  Troubles& troubles_;
+  FailureLog& log_;
   HeaderParser parser_;
   std::map<std::uint64_t, Next> after_losses_;
   /// The ends of what is set aside, by its starts.

@@ -101,10 +101,10 @@ void Incremental::rename(std::string_view dumpdir) {
       carry_out(rename, false);
       continue;
     }
-    troubles_.fail({Code::usage,
-                    rename.to + " lacks the files of " + rename.from + ", which is not there",
-                    "extract each level once, in order, starting with the full one"});
-    troubles_.warn("nothing more is deleted, since a folder may still have its old name");
+    log_.fail({Code::usage,
+               rename.to + " lacks the files of " + rename.from + ", which is not there",
+               "extract each level once, in order, starting with the full one"});
+    log_.warn("nothing more is deleted, since a folder may still have its old name");
     deletes_ = false;
   }
   target_.finish();
@@ -196,7 +196,7 @@ void Incremental::move_folder(const Rename& rename, bool may_delete) {
 void Incremental::remove(FolderNode& parent, const std::string& name,
                          const os::EntryStatus& status) {
   if (target_.is_spared(status.id)) {
-    troubles_.warn(parent.prefix() + name + " is kept, since the archive is read from there");
+    log_.warn(parent.prefix() + name + " is kept, since the archive is read from there");
     return;
   }
   target_.tree().make_writable(parent);
@@ -222,11 +222,11 @@ void Incremental::delete_unlisted(FolderNode& node, const std::string& member_na
       const auto status = opened->folder.status_of(name);
       if (!status || letter == (status->kind == os::EntryKind::folder ? 'D' : 'Y')) continue;
       if (letter == 'D' && status->kind == os::EntryKind::symlink) {
-        troubles_.warn("a folder replaces the symlink " + prefix + name);
+        log_.warn("a folder replaces the symlink " + prefix + name);
       }
       if (letter != 0 || !prefix.empty() || name != "lost+found") remove(node, name, *status);
     } catch (const os::TreeError& error) {
-      troubles_.fail({error.code(), prefix + name + " is not in the tar: " + error.what()});
+      log_.fail({error.code(), prefix + name + " is not in the tar: " + error.what()});
     }
   }
 }

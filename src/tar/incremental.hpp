@@ -10,8 +10,8 @@ namespace arc::tar {
 class Incremental {
  public:
   /// Unless it `is_allowed`, it changes nothing, and throws where that could leave a wrong tree.
-  Incremental(bool is_allowed, const Choice& choice, FolderTarget& target, Troubles& troubles)
-      : is_allowed_(is_allowed), choice_(choice), target_(target), troubles_(troubles) {}
+  Incremental(bool is_allowed, const Choice& choice, FolderTarget& target, FailureLog& log)
+      : is_allowed_(is_allowed), choice_(choice), target_(target), log_(log) {}
 
   /// For a folder that is not chosen, whose list may rename some that are.
   bool wants_all_lists() const { return is_allowed_; }
@@ -38,7 +38,7 @@ class Incremental {
   bool deletes_ = true;
   const Choice& choice_;
   FolderTarget& target_;
-  Troubles& troubles_;
+  FailureLog& log_;
 };
 
 }  // namespace arc::tar

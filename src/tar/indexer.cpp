@@ -37,12 +37,12 @@ void Indexer::finish() {
 }
 
 void Indexer::write_to(Sink& sink) {
-  sink.write(as_bytes(encoder_.magic()));
+  sink.write(bytes_of(encoder_.magic()));
   const bool is_well_formed = spool_.write_to(sink);
   if (const auto& failure = spool_.failure()) {
     stop_as_partial(failure->what(), "next time set TMPDIR to a folder with room");
   }
-  if (is_well_formed) sink.write(as_bytes(IndexEncoder::end_record(ending_)));
+  if (is_well_formed) sink.write(bytes_of(IndexEncoder::end_record(ending_)));
   if (lacks_end_mark_) {
     throw Error(Code::truncated, "the tar has no end mark, so it may have been cut short",
                 check_the_producer + std::string(", or leave out WriteOptions::index"));
@@ -126,7 +126,7 @@ bool Indexer::ends_inside_member(Found found) {
     rest.append(bytes.begin(), bytes.end());
   }
   constexpr std::size_t magic_offset = 257;
-  return has_members_ ? !is_zeros(as_bytes(rest))
+  return has_members_ ? !is_zeros(bytes_of(rest))
                       : rest.find("ustar", magic_offset) == magic_offset;
 }
 

@@ -1,14 +1,6 @@
 #include "tar/member.hpp"
 
-#include <algorithm>
-
 namespace arc::tar {
-
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
 
 std::string path_of(std::string_view name) {
   std::string path;

@@ -15,9 +15,9 @@ struct Plaintext::State {
 };
 
 Plaintext::Plaintext(const Archive& archive, const Keys& keys, Context context, Need need,
-                     Troubles& troubles)
-    : troubles_(troubles) {
-  context.on_warning = [&troubles](const std::string& message) { troubles.warn(message); };
+                     FailureLog& log)
+    : log_(log) {
+  context.on_warning = [&log](const std::string& message) { log.warn(message); };
   state_ = std::make_unique<State>(std::make_shared<OpenedArchive>(archive, keys, context));
   if (need == Need::whole) {
     state_->reader.begin_whole();
@@ -41,7 +41,7 @@ void Plaintext::finish() {
   try {
     state_->reader.finish_whole();
   } catch (const Error& error) {
-    troubles_.fail(error);
+    log_.fail(error);
   }
 }
 

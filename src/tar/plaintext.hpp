@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "arc/reader.hpp"
+#include "tar/failure_log.hpp"
 #include "tar/header_parser.hpp"
-#include "tar/troubles.hpp"
 
 namespace arc::tar {
 
@@ -18,15 +18,14 @@ class Plaintext final : public TarInput {
     whole,
   };
 
-  /// Throws at once if no key opens the archive. Warnings go to `troubles`.
-  Plaintext(const Archive& archive, const Keys& keys, Context context, Need need,
-            Troubles& troubles);
+  /// Throws at once if no key opens the archive. Warnings go to `log`.
+  Plaintext(const Archive& archive, const Keys& keys, Context context, Need need, FailureLog& log);
   ~Plaintext() override;
 
   Bytes from(std::uint64_t offset, std::uint64_t wanted) override;
   /// Known once `from` has given no bytes, and at any time outside a pipe.
   std::uint64_t size();
-  /// Ends a whole read, and tells `troubles` if any of it failed.
+  /// Ends a whole read, and tells `log` if any of it failed.
   void finish();
 
   bool can_seek() const;
@@ -41,7 +40,7 @@ class Plaintext final : public TarInput {
 
  private:
   struct State;
-  Troubles& troubles_;
+  FailureLog& log_;
   std::unique_ptr<State> state_;
 };
 

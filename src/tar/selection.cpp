@@ -84,7 +84,7 @@ bool Selection::any_match(const std::string& path,
   });
 }
 
-void Selection::report_unmatched(Troubles& troubles) const {
+void Selection::report_unmatched(FailureLog& log) const {
   std::string unmatched;
   for (const Pattern& pattern : patterns_) {
     if (!pattern.matched) unmatched += (unmatched.empty() ? "'" : " or '") + pattern.text + "'";
@@ -92,8 +92,8 @@ void Selection::report_unmatched(Troubles& troubles) const {
   if (unmatched.empty()) return;
   const Error error(Code::usage, "no member matches " + unmatched,
                     "a pattern starts at the start of a name; '*NAME' finds one in any folder");
-  if (!troubles.gravest()) throw Error(error);
-  troubles.fail(error);
+  if (!log.gravest()) throw Error(error);
+  log.fail(error);
 }
 
 Exclusion::Exclusion(const std::vector<std::string>& patterns) {

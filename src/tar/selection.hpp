@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tar/failure_log.hpp"
 #include "tar/member.hpp"
-#include "tar/troubles.hpp"
 
 namespace arc::tar {
 
@@ -25,8 +25,8 @@ class Selection {
   bool may_lie_below(const std::string& path) const {
     return path.empty() || !wildcards_.empty() || lies_below(path);
   }
-  /// Throws if a pattern has taken nothing, or adds that to `troubles` if there are others.
-  void report_unmatched(Troubles& troubles) const;
+  /// Throws if a pattern has taken nothing, or adds that to `log` if there are others.
+  void report_unmatched(FailureLog& log) const;
 
  private:
   struct Pattern {

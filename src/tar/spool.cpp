@@ -1,6 +1,7 @@
 #include "tar/spool.hpp"
 
 #include "arc/reader.hpp"
+#include "tar/member.hpp"
 
 namespace arc::tar {
 namespace {
@@ -28,7 +29,7 @@ void Spool::append(std::string_view record) {
 
 void Spool::flush() {
   if (!overflow_) overflow_ = std::make_unique<Overflow>();
-  overflow_->writer.write(as_bytes(latest_));
+  overflow_->writer.write(bytes_of(latest_));
   latest_.clear();
 }
 
@@ -47,7 +48,7 @@ bool Spool::write_to(Sink& sink) {
   } catch (const Error& error) {
     fail(error);
   }
-  sink.write(as_bytes(first_));
+  sink.write(bytes_of(first_));
   return !overflow_ || write_overflow_to(sink, *overflow_);
 }
 

@@ -37,8 +37,4 @@ class Spool {
   std::optional<Error> failure_;
 };
 
-inline Bytes as_bytes(std::string_view text) {
-  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
-}
-
 }  // namespace arc::tar

@@ -44,13 +44,13 @@ std::uint64_t end_in_file(const Tree::Extent& extent) {
 
 }  // namespace
 
-Tree::Tree(Plaintext& plaintext, const Defaults& defaults, Troubles& troubles)
+Tree::Tree(Plaintext& plaintext, const Defaults& defaults, FailureLog& log)
     : plaintext_(plaintext), defaults_(defaults) {
   new_node(root);
-  Catalog(plaintext, troubles).visit_members([&](const Member& member) {
+  Catalog(plaintext, log).visit_members([&](const Member& member) {
     if (member.globals != globals_.rbegin()->second) globals_[member.offset] = member.globals;
     if (const char* const cause = add(member)) {
-      troubles.warn(member.name + " is left out: " + cause);
+      log.warn(member.name + " is left out: " + cause);
     }
   });
 }

@@ -59,7 +59,7 @@ class Tree {
   };
 
   /// The tar's members. Throws `NoTar` if there is none.
-  Tree(Plaintext& plaintext, const Defaults& defaults, Troubles& troubles);
+  Tree(Plaintext& plaintext, const Defaults& defaults, FailureLog& log);
   /// All of the plaintext, as one file of this name.
   Tree(Plaintext& plaintext, const Defaults& defaults, const std::string& name);
 

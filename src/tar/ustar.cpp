@@ -1,7 +1,9 @@
 #include "tar/ustar.hpp"
 
+#ifdef ARC_TAR
 #include <archive.h>
 #include <archive_entry.h>
+#endif
 
 #include <array>
 #include <utility>
@@ -9,13 +11,6 @@
 #include "tar/sparse_map.hpp"
 
 namespace arc::tar {
-namespace {
-
-const char* or_empty(const char* text) {
-  return text != nullptr ? text : "";
-}
-
-}  // namespace
 
 // Some old programs summed signed bytes.
 bool has_header_checksum(std::string_view block) {
@@ -33,6 +28,14 @@ bool has_header_checksum(std::string_view block) {
   const std::uint64_t stated = size_in_field(field);
   return stated != 0 && (stated == sum || stated == sum - 256 * high_bytes);
 }
+
+#ifdef ARC_TAR
+
+static const char* or_empty(const char* text) {
+  return text != nullptr ? text : "";
+}
+
+UstarReader::UstarReader() = default;
 
 void UstarReader::Free::operator()(archive* reader) const {
   archive_read_free(reader);
@@ -88,5 +91,17 @@ void UstarReader::read(std::string_view block, MemberHeader& header) {
     reader_ = std::move(reader);
   }
 }
+
+#else
+
+UstarReader::UstarReader() {
+  throw Error(Code::unsupported, "this arc was built without libarchive",
+              "build it with tools/setup.sh, or with -DARC_TAR=ON");
+}
+
+void UstarReader::Free::operator()(archive* /*reader*/) const {}
+void UstarReader::read(std::string_view /*block*/, MemberHeader& /*header*/) {}
+
+#endif
 
 }  // namespace arc::tar

@@ -14,6 +14,9 @@ bool has_header_checksum(std::string_view block);
 /// Has libarchive read the one block that every member has, in the v7, ustar, GNU or star format.
 class UstarReader {
  public:
+  /// Throws in a build without libarchive.
+  UstarReader();
+
   /// Sets the texts, the mode, the ids, the times and the device. Throws `BadHeader`.
   void read(std::string_view block, MemberHeader& header);
 

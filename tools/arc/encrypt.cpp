@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "arc/writer.hpp"
+#include "arc/members.hpp"
 #include "command.hpp"
 #include "destination.hpp"
 #include "key_sources.hpp"
@@ -10,7 +10,6 @@
 #include "other_commands.hpp"
 #include "progress.hpp"
 #include "receipt.hpp"
-#include "tar_commands.hpp"
 #include "text.hpp"
 #include "write_settings.hpp"
 
@@ -89,10 +88,10 @@ void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   } else if (input_name == "-" && os::is_terminal(os::standard_input)) {
     say_note("encrypting what you type; end it with Ctrl-D");
   }
-  WriteOptions options = job.options;
-  if (arguments.has("--index")) input = with_index(std::move(input), options);
-  run_writer(arguments, keys,
-             [&](const Context& context) { encrypt(*input, destination, keys, options, context); });
+  const auto write = arguments.has("--index") ? encrypt_tar : encrypt;
+  run_writer(arguments, keys, [&](const Context& context) {
+    write(*input, destination, keys, job.options, context);
+  });
 }
 
 void write_plan(const EncryptJob& job, const std::string& input_name, const std::string& name) {

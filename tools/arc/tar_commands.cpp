@@ -3,36 +3,13 @@
 #include "key_sources.hpp"
 #include "opening.hpp"
 #include "signatures.hpp"
-#include "text.hpp"
 
 namespace arc::cli {
 
 #ifndef ARC_MOUNT
-namespace {
-
-Error built_without(std::string_view library, std::string_view option) {
-  return {Code::unsupported, concat("this arc was built without ", library),
-          concat("build it with tools/setup.sh, or with -D", option, "=ON")};
-}
-
-}  // namespace
-
 void run_mount(const Arguments& /*arguments*/) {
-  throw built_without("libfuse3", "ARC_MOUNT");
-}
-#endif
-
-#ifndef ARC_TAR
-void run_list(const Arguments& /*arguments*/) {
-  throw built_without("libarchive", "ARC_TAR");
-}
-
-void run_extract(const Arguments& /*arguments*/) {
-  throw built_without("libarchive", "ARC_TAR");
-}
-
-std::unique_ptr<Source> with_index(std::unique_ptr<Source> /*input*/, WriteOptions& /*options*/) {
-  throw built_without("libarchive", "ARC_TAR");
+  throw Error(Code::unsupported, "this arc was built without libfuse3",
+              "build it with tools/setup.sh, or with -DARC_MOUNT=ON");
 }
 #endif
 

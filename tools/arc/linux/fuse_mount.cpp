@@ -27,7 +27,7 @@ constexpr double cache_seconds = 86400;
 
 struct Served {
   Tree& tree;
-  tar::Troubles& troubles;
+  tar::FailureLog& log;
   std::unordered_map<std::uint64_t, std::vector<Tree::Extent>> open_files = {};
   std::uint64_t handles = 0;
   std::vector<std::uint8_t> buffer = {};
@@ -80,7 +80,7 @@ void answer(fuse_req_t request, const Reply& reply) {
   try {
     reply(served);
   } catch (const std::exception& error) {
-    served.troubles.warn(error.what());
+    served.log.warn(error.what());
     fuse_reply_err(request, EIO);
   }
 }
@@ -218,9 +218,9 @@ void post_stop_on_signals() {
 
 }  // namespace
 
-void serve_mount(Tree& tree, const std::string& folder, tar::Troubles& troubles,
+void serve_mount(Tree& tree, const std::string& folder, tar::FailureLog& log,
                  const std::function<void()>& on_ready) {
-  Served served{tree, troubles};
+  Served served{tree, log};
   fuse_lowlevel_ops operations{};
   operations.lookup = on_lookup;
   operations.getattr = on_getattr;

@@ -53,14 +53,14 @@ Names lasting_names(Names names) {
 }
 
 std::unique_ptr<tar::Tree> tree_of(const Arguments& arguments, tar::Plaintext& plaintext,
-                                   tar::Troubles& troubles) {
+                                   tar::FailureLog& log) {
   const auto [uid, gid] = own_user_and_group();
   const tar::Tree::Defaults defaults{uid, gid, std::time(nullptr)};
   const std::string name = raw_file_name(arguments.operands.front());
   if (!arguments.has("--raw")) {
     try {
-      auto tree = std::make_unique<tar::Tree>(plaintext, defaults, troubles);
-      if (tree->size() > 1 || !troubles.gravest()) return tree;
+      auto tree = std::make_unique<tar::Tree>(plaintext, defaults, log);
+      if (tree->size() > 1 || !log.gravest()) return tree;
       say_note(concat("no member of a tar is found, so the plaintext is shown as the file ", name));
     } catch (const tar::NoTar& error) {
       say_note(concat(error.what(), ", so it is shown as the file ", name));
@@ -79,14 +79,13 @@ void run_mount(const Arguments& arguments) {
   Background background;
   if (!arguments.has("--foreground")) background.begin();
   const TarArchive opened = open_tar_archive(arguments, names);
-  const auto say = [&](const std::string& message) { background.warn(message); };
-  tar::Troubles troubles(say, say);
+  tar::FailureLog log([&](const std::string& message) { background.warn(message); });
   blaming_outer_spaces(opened.keys, [&] {
     tar::Plaintext plaintext(opened.archive, opened.keys, context_from(arguments),
-                             tar::Plaintext::Need::parts, troubles);
+                             tar::Plaintext::Need::parts, log);
     if (!plaintext.can_seek()) throw Error(Code::usage, "a mount needs storage that can seek");
-    const auto tree = tree_of(arguments, plaintext, troubles);
-    serve_mount(*tree, folder, troubles, [&] { background.detach(leaves_folder); });
+    const auto tree = tree_of(arguments, plaintext, log);
+    serve_mount(*tree, folder, log, [&] { background.detach(leaves_folder); });
   });
 }
 

@@ -16,7 +16,7 @@ struct KindNames {
   std::string_view word;
 };
 
-KindNames names_of(tar::Kind kind) {
+KindNames names_of(Member::Kind kind) {
   constexpr std::array<KindNames, 7> by_type_flag = {{{'-', "file"},
                                                       {'h', "hard-link"},
                                                       {'l', "symlink"},
@@ -24,11 +24,11 @@ KindNames names_of(tar::Kind kind) {
                                                       {'b', "block-device"},
                                                       {'d', "directory"},
                                                       {'p', "fifo"}}};
-  if (kind == tar::Kind::other) return {'M', "other"};
+  if (kind == Member::Kind::other) return {'M', "other"};
   return by_type_flag.at(static_cast<std::size_t>(kind) - '0');
 }
 
-std::string mode_letters(const tar::Member& member) {
+std::string mode_letters(const Member& member) {
   std::string letters(1, names_of(member.kind).letter);
   for (unsigned who = 0; who < 3; ++who) {
     const unsigned rights = member.mode >> (6 - 3 * who);
@@ -88,7 +88,7 @@ std::string escaped_name(const std::string& name) {
   return escaped;
 }
 
-std::string LongListing::line_of(const tar::Member& member) {
+std::string LongListing::line_of(const Member& member) {
   const std::string owner =
       concat(member.user.empty() ? concat(member.uid) : escaped_name(member.user), "/",
              member.group.empty() ? concat(member.gid) : escaped_name(member.group), " ");
@@ -100,14 +100,15 @@ std::string LongListing::line_of(const tar::Member& member) {
   time_width_ = std::max(time_width_, time.size());
   time.resize(time_width_, ' ');
   const std::string gap(owner_and_size_width_ - owner.size() - size.size(), ' ');
-  const char* const arrow = member.kind == tar::Kind::symlink ? " -> " : " link to ";
+  const char* const arrow = member.kind == Member::Kind::symlink ? " -> " : " link to ";
   return concat(mode_letters(member), " ", owner, gap, size, " ", time, " ",
                 escaped_name(member.name), member.is_link() ? arrow : "",
                 escaped_name(member.link));
 }
 
-Json::Fields member_fields(const tar::Member& member) {
+Json::Fields member_fields(const Member& member, const std::vector<ChunkFile>& files) {
   const auto text_or_null = [](const std::string& text) { return text.empty() ? Json() : text; };
+  const auto name_of = [](const ChunkFile& held) { return Json(held.file); };
   return {{"name", member.name},
           {"name_hex", hex_unless_plain(member.name)},
           {"type", names_of(member.kind).word},
@@ -125,7 +126,8 @@ Json::Fields member_fields(const tar::Member& member) {
           {"device_minor", member.is_device() ? Json(member.device_minor) : Json()},
           {"offset", member.offset},
           {"data_offset", member.data_offset},
-          {"end", member.end}};
+          {"end", member.end},
+          {"files", files.empty() ? Json() : Json::array(files, name_of)}};
 }
 
 }  // namespace arc::cli

@@ -61,23 +61,8 @@ Names patterns_from(const Arguments& arguments) {
   return {end_of_archive_names(arguments), arguments.operands.end()};
 }
 
-tar::Selection selection_from(const Arguments& arguments) {
-  return tar::Selection(patterns_from(arguments));
-}
-
-tar::Troubles spoken_troubles() {
-  return {say_warning, [](const std::string& message) { say_error({Code::io, message}); }};
-}
-
-void fail_if_troubled(const tar::Troubles& troubles, std::string_view outcome) {
-  const std::optional<Error> gravest = troubles.gravest();
-  if (!gravest) return;
-  const std::uint64_t count = troubles.failed_members();
-  throw Error(gravest->code(),
-              count == 0
-                  ? concat("not all went well: ", gravest->what())
-                  : concat(counted(count, "member"), count == 1 ? " was " : " were ", outcome),
-              gravest->hint());
+void say_failure(const Error& failure) {
+  say_error({failure.code(), failure.what()});
 }
 
 }  // namespace arc::cli

@@ -6,22 +6,21 @@
 #include <set>
 #include <string>
 
-#include "arc/error.hpp"
+#include "base/errors.hpp"
 
 namespace arc::tar {
 
-/// Whether some bytes are lost, so that others may still be read.
-inline bool is_loss(const Error& error) {
-  return error.code() == Code::damaged || error.code() == Code::truncated;
-}
+using detail::is_loss;
 
 /// What went wrong in work that goes on regardless. Safe to use from several threads.
-class Troubles {
+class FailureLog {
  public:
-  using Say = std::function<void(const std::string& message)>;
+  using OnWarning = decltype(Context::on_warning);
+  using OnFailure = std::function<void(const Error& failure)>;
 
-  Troubles(Say say_warning, Say say_error)
-      : say_warning_(std::move(say_warning)), say_error_(std::move(say_error)) {}
+  /// Without `on_failure`, failures are told as warnings.
+  explicit FailureLog(OnWarning on_warning, OnFailure on_failure = {})
+      : on_warning_(std::move(on_warning)), on_failure_(std::move(on_failure)) {}
 
   /// A message that was said before is not said again.
   void warn(const std::string& message);
@@ -30,18 +29,20 @@ class Troubles {
   void fail_member(const Error& error);
   void refuse_member(const std::string& name, const Error& cause);
 
-  std::uint64_t failed_members() const;
   /// How often a failure was told, be it the same one.
   std::uint64_t failures() const;
   bool has_loss() const;
   /// The first of the gravest kind.
   std::optional<Error> gravest() const;
+  /// Throws if there was any failure, with the gravest code. `outcome` is such as "not restored".
+  void throw_if_any(const std::string& outcome) const;
 
  private:
+  void tell(const Error& failure) const;
   void keep_if_gravest(const Error& error);
 
-  Say say_warning_;
-  Say say_error_;
+  OnWarning on_warning_;
+  OnFailure on_failure_;
   mutable std::mutex mutex_;
   std::set<std::string> said_;
   std::optional<Error> gravest_;
