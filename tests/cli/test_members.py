@@ -358,6 +358,7 @@ def test_what_is_no_plain_tar_is_named(way):
         sealed(contents, way)("list", status=6).says("does not hold a tar")
     packed = run("gzip", stdin=tar_of(member("f"))).out
     sealed(packed, way)("extract", status=6).says("gzip -d | tar x")
+    os.remove("a")  # An empty tar replaces no archive.
     assert sealed(tar_of(), way)("list").text == ""
 
 
