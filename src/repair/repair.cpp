@@ -161,6 +161,7 @@ class RepairToCopy final : public Repair {
   }
 
   bool can_store(const Finding& /*finding*/) const override { return true; }
+  bool needs_stored_bytes() const override { return true; }
 
   OutputFile output_;
   /// With no key, a few forged prefixes could claim that terabytes are lost.

@@ -24,9 +24,19 @@ void Checker::check(Batch& batch) {
   if (batch.unread) read_records(batch);
   for (Record& record : batch.records) {
     if (record.kind == Record::Kind::unchecked) check_crc(record);
+    if (!record.is_data() && may_forget(record)) record.forget_bytes();
   }
-  if (!authenticates()) return;
+  if (authenticates()) open_all(batch);
+  for (Record& record : batch.records) {
+    if (may_forget(record)) record.forget_bytes();
+  }
+}
 
+bool Checker::may_forget(const Record& record) const {
+  return forgets_ && record.is_in_file && record.kind == Record::Kind::frame && !record.mended;
+}
+
+void Checker::open_all(Batch& batch) {
   std::vector<Record*> same_keys;
   for (Record& record : batch.records) {
     if (!record.is_data()) continue;
@@ -45,13 +55,18 @@ void Checker::check_crc(Record& record) const {
   const bool sound = frame_crc_matches(record.bytes) ? accept_frame(record, parameters_)
                                                      : mender_ && mender_->mend(record);
   if (!sound) record.reject();
+  // It may be held for long, and must not keep its neighbours' memory from being used again.
+  if (forgets_ && record.is_in_file && !may_forget(record)) record.take_bytes_apart();
 }
 
 void Checker::open(std::span<Record* const> frames, const ChunkKeys& keys) {
   if (frames.empty()) return;
   std::vector<MutableBytes> stored;
-  // Parity needs the ciphertext until the group ends. Otherwise its memory is handed over.
-  const bool hands_over = depth_ == Depth::plaintext && !parameters_.has_parity();
+  // Parity may need the ciphertext until the group ends. Otherwise its memory is handed over.
+  const bool hands_over =
+      depth_ == Depth::plaintext &&
+      (!parameters_.has_parity() ||
+       std::ranges::all_of(frames, [&](const Record* frame) { return may_forget(*frame); }));
   std::shared_ptr<Buffer> memory = hands_over ? frames.front()->memory : nullptr;
   for (Record* frame : frames) {
     stored.push_back(frame->bytes);
@@ -65,6 +80,16 @@ void Checker::open(std::span<Record* const> frames, const ChunkKeys& keys) {
     frames[i]->clues.forged = true;
     frames[i]->reject();
   }
+}
+
+bool read_again(Record& frame, const Volumes& volumes) {
+  if (!frame.bytes.empty()) return true;
+  frame.allocate(static_cast<std::size_t>(frame.size));
+  std::vector<Range> unreadable;
+  const std::size_t count =
+      read_around_faults(*volumes.open(frame.at.part), frame.at.offset, frame.bytes, unreadable);
+  std::ranges::fill(frame.bytes.subspan(count), 0);
+  return frame_crc_matches(frame.bytes);
 }
 
 }  // namespace arc::detail

@@ -12,21 +12,30 @@ enum class Depth { checksum, tag, plaintext };
 class Checker {
  public:
   /// `key` may be null only at `Depth::checksum`.
-  Checker(const Parameters& parameters, Depth depth, const FileKey* key, const Mender* mender)
-      : parameters_(parameters), depth_(depth), key_(key), mender_(mender) {}
+  /// With `forgets`, an intact frame of a file gives up its bytes, and `read_again` gets them back.
+  /// To hold each group until its parity has come would cost a sixth of the speed.
+  Checker(const Parameters& parameters, Depth depth, const FileKey* key, const Mender* mender,
+          bool forgets = false)
+      : parameters_(parameters), depth_(depth), key_(key), mender_(mender), forgets_(forgets) {}
 
   bool authenticates() const { return depth_ != Depth::checksum; }
   void check(Batch& batch);
 
  private:
   void check_crc(Record& record) const;
+  bool may_forget(const Record& record) const;
+  void open_all(Batch& batch);
   void open(std::span<Record* const> frames, const ChunkKeys& keys);
 
   const Parameters& parameters_;
   Depth depth_;
   const FileKey* key_;
   const Mender* mender_;
+  bool forgets_;
   FrameOpener opener_{parameters_};
 };
+
+/// Gives a frame its bytes, if it has forgotten them. False if they no longer pass the CRC.
+bool read_again(Record& frame, const Volumes& volumes);
 
 }  // namespace arc::detail

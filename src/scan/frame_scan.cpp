@@ -36,7 +36,11 @@ FrameScan::FrameScan(ReadSession& session, const Scope& scope, const ScanOptions
       mender_(mender_for(session, options)),
       scanner_(session.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
                frames_per_batch(parameters_)),
-      checker_(parameters_, options.depth, session.key(), mender_ ? &*mender_ : nullptr),
+      checker_(
+          parameters_, options.depth, session.key(), mender_ ? &*mender_ : nullptr,
+          parameters_.has_parity() && !options.recompute_parity && !listener.needs_stored_bytes()),
+      columns_(parameters_, session.volumes(), checker_,
+               [this](Record record) { selector_.add(std::move(record)); }),
       selector_(parameters_, session.volumes(), scope.region.begin, scope.from, mender_.has_value(),
                 [this](Arrival arrival) {
                   if (!second_copy_) return gather(std::move(arrival));
@@ -69,7 +73,7 @@ void FrameScan::commit(std::size_t slot) {
     stored_bytes_ += record.size;
     const bool ends =
         record.kind == Record::Kind::last_part_end || record.kind == Record::Kind::stop;
-    selector_.add(std::move(record));
+    columns_.add(std::move(record));
     if (ends) finished_ = true;
   }
   batches_[slot].records.clear();
@@ -133,6 +137,7 @@ void FrameScan::gather(Arrival arrival) {
   // What follows a gap waits for the group's parity. The rest goes on at once.
   if (record.is_data() && place_of(record.prefix, p) == next_data_) release(record);
   const bool ends_group = record.prefix.parity == p.group_parity - 1;
+  record.opened.reset();
   group_.push_back(std::move(arrival));
   if (ends_group) close_group();
 }
@@ -162,7 +167,7 @@ void FrameScan::close_group() {
   const Parameters& p = parameters_;
   const Prefix& any = group_.front().record.prefix;
   if (data_place(any.chunk, group_start(any.frame, p), p) >= scope_.from) {
-    complete_group(group_, p, checker_, options_.recompute_parity);
+    complete_group(group_, p, checker_, session_.volumes(), options_.recompute_parity);
   }
   for (const Arrival& arrival : group_) layout_check_.add(arrival);
   for (Arrival& arrival : group_) {
@@ -195,8 +200,27 @@ void FrameScan::release(Record& frame) {
     clash.damage.description = cause_of(clash);
     on_finding(clash);
   }
-  if (scope_.only_chunk.value_or(prefix.chunk) == prefix.chunk) listener_.on_data(frame);
+  if (scope_.only_chunk.value_or(prefix.chunk) == prefix.chunk) {
+    if (checker_.authenticates() && !frame.opened) open_again(frame);
+    listener_.on_data(frame);
+  }
   frame.opened.reset();
+}
+
+// A frame that has to wait lets go of its plaintext, or healing would need twice the memory.
+void FrameScan::open_again(Record& frame) {
+  opened_again_.records = {frame};
+  Record& again = opened_again_.records.front();
+  if (read_again(again, session_.volumes())) checker_.check(opened_again_);
+  if (again.opened && again.opened->prefix() == frame.prefix)
+    frame.opened = std::move(again.opened);
+  opened_again_.records.clear();
+  if (frame.opened) return;
+  throw Error(Code::io,
+              session_.volumes().parts()[frame.at.part].name +
+                  " gave other bytes when it was read again (stored offset " +
+                  std::to_string(frame.at.offset) + ")",
+              "something is writing to it, or its disk is failing; copy it, and read the copy");
 }
 
 bool FrameScan::is_heard(std::uint64_t chunk, std::uint64_t count) const {

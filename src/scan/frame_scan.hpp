@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/pipeline.hpp"
+#include "scan/column_mender.hpp"
 #include "scan/layout_check.hpp"
 #include "scan/read_session.hpp"
 #include "scan/second_copy.hpp"
@@ -33,15 +34,17 @@ class ScanListener : public AuditListener {
   /// Each data frame that counts, once and in order, checked to the scan's depth. If frames before
   /// it are lost, `on_finding` has said so.
   virtual void on_data(const Record& /*frame*/) {}
+  /// Whether intact frames must come with their stored bytes.
+  virtual bool needs_stored_bytes() const { return false; }
   /// Whether to stop once so much is lost in a row that parity could not make up for it.
   virtual bool is_impatient() const { return false; }
 };
 
 /// The one way to read frames, for every command:
 ///
-///   Scanner -> Checker -> FrameSelector -> SecondCopy -> complete_group -> LayoutCheck -> the
-///   listener
-///    (take)     (work)    `------------------- (commit) ---------------------------'
+///   take:    Scanner
+///   work:    Checker
+///   commit:  ColumnMender -> FrameSelector -> SecondCopy -> complete_group -> LayoutCheck
 ///
 /// It does not fail for damage. It says what it finds, and the listener decides.
 class FrameScan final : public Stages, private AuditListener {
@@ -71,6 +74,7 @@ class FrameScan final : public Stages, private AuditListener {
   void check_file_name(std::size_t file, const Prefix& held, bool even_if_earlier) const;
   void close_group();
   void release(Record& frame);
+  void open_again(Record& frame);
   bool is_heard(std::uint64_t chunk, std::uint64_t count) const;
   void on_piece(const Piece& piece) override;
   void on_finding(const Finding& finding) override;
@@ -85,11 +89,13 @@ class FrameScan final : public Stages, private AuditListener {
   Scanner scanner_;
   Checker checker_;
   std::optional<SecondCopy> second_copy_;
+  ColumnMender columns_;
   FrameSelector selector_;
   LayoutCheck layout_check_;
 
   std::vector<Batch> batches_;
   std::vector<Arrival> group_;
+  Batch opened_again_;
   Place next_data_;
   std::optional<std::uint32_t> admitted_chunk_;
   std::uint64_t stored_bytes_ = 0;

@@ -21,8 +21,6 @@ class GroupRepair {
     }
   }
 
-  bool is_whole() const { return lost_.empty() && parity_.size() == parameters_.group_parity; }
-
   void run(Checker& checker) {
     if (lost_.size() > parity_.size()) return;
     Batch rebuilt;
@@ -117,12 +115,17 @@ class GroupRepair {
 }  // namespace
 
 void complete_group(std::vector<Arrival>& group, const Parameters& parameters, Checker& checker,
-                    bool recompute) {
+                    const Volumes& volumes, bool recompute) {
   const Prefix last = group.back().record.prefix.as_data();
   const bool size_is_known = last.ends_chunk() || (last.frame + 1) % parameters.group_data == 0;
   if (!size_is_known) return;
-  GroupRepair repair(group, parameters, last);
-  if (recompute || !repair.is_whole()) repair.run(checker);
+  const std::size_t data_frames = last.frame % parameters.group_data + 1;
+  if (group.size() < data_frames) return;
+  if (!recompute && group.size() == data_frames + parameters.group_parity) return;
+  for (Arrival& arrival : group) {
+    if (!read_again(arrival.record, volumes)) return;
+  }
+  GroupRepair(group, parameters, last).run(checker);
 }
 
 }  // namespace arc::detail

@@ -10,6 +10,6 @@ namespace arc::detail {
 /// replaced. With none, it must agree with all the parity that is left. `recompute` checks the
 /// parity even if no frame is lost.
 void complete_group(std::vector<Arrival>& group, const Parameters& parameters, Checker& checker,
-                    bool recompute);
+                    const Volumes& volumes, bool recompute);
 
 }  // namespace arc::detail

@@ -37,9 +37,11 @@ struct Record {
   Kind kind = Kind::garbage;
   Location at;
   std::uint64_t size = 0;
-  MutableBytes bytes;  ///< of frames and headers; mended, if `mended`
+  /// Mended, if `mended`. Garbage has them only where parity may heal it.
+  MutableBytes bytes;
   std::shared_ptr<Buffer> memory;
   bool mended = false;
+  bool is_in_file = false;  ///< the same bytes can be read again, at little cost
   Clues clues;
 
   Prefix prefix;
@@ -64,10 +66,17 @@ struct Record {
     memory.reset();
   }
 
+  /// Moves the bytes out of memory that others share.
+  void take_bytes_apart() {
+    const Bytes old = bytes;
+    const std::shared_ptr<Buffer> shared = memory;
+    allocate(old.size());
+    copy_bytes(old, bytes.data());
+  }
+
   void reject() {
     kind = Kind::garbage;
     solid_size = clues.unreadable || clues.forged ? size : length_before_nuls(bytes);
-    forget_bytes();
   }
 };
 

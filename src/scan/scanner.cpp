@@ -15,6 +15,15 @@ bool agrees_with(Bytes bytes, Bytes whole) {
 
 }  // namespace
 
+std::uint64_t claimed_size(Bytes garbage, const Parameters& parameters) {
+  const Bytes start = garbage.first(std::min(garbage.size(), prefix_size));
+  if (const auto prefix = parse_prefix(start, parameters)) return stored_size(*prefix, parameters);
+  const Bytes solid = start.first(length_before_nuls(start));
+  if (solid.empty()) return 0;
+  if (agrees_with(solid, bytes_of(header_marker))) return parameters.header_size;
+  return agrees_with(solid, parameters.id) ? prefix_size : 0;
+}
+
 Scanner::Scanner(Volumes& volumes, const Parameters& parameters, const Region& region,
                  const Mender* mender, std::size_t batch_frames)
     : volumes_(volumes),
@@ -133,6 +142,7 @@ bool Scanner::take_run(Batch& batch) {
     record.size = p.stride();
     record.bytes = memory->bytes().subspan(i * p.stride(), p.stride());
     record.memory = memory;
+    record.is_in_file = window_->positional() != nullptr;
     record.clues.unreadable = !batch.unread && window_->was_unreadable(record.stored());
   }
   move_to(at_.offset + count * p.stride());
@@ -148,7 +158,7 @@ void Scanner::take_irregular(Batch& batch) {
   if (!found) {
     Record& garbage = batch.records.emplace_back();
     garbage.at = at_;
-    garbage.claimed_size = claimed_size();
+    garbage.claimed_size = claimed_size(window_->peek(at_.offset, prefix_size), parameters_);
     const std::uint64_t limit = at_.offset + window_->peek(at_.offset, search_step).size();
     std::uint64_t end = next_candidate(at_.offset + 1, limit);
     for (; end < limit; end = next_candidate(end + 1, limit)) {
@@ -160,6 +170,10 @@ void Scanner::take_irregular(Batch& batch) {
     garbage.clues.unreadable = window_->was_unreadable(garbage.stored());
     const Bytes bytes = window_->peek(at_.offset, static_cast<std::size_t>(garbage.size));
     garbage.solid_size = garbage.clues.unreadable ? garbage.size : length_before_nuls(bytes);
+    if (mender_ && parameters_.has_parity()) {
+      garbage.allocate(bytes.size());
+      copy_bytes(bytes, garbage.bytes.data());
+    }
     move_to(end);
   }
   if (found) {
@@ -242,18 +256,6 @@ std::optional<Record> Scanner::mended_at(std::uint64_t offset) {
     mending_.spent += search_cost * size;
   }
   return std::nullopt;
-}
-
-// What tells a record that was cut short from one that was overwritten.
-std::uint64_t Scanner::claimed_size() {
-  const Bytes start = window_->peek(at_.offset, prefix_size);
-  if (const auto prefix = parse_prefix(start, parameters_)) {
-    return stored_size(*prefix, parameters_);
-  }
-  const Bytes solid = start.first(length_before_nuls(start));
-  if (solid.empty()) return 0;
-  if (agrees_with(solid, bytes_of(header_marker))) return parameters_.header_size;
-  return agrees_with(solid, parameters_.id) ? prefix_size : 0;
 }
 
 std::uint64_t Scanner::next_candidate(std::uint64_t from, std::uint64_t limit) {

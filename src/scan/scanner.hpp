@@ -17,6 +17,10 @@ struct Region {
   std::optional<std::size_t> last_part;  ///< take the storage to end with this part
 };
 
+/// The size of the frame or header that garbage starts like, or 0. It tells a record that was cut
+/// short from one that was overwritten.
+std::uint64_t claimed_size(Bytes garbage, const Parameters& parameters);
+
 /// Cuts stored bytes into frames, headers and garbage, and expects nothing of their order. It is
 /// the serial part of reading, so it looks at little more than one prefix for each batch, and
 /// leaves the rest to `Checker`. It takes time linear in its input, whatever that holds.
@@ -46,7 +50,6 @@ class Scanner {
   std::optional<Record> mended_at(std::uint64_t offset);
   std::optional<Record> copy_at(std::uint64_t offset, std::size_t size, Record::Kind kind);
   bool starts_record(std::uint64_t offset);
-  std::uint64_t claimed_size();
   std::uint64_t next_candidate(std::uint64_t from, std::uint64_t limit);
   bool can_afford(const Allowance& allowance) const;
   void move_to(std::uint64_t offset);
