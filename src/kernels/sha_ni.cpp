@@ -30,11 +30,10 @@ ARC_SHA_NI ARC_INLINE void store_sha_ni_state(const ShaNiState& from, Sha256Stat
   store_128(_mm_shuffle_epi32(_mm_unpacklo_epi64(from.cdgh, from.abef), 0x1b), state.data() + 4);
 }
 
-/// Words 4 * step to 4 * step + 3 of the schedule.
-ARC_SHA_NI ARC_INLINE Vector128 next_four_words(const ShaNiWords& words, const std::uint8_t* block,
-                                                std::size_t step) {
+/// Words 4 * step to 4 * step + 3 of the schedule. `newest` is the four before them.
+ARC_SHA_NI ARC_INLINE Vector128 next_four_words(const ShaNiWords& words, Vector128 newest,
+                                                const std::uint8_t* block, std::size_t step) {
   if (step < 4) return _mm_shuffle_epi8(load_128(block + 16 * step), big_endian_words());
-  const Vector128 newest = words[(step + 3) % 4];
   const Vector128 partial = _mm_sha256msg1_epu32(words[step % 4], words[(step + 1) % 4]);
   const Vector128 seven_back = _mm_alignr_epi8(newest, words[(step + 2) % 4], 4);
   return _mm_sha256msg2_epu32(_mm_add_epi32(partial, seven_back), newest);
@@ -44,23 +43,6 @@ ARC_SHA_NI ARC_INLINE void run_four_rounds(ShaNiState& state, Vector128 words, s
   const Vector128 sums = _mm_add_epi32(words, load_128(&sha256_round_constants[4 * step]));
   state.cdgh = _mm_sha256rnds2_epu32(state.cdgh, state.abef, sums);
   state.abef = _mm_sha256rnds2_epu32(state.abef, state.cdgh, _mm_shuffle_epi32(sums, 0x0e));
-}
-
-/// Three lanes need more registers than there are. Left alone, Clang spills the working variables,
-/// on which every round waits, and loses a third of the speed. GCC does best left alone.
-template <std::size_t Count>
-ARC_SHA_NI ARC_INLINE void keep_in_registers(
-    [[maybe_unused]] const std::array<ShaNiState, Count>& state,
-    [[maybe_unused]] Vector128 newest_words) {
-#ifdef __clang__
-  if constexpr (Count == 3) {
-    __asm__ __volatile__(""
-                         :
-                         : "x"(state[0].abef), "x"(state[0].cdgh), "x"(state[1].abef),
-                           "x"(state[1].cdgh), "x"(state[2].abef), "x"(state[2].cdgh));
-    __asm__ __volatile__("" : : "x"(newest_words));
-  }
-#endif
 }
 
 // One message is a single chain of dependent rounds; the other lanes run in its gaps.
@@ -80,8 +62,9 @@ ARC_SHA_NI ARC_INLINE void compress_sha_ni_lanes(Sha256Lane* lanes, std::size_t 
       ARC_UNROLL
       for (std::size_t i = 0; i < Count; ++i) {
         if (step >= lead) run_four_rounds(state[i], words[i][(step - lead) % 4], step - lead);
-        if (step < 16) words[i][step % 4] = next_four_words(words[i], lanes[i].data + at, step);
-        keep_in_registers(state, words[i][std::min<std::size_t>(step, 15) % 4]);
+        if (step >= 16) continue;
+        words[i][step % 4] =
+            next_four_words(words[i], words[i][(step + 3) % 4], lanes[i].data + at, step);
       }
     }
     ARC_UNROLL
@@ -94,8 +77,62 @@ ARC_SHA_NI ARC_INLINE void compress_sha_ni_lanes(Sha256Lane* lanes, std::size_t 
   for (std::size_t i = 0; i < Count; ++i) store_sha_ni_state(state[i], lanes[i].state);
 }
 
-ARC_SHA_NI ARC_INLINE void compress_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks) {
-  if (lanes.size() == 3) return compress_sha_ni_lanes<3>(lanes.data(), blocks);
+// With 16 registers, three lanes cannot hold their schedules, and a compiler spills what the rounds
+// wait for. Here the schedules stay in memory, and run on from one block into the next.
+class ThreeShaNiLanes {
+ public:
+  ARC_SHA_NI ARC_INLINE void compress(Sha256Lane* lanes, std::size_t blocks) {
+    if (blocks == 0) return;
+    std::array<ShaNiState, count> state{};
+    std::array<Vector128, count> newest{};
+    std::array<const std::uint8_t*, count> data{};
+    ARC_UNROLL
+    for (std::size_t i = 0; i < count; ++i) {
+      state[i] = before_[i] = load_sha_ni_state(lanes[i].state);
+      data[i] = lanes[i].data;
+      for (std::size_t step = 0; step < lead; ++step) {
+        words_[i][step] = next_four_words(words_[i], newest[i], data[i], step);
+      }
+    }
+    for (std::size_t block = 0; block < blocks; ++block) {
+      // After the last block, the schedule has nowhere to run on to, and starts that one again.
+      const std::size_t next = std::min(block + 1, blocks - 1);
+      ARC_UNROLL
+      for (std::size_t step = 0; step < 16; ++step) {
+        const std::size_t ahead = (step + lead) % 16;
+        const std::size_t at = (ahead < lead ? next : block) * sha256_block_size;
+        ARC_UNROLL
+        for (std::size_t i = 0; i < count; ++i) {
+          run_four_rounds(state[i], words_[i][step % 4], step);
+          newest[i] = next_four_words(words_[i], newest[i], data[i] + at, ahead);
+          words_[i][ahead % 4] = newest[i];
+          keep_in_memory(state[i], newest[i]);
+        }
+      }
+      ARC_UNROLL
+      for (std::size_t i = 0; i < count; ++i) {
+        state[i] = before_[i] = {_mm_add_epi32(state[i].abef, before_[i].abef),
+                                 _mm_add_epi32(state[i].cdgh, before_[i].cdgh)};
+      }
+    }
+    ARC_UNROLL
+    for (std::size_t i = 0; i < count; ++i) store_sha_ni_state(state[i], lanes[i].state);
+  }
+
+ private:
+  static constexpr std::size_t count = 3;
+  static constexpr std::size_t lead = 3;
+
+  /// The members in memory, that is, and these in registers.
+  ARC_SHA_NI ARC_INLINE void keep_in_memory(ShaNiState& state, Vector128& newest) {
+    __asm__ __volatile__("" : "+x"(state.abef), "+x"(state.cdgh), "+x"(newest), "+m"(*this));
+  }
+
+  std::array<ShaNiWords, count> words_{};
+  std::array<ShaNiState, count> before_{};
+};
+
+ARC_SHA_NI ARC_INLINE void compress_one_or_two(std::span<Sha256Lane> lanes, std::size_t blocks) {
   if (lanes.size() == 2) return compress_sha_ni_lanes<2>(lanes.data(), blocks);
   compress_sha_ni_lanes<1>(lanes.data(), blocks);
 }
@@ -103,11 +140,13 @@ ARC_SHA_NI ARC_INLINE void compress_sha_ni(std::span<Sha256Lane> lanes, std::siz
 }  // namespace
 
 ARC_SHA_NI void sha256_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks) {
-  compress_sha_ni(lanes, blocks);
+  if (lanes.size() == 3) return ThreeShaNiLanes().compress(lanes.data(), blocks);
+  compress_one_or_two(lanes, blocks);
 }
 
 ARC_SHA_NI_AVX512 void sha256_sha_ni_avx512(std::span<Sha256Lane> lanes, std::size_t blocks) {
-  compress_sha_ni(lanes, blocks);
+  if (lanes.size() == 3) return compress_sha_ni_lanes<3>(lanes.data(), blocks);
+  compress_one_or_two(lanes, blocks);
 }
 
 }  // namespace arc::detail
