@@ -5,7 +5,6 @@
 
 #include "crypto/guarded.hpp"
 #include "crypto/libraries.hpp"
-#include "crypto/stream.hpp"
 #include "kernels/dispatch.hpp"
 
 namespace arc::detail {
@@ -29,33 +28,37 @@ void gmac_with_openssl(Bytes key, std::span<const GmacTask> tasks) {
   }
 }
 
-// SP 800-38D, section 7.1, with no plaintext.
 [[gnu::noinline]] void gmac_with_kernel(Bytes key, std::span<const GmacTask> tasks) {
-  const std::unique_ptr<BlockStream> aes = open_stream(Cipher::aes_256_ctr, key);
-  Secret<aes_block_size> hash_key;
-  aes->start({});
-  aes->run(nullptr, hash_key.data(), 1);
-  for (const GmacTask& task : tasks) {
-    const std::size_t size = task.message.size();
-    const Bytes ragged = task.message.last(size % aes_block_size);
-    ByteArray<2 * aes_block_size> ending{};
-    copy_bytes(ragged, ending.data());
-    store_big_endian(8 * std::uint64_t{size}, &ending[aes_block_size]);
-    Secret<aes_block_size> hash;
-    kernels().ghash(hash_key, task.message.first(size - ragged.size()),
-                    Bytes(ending).subspan(ragged.empty() ? aes_block_size : 0), hash);
-
-    Iv counter{};
-    copy_bytes(task.iv, counter.data());
-    counter.back() = 1;
-    aes->start(counter);
-    aes->run(hash.data(), task.tag, 1);
-  }
+  KernelGmac gmac(key);
+  for (const GmacTask& task : tasks) gmac.finish(task, task.message);
 }
 
 }  // namespace
 
+KernelGmac::KernelGmac(Bytes key) : aes_(open_stream(Cipher::aes_256_ctr, key)) {
+  aes_->start({});
+  aes_->run(nullptr, hash_key_.data(), 1);
+}
+
+// SP 800-38D, section 7.1, with no plaintext.
+void KernelGmac::finish(const GmacTask& task, Bytes same_hash) {
+  const Bytes ragged = same_hash.last(same_hash.size() % aes_block_size);
+  ByteArray<2 * aes_block_size> ending{};
+  copy_bytes(ragged, ending.data());
+  store_big_endian(8 * std::uint64_t{task.message.size()}, &ending[aes_block_size]);
+  Secret<aes_block_size> hash;
+  kernels().ghash(hash_key_, same_hash.first(same_hash.size() - ragged.size()),
+                  Bytes(ending).subspan(ragged.empty() ? aes_block_size : 0), hash);
+
+  Iv counter{};
+  copy_bytes(task.iv, counter.data());
+  counter.back() = 1;
+  aes_->start(counter);
+  aes_->run(hash.data(), task.tag, 1);
+}
+
 void gmac_many(Bytes key, std::span<const GmacTask> tasks) {
+  if (tasks.empty()) return;
   check_key_size(Cipher::aes_256_ctr, key);
   (kernels().ghash != nullptr ? gmac_with_kernel : gmac_with_openssl)(key, tasks);
   wipe_stack_below();

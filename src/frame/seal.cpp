@@ -1,7 +1,6 @@
 #include "frame/seal.hpp"
 
-#include "crypto/cipher.hpp"
-#include "crypto/gmac.hpp"
+#include "crypto/crc64.hpp"
 #include "crypto/hmac.hpp"
 #include "crypto/kdf.hpp"
 #include "format/layout.hpp"
@@ -29,14 +28,19 @@ MutableBytes padding_of(const FrameView& frame) {
   return tagged_part(frame).subspan(prefix_size + frame.prefix.length);
 }
 
+SummedTask task_of(const FrameView& frame, std::uint8_t* out) {
+  return {{iv_of(frame.prefix), frame.text(), out}, tagged_part(frame)};
+}
+
 bool lies_within(Bytes part, Bytes whole) {
   return std::less_equal()(whole.data(), part.data()) &&
          std::less_equal()(part.data() + part.size(), whole.data() + whole.size());
 }
 
 /// Each message is a prefix and a payload. With GMAC, the HMAC sees the GMAC in the payload's
-/// place.
-void compute_tags(Mac mac, const ChunkKeys& keys, std::vector<HmacTask> tags) {
+/// place. `first_pass` must run the GMACs, if any, and leave the messages as they are stored.
+template <class Pass>
+void compute_tags(Mac mac, const ChunkKeys& keys, std::vector<HmacTask> tags, Pass first_pass) {
   std::vector<Secret<prefix_size + gmac_size>> digests(mac == Mac::gmac ? tags.size() : 0);
   std::vector<GmacTask> gmacs(digests.size());
   for (std::size_t i = 0; i < digests.size(); ++i) {
@@ -46,7 +50,7 @@ void compute_tags(Mac mac, const ChunkKeys& keys, std::vector<HmacTask> tags) {
     copy_bytes(prefix, digests[i].data());
     tags[i].message = digests[i];
   }
-  if (!gmacs.empty()) gmac_many(keys.gmac_key(), gmacs);
+  first_pass(gmacs);
   hmac_sha256_many(keys.mac_key(), tags);
 }
 
@@ -76,18 +80,23 @@ std::size_t frames_per_batch(const Parameters& parameters) {
 
 void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
                  std::span<const FrameView> frames) {
-  std::vector<CipherTask> encryptions;
+  std::vector<SummedTask> encryptions;
   std::vector<HmacTask> tags;
   for (const FrameView& frame : frames) {
     encode_prefix(frame.prefix, parameters.id, frame.stored.data());
     const MutableBytes padding = padding_of(frame);
     std::fill(padding.begin(), padding.end(), 0);
-    encryptions.push_back({iv_of(frame.prefix), frame.text(), frame.text().data()});
+    encryptions.push_back(task_of(frame, frame.text().data()));
     tags.push_back({tagged_part(frame), tag_of(frame).data()});
   }
-  apply_cipher_many(parameters.cipher, keys.cipher_key(parameters.cipher), encryptions);
-  compute_tags(parameters.mac, keys, std::move(tags));
-  for (const FrameView& frame : frames) set_frame_crc(frame.stored);
+  compute_tags(parameters.mac, keys, std::move(tags), [&](const auto& gmacs) {
+    encrypt_and_sum(parameters.cipher, keys.cipher_key(parameters.cipher), encryptions,
+                    keys.gmac_key(), gmacs);
+  });
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    store_big_endian(crc64(tag_of(frames[i]), encryptions[i].crc),
+                     frames[i].stored.last(crc_size).data());
+  }
 }
 
 OpenedFrame::OpenedFrame(const ChunkKeys& keys, const FrameView& frame)
@@ -110,7 +119,8 @@ FrameOpener::Frames FrameOpener::check(const ChunkKeys& keys,
     frames[i] = {*prefix, stored[i]};
     tags.push_back({tagged_part(frames[i]), expected[i].data()});
   }
-  compute_tags(parameters_.mac, keys, std::move(tags));
+  compute_tags(parameters_.mac, keys, std::move(tags),
+               [&](const auto& gmacs) { gmac_many(keys.gmac_key(), gmacs); });
 
   Frames opened(stored.size());
   for (std::size_t i = 0; i < stored.size(); ++i) {
@@ -125,8 +135,36 @@ FrameOpener::Frames FrameOpener::check(const ChunkKeys& keys,
 
 FrameOpener::Frames FrameOpener::open(const ChunkKeys& keys, std::span<const MutableBytes> stored,
                                       std::shared_ptr<Buffer> memory) {
-  const Parameters& p = parameters_;
+  const Cipher cipher = parameters_.cipher;
   Frames opened = check(keys, stored);
+  apply_cipher_alone(cipher, keys.cipher_key(cipher), place_texts(opened, stored, memory));
+  return opened;
+}
+
+FrameOpener::Frames FrameOpener::open_intact(const ChunkKeys& keys,
+                                             std::span<const MutableBytes> stored,
+                                             std::shared_ptr<Buffer>& memory) {
+  const Cipher cipher = parameters_.cipher;
+  Frames opened = check(keys, stored);
+  if (std::ranges::any_of(opened, std::logical_not())) return {};
+  std::vector<SummedTask> decryptions = place_texts(opened, stored, memory);
+  sum_and_decrypt(cipher, keys.cipher_key(cipher), decryptions);
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    const auto crc = load_big_endian<std::uint64_t>(stored[i].last(crc_size).data());
+    if (crc == crc64(opened[i]->tag_, decryptions[i].crc)) continue;
+    // The cipher undoes itself.
+    if (opened[i]->memory_ == memory)
+      apply_cipher_alone(cipher, keys.cipher_key(cipher), decryptions);
+    return {};
+  }
+  memory.reset();
+  return opened;
+}
+
+std::vector<SummedTask> FrameOpener::place_texts(Frames& opened,
+                                                 std::span<const MutableBytes> stored,
+                                                 const std::shared_ptr<Buffer>& memory) {
+  const Parameters& p = parameters_;
   const bool in_place = memory.use_count() == 1 && std::ranges::all_of(stored, [&](Bytes frame) {
                           return lies_within(frame, memory->bytes());
                         });
@@ -136,18 +174,17 @@ FrameOpener::Frames FrameOpener::open(const ChunkKeys& keys, std::span<const Mut
     room = stored.size() == frames_per_batch(p) ? batches_.borrow() : std::make_shared<Buffer>();
     room->reserve(stored.size() * p.frame_size);
   }
-  std::vector<CipherTask> decryptions;
+  std::vector<SummedTask> decryptions;
   for (std::size_t i = 0; i < stored.size(); ++i) {
     std::optional<OpenedFrame>& frame = opened[i];
     if (!frame) continue;
-    const MutableBytes sealed = stored[i].subspan(prefix_size, frame->prefix_.length);
-    std::uint8_t* const text = in_place ? sealed.data() : room->data() + i * p.frame_size;
-    decryptions.push_back({iv_of(frame->prefix_), sealed, text});
-    frame->text_ = {text, sealed.size()};
+    const FrameView sealed{frame->prefix_, stored[i]};
+    std::uint8_t* const text = in_place ? sealed.text().data() : room->data() + i * p.frame_size;
+    decryptions.push_back(task_of(sealed, text));
+    frame->text_ = {text, sealed.text().size()};
     frame->memory_ = room;
   }
-  if (!decryptions.empty()) apply_cipher_many(p.cipher, keys.cipher_key(p.cipher), decryptions);
-  return opened;
+  return decryptions;
 }
 
 }  // namespace arc::detail

@@ -5,6 +5,7 @@
 #include "base/buffer.hpp"
 #include "base/pool.hpp"
 #include "base/secret.hpp"
+#include "crypto/one_pass.hpp"
 #include "format/blocks.hpp"
 #include "format/prefix.hpp"
 #include "keys/slots.hpp"
@@ -85,8 +86,15 @@ class FrameOpener {
   /// Otherwise the text goes to new memory. Either way, the caller keeps none that holds it.
   Frames open(const ChunkKeys& keys, std::span<const MutableBytes> stored,
               std::shared_ptr<Buffer> memory);
+  /// As `open`, and checks the CRCs while it decrypts. Unless every tag and CRC passes, it gives no
+  /// frames, and leaves the stored bytes and the hold on `memory` as they were.
+  Frames open_intact(const ChunkKeys& keys, std::span<const MutableBytes> stored,
+                     std::shared_ptr<Buffer>& memory);
 
  private:
+  std::vector<SummedTask> place_texts(Frames& opened, std::span<const MutableBytes> stored,
+                                      const std::shared_ptr<Buffer>& memory);
+
   const Parameters& parameters_;
   Pool<Buffer> batches_;
 };

@@ -66,6 +66,10 @@ Kernels kernels_for([[maybe_unused]] const Processor& processor) {
   }
   // With AVX-512, ISA-L has a wider loop of its own.
   if (processor.vpclmulqdq && !processor.avx512) table.crc64 = crc64_vpclmulqdq;
+  // With AVX-512, it would have to beat the wider loops for GHASH and the CRC.
+  if (processor.vaes && processor.vpclmulqdq && !processor.avx512) {
+    table.fused = fused_vaes_vpclmulqdq;
+  }
 #endif
   return table;
 }

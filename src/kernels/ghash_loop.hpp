@@ -1,6 +1,6 @@
-// GHASH on vectors of any width. ghash.cpp includes this once for each, after defining `Vector`,
-// ARC_GHASH_TARGET and the four functions that name instructions. A template would not do, as it
-// can have only one target.
+// GHASH on vectors of any width. This is included once for each, after `Vector`, ARC_GHASH_TARGET
+// and the four functions that name instructions. A template would not do, as it can have only one
+// target.
 //
 // Each 128-bit lane holds one field element with its bytes reversed, which turns GHASH into POLYVAL
 // (RFC 8452, appendix A), whose bit order is that of the carry-less multiplication.
@@ -57,17 +57,24 @@ ARC_GHASH_TARGET ARC_INLINE Vector times(Vector x, const Factor& y) {
   return reduced(product);
 }
 
-/// Folds the batches into one vector of blocks that has the same hash.
-ARC_GHASH_TARGET ARC_INLINE Vector fold(const Factor& key, const std::uint8_t* data,
-                                        std::size_t batches) {
-  // powers[i] carries a block forward over i + 1 vectors.
-  std::array<Factor, batch_vectors> powers{key};
+/// Entry i carries a block forward over i + 1 vectors.
+using Powers = std::array<Factor, batch_vectors>;
+
+ARC_GHASH_TARGET ARC_INLINE Powers powers_of(const Factor& key) {
+  Powers powers{key};
   for (std::size_t power = 1; power < lanes; power *= 2) {
     powers[0] = factor_of(times(powers[0].value, powers[0]));
   }
   for (std::size_t i = 1; i < batch_vectors; ++i) {
     powers[i] = factor_of(times(powers[i - 1].value, powers[0]));
   }
+  return powers;
+}
+
+/// Folds the batches into one vector of blocks that has the same hash.
+ARC_GHASH_TARGET ARC_INLINE Vector fold(const Factor& key, const std::uint8_t* data,
+                                        std::size_t batches) {
+  const Powers powers = powers_of(key);
   Vector folded{};
   for (; batches > 0; --batches) {
     Products sum{};

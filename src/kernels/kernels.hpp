@@ -45,6 +45,23 @@ struct Sha256Kernel {
   std::size_t lanes = 1;
 };
 
+inline constexpr std::size_t fused_step_size = 256;
+
+/// Each step encrypts so many bytes and sums as many, but none that it writes itself.
+struct FusedRun {
+  AesBlock counter{};  ///< its last four bits are 0, and its last 64 do not overflow
+  const std::uint8_t* in = nullptr;
+  std::uint8_t* out = nullptr;
+  const std::uint8_t* summed = nullptr;
+  std::size_t steps = 0;
+  const AesBlock* hash_key = nullptr;  ///< null for the CRC alone
+};
+
+struct FusedSums {
+  std::uint64_t crc = 0;              ///< of what came before, and then of the summed bytes too
+  Secret<2 * aes_block_size> folded;  ///< two blocks with the same GHASH as the summed bytes
+};
+
 /// The dispatch table. Where an entry is null, the library does the work.
 struct Kernels {
   /// Set whenever either AES mode is.
@@ -58,6 +75,8 @@ struct Kernels {
   /// GHASH of `blocks` and then `ending`, which are both whole blocks.
   void (*ghash)(const AesBlock& key, Bytes blocks, Bytes ending, AesBlock& hash) = nullptr;
   std::uint64_t (*crc64)(Bytes bytes, std::uint64_t before) = nullptr;
+  /// AES-256-CTR, GHASH and the CRC in one loop. Set only with `aes_ctr` and `ghash`.
+  void (*fused)(const AesSchedule& key, const FusedRun& run, FusedSums& sums) = nullptr;
 };
 
 }  // namespace arc::detail

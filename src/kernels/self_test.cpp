@@ -102,6 +102,37 @@ bool crc64_is_right(const Kernels& table) {
   return table.crc64(Bytes(self_test_input).subspan(1), 1) == 0x582fb13ac56617b1;
 }
 
+// Against the kernels that do its parts, which have passed by now.
+bool fused_is_right(const Kernels& table) {
+  if (table.aes_ctr == nullptr || table.ghash == nullptr) return false;
+  constexpr std::size_t size = 2 * fused_step_size;
+  const Bytes input = self_test_input;
+  const Bytes summed = input.last(size);
+  const AesSchedule key = table.expand_aes_key(input.first(32));
+  AesBlock hash_key{};
+  copy_bytes(input.last(aes_block_size), hash_key.data());
+  FusedRun run{.in = input.data(), .summed = summed.data(), .steps = size / fused_step_size};
+  std::copy_n(input.begin(), aes_block_size - 2, run.counter.begin());
+  run.counter.back() = 0xf0;
+  ByteArray<size> right_text{};
+  table.aes_ctr(key, run.counter, run.in, right_text.data(), size / aes_block_size);
+
+  FusedSums sums;
+  for (const bool with_ghash : {false, true}) {
+    ByteArray<size> text{};
+    run.out = text.data();
+    run.hash_key = with_ghash ? &hash_key : nullptr;
+    const std::uint64_t right_crc = add_to_answer(sums.crc, summed);
+    table.fused(key, run, sums);
+    if (text != right_text || sums.crc != right_crc) return false;
+  }
+  AesBlock hash{};
+  AesBlock right_hash{};
+  table.ghash(hash_key, sums.folded, {}, hash);
+  table.ghash(hash_key, summed, {}, right_hash);
+  return hash == right_hash;
+}
+
 bool right_at_every_width(bool (*is_right)(const Kernels&, std::size_t), const Kernels& table,
                           std::size_t widest) {
   for (std::size_t width = 1; width <= widest; ++width) {
@@ -123,6 +154,7 @@ Kernels passing_self_tests(Kernels table) {
   }
   if (table.ghash != nullptr && !ghash_is_right(table)) table.ghash = nullptr;
   if (table.crc64 != nullptr && !crc64_is_right(table)) table.crc64 = nullptr;
+  if (table.fused != nullptr && !fused_is_right(table)) table.fused = nullptr;
   return table;
 }
 

@@ -9,6 +9,7 @@
 #define ARC_AES_NI __attribute__((target("aes")))
 #define ARC_AVX2 __attribute__((target("avx2")))
 #define ARC_AVX512 __attribute__((target("avx512vl,avx512bw")))
+#define ARC_FUSED __attribute__((target("vaes,aes,vpclmulqdq,pclmul,avx2")))
 #define ARC_SHA_NI __attribute__((target("sha,sse4.1")))
 #define ARC_VAES __attribute__((target("vaes,aes,avx2")))
 #define ARC_VPCLMULQDQ __attribute__((target("vpclmulqdq,pclmul,avx2")))
@@ -43,6 +44,7 @@ ARC_VPCLMULQDQ void ghash_vpclmulqdq(const AesBlock& key, Bytes blocks, Bytes en
 ARC_VPCLMULQDQ_AVX512 void ghash_vpclmulqdq_avx512(const AesBlock& key, Bytes blocks, Bytes ending,
                                                    AesBlock& hash);
 ARC_VPCLMULQDQ std::uint64_t crc64_vpclmulqdq(Bytes bytes, std::uint64_t before);
+ARC_FUSED void fused_vaes_vpclmulqdq(const AesSchedule& key, const FusedRun& run, FusedSums& sums);
 
 }  // namespace arc::detail
 

@@ -53,7 +53,8 @@ std::string kernels_in(const Kernels& table) {
          (table.aes_ofb != nullptr ? "ofb " : "") +
          (table.sha256.compress != nullptr ? "sha*" + std::to_string(table.sha256.lanes) + " "
                                            : "") +
-         (table.ghash != nullptr ? "ghash " : "") + (table.crc64 != nullptr ? "crc " : "");
+         (table.ghash != nullptr ? "ghash " : "") + (table.crc64 != nullptr ? "crc " : "") +
+         (table.fused != nullptr ? "fused " : "");
 }
 
 }  // namespace
@@ -151,7 +152,7 @@ TEST_CASE("every kernel that can run here passes its self-test") {
     CHECK(kernels_in(passing_self_tests(table.second)) == kernels_in(table.second));
   }
   const std::string here = kernels_in(runnable_tables().back().second);
-  if (here != "ctr ofb sha*8 ghash crc " || !this_processor().sha_ni) {
+  if (here != "ctr ofb sha*8 ghash crc fused " || !this_processor().sha_ni) {
     arc::test::skip_for_lack_of("every-kernel", "the kernels that this processor cannot run");
   }
 }
@@ -164,7 +165,9 @@ TEST_CASE("a kernel with one wrong bit gives way to the library, and the others 
       Kernels broken = real;
       if (entry(broken) == nullptr) return;
       entry(broken) = nullptr;
+      if (broken.aes_ctr == nullptr || broken.ghash == nullptr) broken.fused = nullptr;
       const std::string others = kernels_in(broken);
+      broken = real;
       entry(broken) = faulty;
       const UsingKernels in_use(passing_self_tests(broken));
       CHECK(kernels_in(kernels()) == others);
@@ -200,6 +203,19 @@ TEST_CASE("a kernel with one wrong bit gives way to the library, and the others 
     check_dropped(
         [](Kernels & in) -> auto& { return in.crc64; },
         [](Bytes bytes, std::uint64_t before) { return real.crc64(bytes, before) ^ 1; });
+    static int wrong_part = 0;
+    for (wrong_part = 0; wrong_part < 5; ++wrong_part) {
+      check_dropped(
+          [](Kernels & in) -> auto& { return in.fused; },
+          [](const AesSchedule& key, const FusedRun& run, FusedSums& sums) {
+            real.fused(key, run, sums);
+            // The first two are of the loop without GHASH.
+            if ((run.hash_key == nullptr) != (wrong_part < 2)) return;
+            if (wrong_part == 0 || wrong_part == 2) run.out[run.steps * fused_step_size - 1] ^= 1;
+            if (wrong_part == 1 || wrong_part == 3) sums.crc ^= 1;
+            if (wrong_part == 4) sums.folded[0] ^= 1;
+          });
+    }
   }
 }
 
@@ -215,15 +231,15 @@ TEST_CASE("the choice of kernels follows the processor and ARC_DISABLE_KERNELS")
   const auto chosen = [&](const char* disabled) {
     return kernels_in(kernels_for(without_kernels(processor, disabled)));
   };
-  CHECK(chosen("") == "ctr ofb sha*3 ghash crc ");
-  CHECK(chosen("aes,sha,allow") == "ctr ofb sha*3 ghash crc ");
+  CHECK(chosen("") == "ctr ofb sha*3 ghash crc fused ");
+  CHECK(chosen("aes,sha,allow") == "ctr ofb sha*3 ghash crc fused ");
   CHECK(chosen("vaes") == "ofb sha*3 ghash crc ");
   CHECK(chosen("aes-ni, vpclmulqdq") == "ctr sha*3 ");
-  CHECK(chosen("sha-ni") == "ctr ofb sha*8 ghash crc ");
-  CHECK(chosen("sha-ni,avx2") == "ctr ofb ghash crc ");
+  CHECK(chosen("sha-ni") == "ctr ofb sha*8 ghash crc fused ");
+  CHECK(chosen("sha-ni,avx2") == "ctr ofb ghash crc fused ");
   CHECK(chosen("all").empty());
   processor.sha_ni_lanes = 1;
-  CHECK(chosen("") == "ctr ofb ghash crc ");
+  CHECK(chosen("") == "ctr ofb ghash crc fused ");
   processor.avx512 = true;
   CHECK(chosen("") == "ctr ofb sha*8 ghash ");
   CHECK(chosen("avx2") == "ctr ofb ghash ");

@@ -9,6 +9,7 @@
 #include "crypto/cipher.hpp"
 #include "crypto/gmac.hpp"
 #include "crypto/hmac.hpp"
+#include "crypto/one_pass.hpp"
 #include "skip.hpp"
 #include "tables.hpp"
 
@@ -120,6 +121,22 @@ std::vector<KernelCall> kernel_calls(const Kernels& table, KernelInputs& in) {
   if (const auto ghash = table.ghash) {
     calls.push_back(
         {"GHASH", [=, &in] { ghash(in.secret.hash_key, data, data.first(32), in.hash); }});
+  }
+  for (const bool with_ghash : {false, true}) {
+    if (table.fused == nullptr) break;
+    calls.push_back({with_ghash ? "AES, GHASH and CRC" : "AES and CRC", [=, &in] {
+                       // What is summed is ciphertext, and the CRC may look that up in a table.
+                       static constexpr ByteArray<2 * fused_step_size> summed = {1, 2, 3};
+                       in.schedule.rounds = 14;
+                       FusedSums sums;
+                       table.fused(in.schedule,
+                                   {.in = data.data(),
+                                    .out = in.out.data(),
+                                    .summed = summed.data(),
+                                    .steps = 2,
+                                    .hash_key = with_ghash ? &in.secret.hash_key : nullptr},
+                                   sums);
+                     }});
   }
   return calls;
 }
@@ -339,6 +356,15 @@ TEST_CASE("nothing of a key is left on the stack or in a register") {
     }
     CHECK(!leaves_something_of_the_key([&](Bytes key) { hmac_sha256_many(key, hashes); }));
     CHECK(!leaves_something_of_the_key([&](Bytes key) { gmac_many(key, {&gmac, 1}); }));
+    SummedTask summed{{{}, Bytes(message).last(1024), out.data()}, message};
+    CHECK(!leaves_something_of_the_key([&](Bytes key) {
+      sum_and_decrypt(Cipher::aes_256_ctr, key, {&summed, 1});
+    }));
+    SummedTask sealed{summed.text, Bytes(out).first(1024)};
+    const GmacTask of_sealed{{}, sealed.message, &out[1024]};
+    CHECK(!leaves_something_of_the_key([&](Bytes key) {
+      encrypt_and_sum(Cipher::aes_256_ctr, key, {&sealed, 1}, key, {&of_sealed, 1});
+    }));
     CHECK(!leaves_something_of_the_key([&](Bytes key) {
       Digest digest = sha256(key);
       wipe(digest.data(), digest.size());
