@@ -95,6 +95,8 @@ class ARC_API OutputFile final : public Sink {
   void commit();
 
  private:
+  friend struct detail::Access;
+  std::string name_;
   std::unique_ptr<detail::Upload> upload_;
 };
 

@@ -37,7 +37,8 @@ ARC_API RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyCha
                           const Context& context = {});
 
 /// For storage that cannot be changed: writes the new header to `header` instead. The archive keeps
-/// its own slots, so removing or replacing a key is refused.
+/// its own slots, so removing or replacing a key is refused. So is an `OutputFile` over the
+/// archive.
 ARC_API RekeyReport rekey_to(Sink& header, const Archive& archive, const Keys& keys,
                              const KeyChanges& changes, const Context& context = {});
 

@@ -10,6 +10,7 @@ namespace arc::detail {
 struct Access {
   static ArchiveStorage& storage(const Archive& archive) { return *archive.storage_; }
   static File& file(const InputFile& input) { return *input.file_; }
+  static const std::string& name(const OutputFile& output) { return output.name_; }
   static const KeyMaterial& material(const Key& key) { return *key.material_; }
   static Key key(std::shared_ptr<const KeyMaterial> material) { return Key(std::move(material)); }
 };

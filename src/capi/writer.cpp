@@ -50,7 +50,7 @@ class Encryption {
   void remove_chunks() const {
     const std::string& name = options_.destination.name;
     try {
-      const detail::Succession found = detail::list_succession(name);
+      const detail::SwapState found = detail::read_swap_state(name);
       for (const detail::Listing& listing : {found.successor, found.present}) {
         detail::ChunkSet set(listing);
         if (set.chunks.empty()) continue;

@@ -132,12 +132,17 @@ Error Unlocker::failure(const std::string& name) const {
   }
   std::string kinds;
   for (const std::string& kind : kinds_) kinds += (kinds.empty() ? "" : " or ") + kind;
-  if (keys_.size() == 1 && spent_ != 0) {
-    return {Code::no_key, "the passphrase does not open " + name,
-            "check it and try again; arc::info() lists the archive's slots"};
+  const bool tried_one_passphrase = keys_.size() == 1 && spent_ != 0;
+  std::string hint =
+      tried_one_passphrase
+          ? "check it and try again; arc::info() lists the archive's slots"
+          : "give a key that it was locked with: " + kinds + "; arc::info() lists its slots";
+  if (std::ranges::any_of(keys_, &Key::has_outer_spaces)) {
+    hint = "the passphrase given begins or ends with a space, which counts as part of it";
   }
-  return {Code::no_key, "no key given opens " + name,
-          "give a key that it was locked with: " + kinds + "; arc::info() lists its slots"};
+  return {Code::no_key,
+          (tried_one_passphrase ? "the passphrase does not open " : "no key given opens ") + name,
+          hint};
 }
 
 }  // namespace arc::detail

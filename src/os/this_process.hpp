@@ -5,7 +5,7 @@
 
 #include "arc/error.hpp"
 
-// What is exported here changes the whole process. It is for the command, never for the library.
+// All but `environment` change the whole process, and so are for the command alone.
 namespace arc::os {
 
 /// "NAME=VALUE" for each variable, until the environment changes.

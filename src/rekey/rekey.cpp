@@ -9,6 +9,7 @@
 #include "repair/header_history.hpp"
 #include "repair/updater.hpp"
 #include "scan/read_session.hpp"
+#include "volume/output_guard.hpp"
 
 namespace arc {
 namespace detail {
@@ -157,6 +158,7 @@ RekeyReport rekey_to(Sink& header, const Archive& archive, const Keys& keys,
                 "only add keys here, as with KeyChanges::add; to remove or replace one, rekey a "
                 "copy that can be changed, and destroy the original");
   }
+  detail::refuse_output_over(detail::Access::storage(archive).volumes(), header);
   const detail::ReadSession session(archive, &keys, context);
   const detail::Header changed =
       apply_key_changes({session.copy().header}, false, *session.key(), keys, changes, context);

@@ -9,6 +9,7 @@
 #include "repair/header_history.hpp"
 #include "repair/updater.hpp"
 #include "volume/first_frame.hpp"
+#include "volume/output_guard.hpp"
 
 namespace arc {
 namespace detail {
@@ -198,6 +199,12 @@ void refuse_undoing_rekey(const ArchiveStorage& first, const ArchiveStorage& sec
   }
 }
 
+void check_output(const Archive& archive, const std::string& output) {
+  const ArchiveStorage& storage = Access::storage(archive);
+  refuse_output_over(storage.volumes(), output);
+  if (storage.header_source() != nullptr) refuse_output_over(*storage.header_source(), output);
+}
+
 void check_other_copy(const Archive& archive, const RepairOptions& options) {
   if (!options.other_copy) return;
   const ArchiveStorage& first = Access::storage(archive);
@@ -227,6 +234,8 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
   if (!options.chunk) detail::refuse_unknown_format(session.volumes());
   std::unique_ptr<detail::Repair> work;
   if (options.output) {
+    detail::check_output(archive, *options.output);
+    if (options.other_copy) detail::check_output(*options.other_copy, *options.output);
     work = std::make_unique<detail::RepairToCopy>(session, *options.output, options.overwrite);
   } else {
     work = std::make_unique<detail::RepairInPlace>(session);

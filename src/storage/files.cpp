@@ -31,7 +31,7 @@ std::optional<std::uint64_t> InputFile::size() const {
 }
 
 OutputFile::OutputFile(const std::string& name, const OutputOptions& options)
-    : upload_(detail::create_object(name, options)) {}
+    : name_(name), upload_(detail::create_object(name, options)) {}
 
 OutputFile::~OutputFile() = default;
 

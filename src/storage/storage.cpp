@@ -61,14 +61,14 @@ const StorageBackend& storage_of(const std::string& name) {
 
 }  // namespace
 
-Succession list_succession(const std::string& name) {
+SwapState read_swap_state(const std::string& name) {
   auto found = storage_of(name).list(with_related_names(name));
   return {std::move(found[0]), std::move(found[1]), found[2].whole.has_value(),
           std::move(found[3].whole)};
 }
 
 Listing list_archive(const std::string& name) {
-  Succession found = list_succession(name);
+  SwapState found = read_swap_state(name);
   auto& chunks = found.present.chunks;
   auto& unmoved = found.successor.chunks;
   if (found.is_decided() && !unmoved.empty()) {

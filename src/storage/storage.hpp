@@ -27,7 +27,7 @@ struct Listing {
 /// An archive, and the set that is written to replace it. Once that set is whole, a marker makes it
 /// the archive in one step, and only then are its files moved into place, from the first to the
 /// last.
-struct Succession {
+struct SwapState {
   Listing present;
   Listing successor;
   bool has_marker = false;
@@ -49,7 +49,7 @@ enum class Naming {
 /// Throws if the number has too many digits.
 std::string chunk_file_name(const std::string& archive, std::uint64_t chunk);
 
-Succession list_succession(const std::string& name);
+SwapState read_swap_state(const std::string& name);
 /// Empty if there is nothing of that name, or no such folder. In the middle of a swap it gives the
 /// successor's chunks, under the names that they have for now.
 Listing list_archive(const std::string& name);

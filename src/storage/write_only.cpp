@@ -22,7 +22,7 @@ std::optional<std::string> refusal_of(Look look, const std::string& name) {
 }
 
 void refuse_what_is_listed(const std::string& name) {
-  const Succession found = list_succession(name);
+  const SwapState found = read_swap_state(name);
   if (found.set_aside) throw already_exists(found.set_aside->name);
   for (const Listing* listing : {&found.present, &found.successor}) {
     if (listing->whole) throw already_exists(listing->whole->name);

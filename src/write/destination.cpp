@@ -33,7 +33,7 @@ void refuse_to_replace_input(Source& input, const std::string& name) {
               "choose another name");
 }
 
-void refuse_to_replace_input(Source& input, const Succession& stored) {
+void refuse_to_replace_input(Source& input, const SwapState& stored) {
   for (const Listing* listing : {&stored.present, &stored.successor}) {
     if (listing->whole) refuse_to_replace_input(input, listing->whole->name);
     for (const auto& [chunk, file] : listing->chunks) refuse_to_replace_input(input, file.name);

@@ -13,7 +13,7 @@ void require_coherent(const Destination& destination);
 /// Throws if writing `name` would replace the file that `input` reads.
 void refuse_to_replace_input(Source& input, const std::string& name);
 /// The same, for all the files of an archive and of its successor.
-void refuse_to_replace_input(Source& input, const Succession& stored);
+void refuse_to_replace_input(Source& input, const SwapState& stored);
 /// Whether it is a pipe, a tape or the like, which cannot be read back by this name.
 bool is_stream_output(const std::string& name);
 /// Whether what has this name stays as it is until an output is committed.

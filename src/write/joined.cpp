@@ -53,7 +53,7 @@ std::unique_ptr<LockFile> prepare_to_replace_set(Source& input, const Destinatio
                 "add Destination::overwrite to replace it", {}, EEXIST);
   }
   auto lock = lock_set(name);
-  const Succession found = list_succession(name);
+  const SwapState found = read_swap_state(name);
   refuse_to_replace_input(input, found);
   if (found.has_marker) finish_swap(name);
   return lock;

@@ -69,16 +69,16 @@ class SplitWriter {
   /// Finds what is there, refuses to lose any of it unasked, and clears up after earlier writers.
   void survey() {
     const bool may_change = destination_.resume || destination_.overwrite;
-    Succession found = first_listing();
+    SwapState found = first_listing();
     if (found.set_aside && !found.present.whole && found.present.chunks.empty()) {
       // It is the archive for now, and the first new chunk would hide it.
       move_object(*found.set_aside, name_);
-      found = list_succession(name_);
+      found = read_swap_state(name_);
     }
     refuse_to_replace_input(input_, found);
     if (found.has_marker && may_change) {
       finish_swap(name_);
-      found = list_succession(name_);
+      found = read_swap_state(name_);
     }
     present_ = ChunkSet(std::move(found.present));
     successor_ = ChunkSet(std::move(found.successor));
@@ -97,9 +97,9 @@ class SplitWriter {
     if (may_change) remove_abandoned_uploads(name_);
   }
 
-  Succession first_listing() const {
+  SwapState first_listing() const {
     try {
-      return list_succession(name_);
+      return read_swap_state(name_);
     } catch (const Error& error) {
       throw with_write_only_hint(error, name_);
     }
@@ -144,7 +144,7 @@ class SplitWriter {
   }
 
   void discard_draft() const {
-    ChunkSet(list_succession(name_).successor).remove_chunks_from(0);
+    ChunkSet(read_swap_state(name_).successor).remove_chunks_from(0);
     remove_object(successor_name(name_));
   }
 

@@ -18,7 +18,7 @@ void write_swap_marker(const std::string& name) {
   marker->commit();
 }
 
-void clear_up_after_swap(const std::string& name, Succession found) {
+void clear_up_after_swap(const std::string& name, SwapState found) {
   if (found.present.whole) {
     ChunkSet(std::move(found.present)).remove_chunks_from(0);
   } else if (const ChunkSet unmoved(std::move(found.successor)); !unmoved.chunks.empty()) {
@@ -37,11 +37,11 @@ void warn_of_unfinished_swap(const std::string& name, const Error& error, const 
 }
 
 /// Makes a set the successor's, unless a file of the very name still hides it.
-Succession decide_for_successor(const std::string& name, std::uint64_t chunks) {
+SwapState decide_for_successor(const std::string& name, std::uint64_t chunks) {
   try {
     write_swap_marker(name);
     // With no lock, a writer that began before the marker was there takes the successor for litter.
-    Succession found = list_succession(name);
+    SwapState found = read_swap_state(name);
     if (ChunkSet(found.successor).chunks.size() == chunks) return found;
     throw another_writer(successor_name(name), "some of its files are gone");
   } catch (const Error&) {
@@ -68,7 +68,7 @@ void swap_in_successor(const std::string& name, std::uint64_t chunks, const Cont
   if (!old.lookalikes.empty() && *old.lookalikes.begin() < chunks) {
     throw in_the_way(chunk_file_name(name, *old.lookalikes.begin()));
   }
-  Succession found = decide_for_successor(name, chunks);
+  SwapState found = decide_for_successor(name, chunks);
   if (std::exchange(found.present.whole, std::nullopt)) remove_object(name);
   try {
     clear_up_after_swap(name, std::move(found));
@@ -79,7 +79,7 @@ void swap_in_successor(const std::string& name, std::uint64_t chunks, const Cont
 
 void swap_in_file(const std::string& name, Upload& file, const Context& context) {
   // The marker would make an unfinished successor the archive.
-  ChunkSet(list_succession(name).successor).remove_chunks_from(0);
+  ChunkSet(read_swap_state(name).successor).remove_chunks_from(0);
   write_swap_marker(name);
   file.commit();
   try {
@@ -90,7 +90,7 @@ void swap_in_file(const std::string& name, Upload& file, const Context& context)
 }
 
 void finish_swap(const std::string& name) {
-  clear_up_after_swap(name, list_succession(name));
+  clear_up_after_swap(name, read_swap_state(name));
 }
 
 }  // namespace arc::detail

@@ -8,7 +8,7 @@
 #include "io/output.hpp"
 
 // Putting one archive in the place of another, where either is a set. At every step a reader of the
-// name finds one of the two, whole: see `Succession`. Once that is the new one the run has
+// name finds one of the two, whole: see `SwapState`. Once that is the new one the run has
 // succeeded, and a failure to clear up is only a warning.
 namespace arc::detail {
 

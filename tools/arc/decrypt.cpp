@@ -53,19 +53,21 @@ void run_decrypt(const Arguments& given) {
                   "chunks count from 0, and 'arc info' says how many there are");
     }
   };
-  blaming_outer_spaces(keys, [&] {
-    if (salvaging) {
-      report = salvage(archive, keys, *output, range, context);
-      return require_chunk();
-    }
+  if (salvaging) {
+    report = salvage(archive, keys, *output, range, context);
+    require_chunk();
+  } else {
     Reader reader(archive, keys, range, context);
     const auto produce = [&](Sink& sink) {
       report.bytes_written = reader.read_to(sink);
       require_chunk();
     };
-    if (output) return produce(*output);
-    feed_consumer(consumer, arguments.has("--signers") && is_stream(names.front()), produce);
-  });
+    if (output) {
+      produce(*output);
+    } else {
+      feed_consumer(consumer, arguments.has("--signers") && is_stream(names.front()), produce);
+    }
+  }
   list_holes(report.holes);
   if (output) output->commit();
   if (const auto& failure = report.failure) {

@@ -67,11 +67,10 @@ struct EncryptJob {
   Names inputs;
 };
 
-void run_writer(const Arguments& arguments, const Keys& keys,
-                const std::function<void(const Context&)>& write) {
+void run_writer(const Arguments& arguments, const std::function<void(const Context&)>& write) {
   Progress progress(arguments, "encrypting");
   with_receipt(arguments, context_from(arguments, progress), [&](const Context& context) {
-    blaming_outer_spaces(keys, [&] { write(context); });
+    write(context);
     progress.finish();
   });
 }
@@ -89,7 +88,7 @@ void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
     say_note("encrypting what you type; end it with Ctrl-D");
   }
   const auto write = arguments.has("--index") ? encrypt_tar : encrypt;
-  run_writer(arguments, keys, [&](const Context& context) {
+  run_writer(arguments, [&](const Context& context) {
     write(*input, destination, keys, job.options, context);
   });
 }
@@ -117,7 +116,7 @@ void encrypt_one_chunk(const EncryptJob& job, const std::string& input_name, std
   const Destination destination = checked_destination(job.arguments, job.inputs);
   Keys keys = job.keys;
   ask_unless_given(keys, header, context_from(job.arguments));
-  run_writer(job.arguments, keys, [&](const Context& context) {
+  run_writer(job.arguments, [&](const Context& context) {
     encrypt_chunk(input, header, chunk, destination, keys, context);
   });
 }

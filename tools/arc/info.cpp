@@ -10,7 +10,7 @@
 #include "progress.hpp"
 #include "several.hpp"
 #include "signatures.hpp"
-#include "slot_roll.hpp"
+#include "slot_owners.hpp"
 
 namespace arc::cli {
 namespace {
@@ -18,25 +18,25 @@ namespace {
 using ChunkFiles = std::optional<std::vector<ChunkFile>>;
 
 Json::Fields info_fields(const Info& about, const Names& files, const ChunkFiles& holding,
-                         const SlotRoll& roll) {
+                         const SlotOwners& owners) {
   const auto owner_fields = [&](const SlotInfo& slot) -> Json::Fields {
-    const Key* const owner = roll.owner_of(slot);
+    const Key* const owner = owners.owner_of(slot);
     return {{"owner", owner != nullptr ? Json(owner->owner()) : Json()},
             {"recipient", owner != nullptr ? Json(owner->public_key()) : Json()}};
   };
   const auto if_listed = [&](const auto& items) {
-    return roll.has_list() ? Json::array(items, std::identity()) : Json();
+    return owners.has_list() ? Json::array(items, std::identity()) : Json();
   };
   const auto of_chunk = [](const ChunkFile& held) {
     return Json::object({{"chunk", held.chunk}, {"file", held.file}, {"present", held.present}});
   };
   std::vector<unsigned> unlisted;
   for (const SlotInfo& slot : about.slots) {
-    if (roll.is_unlisted(slot)) unlisted.push_back(slot.number);
+    if (owners.is_unlisted(slot)) unlisted.push_back(slot.number);
   }
   Json::Fields fields = json::fields_of(about, files, owner_fields);
   fields.emplace_back("unlisted_slots", if_listed(unlisted));
-  fields.emplace_back("without_slot", if_listed(roll.without_slot()));
+  fields.emplace_back("without_slot", if_listed(owners.without_slot()));
   fields.emplace_back("range_chunks", holding ? Json::array(*holding, of_chunk) : Json());
   return fields;
 }
@@ -74,15 +74,15 @@ std::string settings_rows(const Info& about) {
   return text;
 }
 
-std::string slot_rows(const Info& about, const SlotRoll& roll) {
+std::string slot_rows(const Info& about, const SlotOwners& owners) {
   std::string text;
   for (const SlotInfo& slot : about.slots) {
     const std::string salt = slot.salt.empty() ? "" : ", salt " + slot.salt;
     const char* const mine = slot.number == about.opened_slot ? " (the key given)" : "";
     text += info_row(concat("slot ", slot.number),
-                     concat(slot_text(slot), roll.whose(slot), mine, salt));
+                     concat(slot_text(slot), owners.whose(slot), mine, salt));
   }
-  for (const std::string& owner : roll.without_slot()) text += info_row("no slot for", owner);
+  for (const std::string& owner : owners.without_slot()) text += info_row("no slot for", owner);
   return text;
 }
 
@@ -129,7 +129,7 @@ Info describe_archive(const Archive& archive, const Keys& keys, bool key_is_mean
                       const Context& context) {
   Info about;
   try {
-    blaming_outer_spaces(keys, [&] { about = info(archive, keys, context); });
+    about = info(archive, keys, context);
   } catch (const Error& error) {
     if (error.code() != Code::no_key || key_is_meant) throw;
     say_warning(concat("the key in the environment does not open ", archive.files().front(),
@@ -154,16 +154,16 @@ ArchiveOutcome info_on_one(const Arguments& arguments, const Names& files, const
   const bool key_is_meant =
       sources.names_a_key() || arguments.has("--expect") || arguments.has("--signers");
   // It needs only the header, and so leaves a pipe for what follows.
-  const SlotRoll roll(archive, keys, sources.recipients(), context_from(arguments));
+  const SlotOwners owners(archive, keys, sources.recipients(), context_from(arguments));
   const Info about = describe_archive(archive, keys, key_is_meant, context_from(arguments));
   const ChunkFiles holding = range ? ChunkFiles(chunks_holding(archive, *range)) : std::nullopt;
   if (header) {
     header->write(about.header);
     header->commit();
   }
-  if (arguments.has("--json")) return {info_fields(about, archive.files(), holding, roll), {}};
+  if (arguments.has("--json")) return {info_fields(about, archive.files(), holding, owners), {}};
   if (header_name && is_standard_output(*header_name)) return {};
-  const std::string rows = settings_rows(about) + slot_rows(about, roll) + extent_rows(about) +
+  const std::string rows = settings_rows(about) + slot_rows(about, owners) + extent_rows(about) +
                            (holding ? range_rows(*holding) : "");
   print(name.empty() ? rows : concat(info_row("name", name), rows, "\n"));
   return {};

@@ -130,10 +130,6 @@ bool is_wrong_for(const Key& passphrase, const Archive& archive, std::uint64_t b
   }
 }
 
-bool any_outer_spaces(const Keys& keys) {
-  return std::any_of(keys.begin(), keys.end(), std::mem_fn(&Key::has_outer_spaces));
-}
-
 }  // namespace
 
 Options with_shared_options(Options own) {
@@ -286,18 +282,8 @@ void ask_unless_given(Keys& keys, const Archive& archive, const Context& context
 }
 
 void warn_of_outer_spaces(const Keys& keys) {
-  if (!any_outer_spaces(keys)) return;
+  if (std::ranges::none_of(keys, &Key::has_outer_spaces)) return;
   say_warning("the passphrase begins or ends with a space, which counts as part of it");
-}
-
-void blaming_outer_spaces(const Keys& keys, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    if (error.code() != Code::no_key || !any_outer_spaces(keys)) throw;
-    throw Error(error.code(), error.what(),
-                "the passphrase given begins or ends with a space, which counts as part of it");
-  }
 }
 
 std::optional<KdfOptions> kdf_from(const Arguments& arguments) {

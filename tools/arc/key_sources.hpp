@@ -72,8 +72,6 @@ void ask_unless_given(Keys& keys, const Archive& archive, const Context& context
 
 /// For keys that are about to lock something.
 void warn_of_outer_spaces(const Keys& keys);
-/// Runs `work`. If no key opens the archive, the error tells of spaces that may be to blame.
-void blaming_outer_spaces(const Keys& keys, const std::function<void()>& work);
 
 inline constexpr Option kdf_option{"--kdf", "", "KDF",
                                    "argon2id (default), scrypt, pbkdf2-sha256|sha512",

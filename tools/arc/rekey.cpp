@@ -113,11 +113,8 @@ class Rekeying {
     }
     ask_for_passphrases(archive);
     const Context context = context_from(arguments_);
-    RekeyReport report;
-    blaming_outer_spaces(keys_, [&] {
-      report = header ? rekey_to(*header, archive, keys_, changes_, context)
-                      : rekey(archive, keys_, changes_, context);
-    });
+    const RekeyReport report = header ? rekey_to(*header, archive, keys_, changes_, context)
+                                      : rekey(archive, keys_, changes_, context);
     if (header) header->commit();
     tell_of_rekey(report, header.has_value());
   }
@@ -204,9 +201,7 @@ class Rekeying {
     Context context = context_from(arguments_);
     context.on_warning = [&](const std::string& warning) { say_warning(name + ": " + warning); };
     const std::vector<SlotInfo> before = archive.slots();
-    RekeyReport report;
-    blaming_outer_spaces(keys_, [&] { report = rekey(archive, keys_, changes_, context); });
-    return outcome_text(before, report);
+    return outcome_text(before, rekey(archive, keys_, changes_, context));
   }
 
   const Arguments& arguments_;

@@ -58,7 +58,6 @@ void run_repair(const Arguments& arguments) {
     inputs.insert(inputs.end(), more.begin(), more.end());
   }
   refuse_output_over("-", inputs);
-  if (options.output) refuse_output_over(*options.output, inputs);
 
   Progress progress(arguments, "repairing");
   const Report report = repair(archive, options, context_from(arguments, progress));

@@ -28,9 +28,7 @@ ArchiveOutcome verify_one(const Arguments& arguments, const Names& files, const 
   const Archive archive = open_archive(arguments, files, Search::everywhere);
   refuse_output_over("-", archive.files());
   Progress progress(arguments, name.empty() ? "verifying" : "verifying " + name);
-  Report report;
-  blaming_outer_spaces(
-      keys, [&] { report = verify(archive, keys, options, context_from(arguments, progress)); });
+  const Report report = verify(archive, keys, options, context_from(arguments, progress));
   progress.finish();
   if (arguments.has("--json")) return {report_fields(report, verify_verdicts), report.failure};
 

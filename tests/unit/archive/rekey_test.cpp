@@ -227,6 +227,26 @@ TEST_CASE("removing a recipient fails unless it is shut out") {
   CHECK_FALSE(opens_whole(sample, file.contents(), bob));
 }
 
+TEST_CASE("neither a header apart nor a mended copy is written over the archive") {
+  const Sample sample(tiny(), random_data(5000, 4));
+  const ScratchArchive file;
+  file.store(sample.stored);
+  file.store(sample.stored, ".copy");
+  std::filesystem::create_symlink(file.path(), file.path(".link"));
+  const Archive archive(file.path());
+  const Archive copy(file.path(".copy"));
+  const Archive with_header(file.path(".copy"), {.header = file.path()});
+  for (const std::string& name : {file.path(), file.path(".link")}) {
+    OutputFile header(name, {.overwrite = true});
+    const KeyChanges add{.add = {Key::generate_symmetric()}};
+    CHECK(status_of([&] { rekey_to(header, archive, test_keys(), add); }) == 2);
+    CHECK(status_of([&] { repair(archive, {name, true}); }) == 2);
+    CHECK(status_of([&] { repair(copy, {name, true, archive}); }) == 2);
+    CHECK(status_of([&] { repair(with_header, {name, true}); }) == 2);
+  }
+  CHECK(status_of([&] { repair(archive, {file.path(".copy"), true}); }) == 0);
+}
+
 TEST_CASE("mixed generations are warned of, and repair does not choose between them") {
   const Sample sample(tiny(), random_data(5000, 4));
   const ScratchArchive file;

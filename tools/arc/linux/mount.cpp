@@ -80,13 +80,11 @@ void run_mount(const Arguments& arguments) {
   if (!arguments.has("--foreground")) background.begin();
   const TarArchive opened = open_tar_archive(arguments, names);
   tar::FailureLog log([&](const std::string& message) { background.warn(message); });
-  blaming_outer_spaces(opened.keys, [&] {
-    tar::Plaintext plaintext(opened.archive, opened.keys, context_from(arguments),
-                             tar::Plaintext::Need::parts, log);
-    if (!plaintext.can_seek()) throw Error(Code::usage, "a mount needs storage that can seek");
-    const auto tree = tree_of(arguments, plaintext, log);
-    serve_mount(*tree, folder, log, [&] { background.detach(leaves_folder); });
-  });
+  tar::Plaintext plaintext(opened.archive, opened.keys, context_from(arguments),
+                           tar::Plaintext::Need::parts, log);
+  if (!plaintext.can_seek()) throw Error(Code::usage, "a mount needs storage that can seek");
+  const auto tree = tree_of(arguments, plaintext, log);
+  serve_mount(*tree, folder, log, [&] { background.detach(leaves_folder); });
 }
 
 }  // namespace arc::cli

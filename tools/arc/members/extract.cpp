@@ -25,9 +25,7 @@ void run_extract(const Arguments& arguments) {
     options.contents = &output.emplace(arguments, operands.empty() ? Names{"-"} : operands);
   }
   Progress progress(arguments, "extracting");
-  blaming_outer_spaces(opened.keys, [&] {
-    extract(opened.archive, opened.keys, options, context_from(arguments, progress));
-  });
+  extract(opened.archive, opened.keys, options, context_from(arguments, progress));
   if (output) output->commit();
   progress.finish();
 }

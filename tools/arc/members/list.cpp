@@ -37,9 +37,7 @@ void run_list(const Arguments& arguments) {
     }
   };
   try {
-    blaming_outer_spaces(opened.keys, [&] {
-      list(opened.archive, opened.keys, add, options, context_from(arguments));
-    });
+    list(opened.archive, opened.keys, add, options, context_from(arguments));
   } catch (const Error&) {
     finish();
     throw;

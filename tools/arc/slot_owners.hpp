@@ -11,10 +11,10 @@
 namespace arc::cli {
 
 /// An archive's slots, matched with a list of public keys.
-class SlotRoll {
+class SlotOwners {
  public:
   /// One of `keys` must open the archive, unless none is `listed`.
-  SlotRoll(const Archive& archive, const Keys& keys, const Keys& listed, const Context& context);
+  SlotOwners(const Archive& archive, const Keys& keys, const Keys& listed, const Context& context);
 
   bool has_list() const { return has_list_; }
   /// Null unless it is listed.
