@@ -1,7 +1,11 @@
-# The library's objects, but for its source of randomness: these programs bring a seeded one.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/crypto/random.cpp
-  TARGET_DIRECTORY arc_objects PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set(library "$<FILTER:$<TARGET_OBJECTS:arc_objects>,EXCLUDE,crypto/random[.]cpp>")
+# The library's objects, but for its source of randomness and its calls of ssh-keygen: these
+# programs bring stand-ins.
+set(library "$<TARGET_OBJECTS:arc_objects>")
+foreach(replaced crypto/random sign/authorship sign/signing)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/${replaced}.cpp
+    TARGET_DIRECTORY arc_objects PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set(library "$<FILTER:${library},EXCLUDE,${replaced}[.]cpp>")
+endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
 add_library(arc_fuzz_targets OBJECT ${sources})

@@ -29,7 +29,7 @@ int main(int count, char** arguments) {
   std::uint64_t seed = first;
   std::uint64_t broken = 0;
   for (; tally.faults < faults; ++seed) {
-    for (const char* target : {"history", "writers"}) {
+    for (const char* target : {"history", "signed_history", "writers"}) {
       try {
         arc::fuzz::run_target(target, script_for(seed));
       } catch (const std::exception& error) {
@@ -41,6 +41,7 @@ int main(int count, char** arguments) {
   }
   std::cout << "seeds " << first << " to " << seed - 1 << ": " << tally.faults << " faults in "
             << tally.trials << " trials, " << tally.whole_reads << " whole reads, "
-            << tally.perfect_repairs << " perfect repairs, " << broken << " broken promises\n";
+            << tally.perfect_repairs << " perfect repairs, " << tally.resealings
+            << " forgeries with the key, " << broken << " broken promises\n";
   return broken == 0 ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 #include <utility>
 
+#include "forger.hpp"
 #include "format/checksum.hpp"
-#include "past.hpp"
 
 namespace arc::fuzz {
 namespace {
@@ -189,6 +189,11 @@ class Fault {
 
 Decayed decay(Script& script, const Past& past) {
   Decayed decayed{past.stored};
+  if (past.meant().parameters.is_signed() && script.flag()) {
+    decayed = reseal(script, past);
+    // Most other faults would make the read fail anyway.
+    if (script.flag()) return decayed;
+  }
   for (std::uint32_t left = script.below(script.flag() ? 4 : 9); left != 0; --left) {
     Fault fault(script, past, decayed);
     if (const char* name = fault.strike()) {

@@ -1,11 +1,13 @@
+#include <utility>
+
 #include "arc/info.hpp"
 #include "arc/verify.hpp"
 #include "base/access.hpp"
 #include "base/search.hpp"
-#include "media.hpp"
-#include "past.hpp"
+#include "forger.hpp"
 #include "storage/storage.hpp"
 #include "volume/archive_storage.hpp"
+#include "walk.hpp"
 
 namespace arc::fuzz {
 namespace {
@@ -19,6 +21,8 @@ Bytes part_of(Bytes text, Range range) {
 bool mixes_attempts(const Report& report) {
   return std::ranges::count(report.damage, Damage::Kind::broken_link, &Damage::kind) != 0;
 }
+
+using Losses = PlaintextReader::Losses;
 
 /// What can be had from a medium.
 struct Readable {
@@ -36,6 +40,7 @@ class Trial {
   void run() {
     const std::uint32_t pin = script_.below(8);
     options_.search_everywhere = true;
+    if (past_.meant().parameters.is_signed()) options_.signers = signer;
     if (pin == 1) options_.header = shelf_.put("header", past_.units.front().bytes);
     by_files_ = past_.split && script_.below(4) == 1;
     diary_ +=
@@ -49,21 +54,28 @@ class Trial {
     if (!past_.split) read_pipe(before);
     if (!archive) return;
     read_ranges(*archive, before);
-    if (before.archive && before.archive->parameters.has_annex()) read_index(*archive);
+    if (has_index(before.archive)) read_index(*archive, first_.medium == past_.pristine);
+    walk_both_ways(*archive, before);
+    if (options_.signers) read_fickle_disk();
     look(*archive, before);
-    mend(*archive, before);
+    mend(before);
   }
 
  private:
   Decayed decay_once() {
     Decayed decayed = decay(script_, past_);
     tally.faults += decayed.faults;
+    if (decayed.resealed) ++tally.resealings;
     diary_ += "a copy with:\n" + decayed.diary;
     return decayed;
   }
 
   static const ArchiveId& id_of(const Archive& archive) {
     return Access::storage(archive).parameters().id;
+  }
+
+  static bool has_index(const Written* written) {
+    return written != nullptr && written->parameters.annex.contains(annex_index);
   }
 
   void check_identity(const Archive& archive, const Medium& medium) const {
@@ -88,6 +100,11 @@ class Trial {
     return archive;
   }
 
+  /// What such a read gives counts only if it succeeds.
+  bool awaits_verdict(const Archive& archive) const {
+    return options_.signers && !Access::storage(archive).volumes().seekable();
+  }
+
   /// The first property: what is released is the archive's own, and all of it if the read succeeds.
   void check_read(const Archive& archive, Range range, const Outcome& outcome) const {
     if (outcome.released.empty() && !outcome.succeeded) return;
@@ -107,7 +124,8 @@ class Trial {
     SalvageReport report;
     if (is_refused(
             [&] { report = salvage(archive, past_.keys, sink, range, single_threaded()); })) {
-      require(outcome.released.empty(), "a salvage that has begun goes on to the end");
+      require(outcome.released.empty() || awaits_verdict(archive),
+              "a salvage that has begun goes on to the end");
       return {};
     }
     outcome.succeeded = !report.failure;
@@ -117,13 +135,10 @@ class Trial {
     const ByteVector& got = outcome.released;
     for (std::size_t i = 0; !outcome.succeeded && i < got.size(); ++i) {
       const std::uint64_t at = range.offset + i;
-      const auto is_right = [&](const ByteVector& text) {
-        return at < text.size() && text[static_cast<std::size_t>(at)] == got[i];
-      };
       const auto covers = [&](Range hole) { return hole.offset <= at && at < end_of(hole); };
-      require(got[i] == 0 ? std::ranges::any_of(report.holes, covers)
-                          : std::ranges::any_of(written->plaintexts, is_right),
-              "a salvage is right outside the holes that it lists");
+      require(
+          got[i] == 0 ? std::ranges::any_of(report.holes, covers) : written->has_byte(at, got[i]),
+          "a salvage is right outside the holes that it lists");
     }
     return std::move(outcome.released);
   }
@@ -154,6 +169,26 @@ class Trial {
   }
 
   void read_pipe(const Readable& from_file) {
+    read_range_of_pipe(from_file);
+    Script choices = script_;
+    const std::uint32_t way = choices.below(4);
+    Trickle pipe(first_.medium.files.at(0), 5000);
+    std::optional<Archive> archive;
+    if (is_refused([&] { archive.emplace(pipe, options_); })) return;
+    diary_ += "in a pipe, ";
+    if (way < 2) {
+      const Walk walked =
+          walk(choices, *archive, past_.keys, way == 0 ? Losses::stop : Losses::pass, diary_);
+      if (walked.succeeded || !options_.signers) check_walk(*archive, walked);
+      require(walked.succeeded || !from_file.whole, "a pipe is walked wherever the file is read");
+    } else if (way == 2) {
+      checked_salvage(*archive, range_near(choices, past_.meant().plaintexts.back().size()));
+    } else {
+      check_verdict(*archive, from_file);
+    }
+  }
+
+  void read_range_of_pipe(const Readable& from_file) {
     Trickle pipe(first_.medium.files.at(0), 5000);
     std::optional<Archive> archive;
     if (is_refused([&] { archive.emplace(pipe, options_); })) return;
@@ -161,7 +196,7 @@ class Trial {
     const Range range = range_near(script_, past_.meant().plaintexts.back().size());
     const Outcome outcome = read_range(*archive, past_.keys, range);
     diary_ += "a pipe from " + std::to_string(range.offset) + "\n" + outcome.refusal;
-    check_read(*archive, range, outcome);
+    if (outcome.succeeded || !awaits_verdict(*archive)) check_read(*archive, range, outcome);
     require(outcome.released.empty() || past_.find(id_of(*archive)) == from_file.archive,
             "a pipe and a file hold the same archive");
     require(outcome.succeeded || !from_file.whole, "a pipe is read wherever the file is");
@@ -169,9 +204,10 @@ class Trial {
 
   bool was_told(std::string_view words) const { return diary_.find(words) != std::string::npos; }
 
-  /// A seek may land among the frames of an abandoned attempt, which a whole read passes by.
+  /// A seek may land among the frames of an abandoned attempt or a forger, which a whole read
+  /// passes by.
   bool is_owed_a_range(const Readable& all) const {
-    return all.whole &&
+    return all.whole && !(first_.resealed && first_.misplaced) &&
            !(was_told("from different attempts") && all.archive->plaintexts.size() > 1);
   }
 
@@ -206,7 +242,76 @@ class Trial {
             "a seek and the size succeed wherever the whole read does");
   }
 
-  void read_index(const Archive& archive) const {
+  void check_walk(const Archive& archive, const Walk& walked) const {
+    const auto fits = [&](const ByteVector& text) {
+      // After a loss it may have gone past the end.
+      const std::uint64_t end = walked.size.value_or(text.size());
+      return walked.text.size() <= text.size() &&
+             (walked.succeeded ? end == text.size() : end >= text.size()) &&
+             std::equal(
+                 walked.text.begin(), walked.text.end(), text.begin(),
+                 [](std::uint8_t got, std::uint8_t right) { return got == 0 || got == right; });
+    };
+    const Written* written = past_.find(id_of(archive));
+    // Without signers, nothing links the chunks on the two sides of a lost one.
+    if (!walked.succeeded && !options_.signers && written != nullptr &&
+        written->plaintexts.size() > 1) {
+      for (std::size_t at = 0; at < walked.text.size(); ++at) {
+        require(walked.text[at] == 0 || written->has_byte(at, walked.text[at]),
+                "no byte of a walk is wrong");
+      }
+      return;
+    }
+    require((walked.text.empty() && !walked.size) ||
+                (written != nullptr && std::ranges::any_of(written->plaintexts, fits)),
+            "no byte of a walk is wrong, nor is its end");
+  }
+
+  void walk_both_ways(const Archive& archive, const Readable& all) {
+    // These choices are taken from a copy, and so are used again.
+    Script choices = script_;
+    const Walk stopped = walk(choices, archive, past_.keys, Losses::stop, diary_);
+    check_walk(archive, stopped);
+    require(stopped.succeeded || !is_owed_a_range(all),
+            "a walk succeeds wherever the whole read does");
+    const Walk passed = walk(choices, archive, past_.keys, Losses::pass, diary_);
+    check_walk(archive, passed);
+    require(passed.succeeded || !is_owed_a_range(all),
+            "a walk meets no loss where the whole read does not");
+    // A salvage takes frames of either attempt, and a walk of only one.
+    if (all.archive == nullptr || all.archive->plaintexts.size() > 1) return;
+    // A seek goes by the files' names, and by nonces and endings that a key holder can falsify.
+    if (was_told("has another name") || first_.resealed) return;
+    for (std::size_t i = 0; i < all.salvaged.size(); ++i) {
+      const bool is_lost = all.salvaged[i] != 0 && (i >= passed.text.size() || passed.text[i] == 0);
+      if (is_lost) diary_ += "lost at " + std::to_string(i) + "\n";
+      require(!is_lost, "a walk that passes losses gives what a salvage recovers");
+    }
+  }
+
+  /// What was checked may not be what is read next.
+  void read_fickle_disk() {
+    const Decayed forged = reseal(script_, past_);
+    diary_ += "a disk that turns into one with:\n" + forged.diary;
+    const ByteVector later = forged.medium.bytes();
+    const ByteVector first = past_.pristine.bytes();
+    const Range range = range_near(script_, past_.meant().plaintexts.back().size());
+    const bool wants_index = has_index(&past_.meant()) && script_.flag();
+    const auto reads_with_turn_at = [&](std::size_t turn) {
+      FickleDisk disk(first, later, turn);
+      std::optional<Archive> archive;
+      if (is_refused([&] { archive.emplace(disk, options_); })) return disk.reads();
+      if (wants_index) {
+        read_index(*archive, turn == SIZE_MAX);
+      } else {
+        check_read(*archive, range, read_range(*archive, past_.keys, range));
+      }
+      return disk.reads();
+    };
+    reads_with_turn_at(script_.below(reads_with_turn_at(SIZE_MAX)));
+  }
+
+  void read_index(const Archive& archive, bool is_intact) const {
     ByteVector index;
     const bool failed = is_refused(
         [&] {
@@ -217,7 +322,7 @@ class Trial {
             append(index, Bytes(piece).first(count));
         },
         &diary_);
-    require(!failed || first_.medium != past_.pristine, "an intact index is read");
+    require(!failed || !is_intact, "an intact index is read");
     const auto fits = [&](const ByteVector& text) {
       const ByteVector right = index_for(text.size());
       return failed ? text_of(right).starts_with(text_of(index)) : right == index;
@@ -238,15 +343,20 @@ class Trial {
       if (is_refused([&] { about = info(archive, past_.keys, single_threaded()); }, &diary_)) {
         return require(!is_owed_a_range(all), "info succeeds wherever the whole read does");
       }
-      if (about.plaintext_size) check_size(archive, *about.plaintext_size);
+      // It says only who began the archive.
+      if (about.plaintext_size && !first_.resealed) check_size(archive, *about.plaintext_size);
       return require((about.fingerprint == past_.fingerprint) == (all.archive == &past_.meant()),
                      "a fingerprint belongs to one archive");
     }
+    check_blame(archive, check_verdict(archive, all));
+  }
+
+  Report check_verdict(const Archive& archive, const Readable& all) const {
     Report report;
-    if (is_refused([&] { report = verify(archive, past_.keys, {}, single_threaded()); })) return;
+    if (is_refused([&] { report = verify(archive, past_.keys, {}, single_threaded()); })) return {};
     require(report.failure || all.whole, "what verifies can be read");
     require(!report.failure || first_.medium != past_.pristine, "an intact archive verifies");
-    check_blame(archive, report);
+    return report;
   }
 
   void check_blame(const Archive& archive, const Report& report) const {
@@ -270,7 +380,16 @@ class Trial {
     }
   }
 
-  void mend(const Archive& archive, const Readable& before) {
+  /// Repair has no key, and so takes no signers.
+  std::optional<Archive> open_to_mend(const char* name, const Medium& medium) {
+    const auto signers = std::exchange(options_.signers, std::nullopt);
+    auto archive = open(name, medium);
+    options_.signers = signers;
+    return archive;
+  }
+
+  void mend(const Readable& before) {
+    const Archive archive = open_to_mend("a", first_.medium).value();
     const std::uint32_t way = script_.below(4);
     diary_ +=
         way < 2 ? "repaired in place\n" : (way == 2 ? "repaired to a copy\n" : "merged with ");
@@ -282,7 +401,7 @@ class Trial {
       const Decayed second = decay_once();
       forged |= second.forged;
       misplaced |= second.misplaced;
-      options.other_copy = open("b", second.medium);
+      options.other_copy = open_to_mend("b", second.medium);
       if (!options.other_copy) return;
     }
     Report report;
@@ -348,11 +467,9 @@ class Trial {
   bool by_files_ = false;
 };
 
-}  // namespace
-
-void fuzz_history(Script& script) {
+void run_trials(Script& script, bool is_signed) {
   const Shelf shelf;
-  const Past past(script, shelf);
+  const Past past(script, shelf, is_signed);
   do {
     std::string diary = past.diary;
     try {
@@ -362,6 +479,16 @@ void fuzz_history(Script& script) {
     }
     ++tally.trials;
   } while (!script.ended());
+}
+
+}  // namespace
+
+void fuzz_history(Script& script) {
+  run_trials(script, false);
+}
+
+void fuzz_signed_history(Script& script) {
+  run_trials(script, true);
 }
 
 }  // namespace arc::fuzz

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cerrno>
 
 #include "arc/reader.hpp"
@@ -49,6 +50,27 @@ class Disk final : public RandomSource {
   }
 
   Bytes bytes_;
+};
+
+/// Storage that holds other bytes from one of its reads on.
+class FickleDisk final : public RandomSource {
+ public:
+  FickleDisk(Bytes first, Bytes later, std::size_t reads_of_first)
+      : first_(first), later_(later), reads_of_first_(reads_of_first) {}
+
+  std::uint64_t size() const override { return first_.size(); }
+
+  std::size_t read_at(std::uint64_t offset, MutableBytes out) const override {
+    return (reads_++ < reads_of_first_ ? first_ : later_).read_at(offset, out);
+  }
+
+  std::size_t reads() const { return reads_; }
+
+ private:
+  Disk first_;
+  Disk later_;
+  std::size_t reads_of_first_;
+  mutable std::atomic<std::size_t> reads_ = 0;
 };
 
 struct Outcome {

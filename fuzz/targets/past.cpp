@@ -5,6 +5,7 @@
 #include "base/memory_io.hpp"
 #include "base/search.hpp"
 #include "crypto/random.hpp"
+#include "forger.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::fuzz {
@@ -26,14 +27,20 @@ std::string describe_shape(const Parameters& p, std::size_t size) {
          ", frames of " + std::to_string(p.frame_size) + ", " +
          std::string(name_of(p.compression)) + ", parity " + std::to_string(p.group_data) + "+" +
          std::to_string(p.group_parity) + (p.planned ? ", planned" : "") +
-         (p.has_annex() ? ", annex" : "") + "\n";
+         (p.has_annex() ? ", annex" : "") + (p.is_signed() ? ", signed" : "") + "\n";
 }
 
 }  // namespace
 
-Past::Past(Script& script, const Shelf& shelf) : split(script.flag()), archives(1) {
+Past::Past(Script& script, const Shelf& shelf, bool is_signed) : split(script.flag()), archives(1) {
   diary = split ? "a set\n" : "one file\n";
-  const Parameters usual = any_shape(script);
+  Parameters usual = any_shape(script);
+  if (is_signed) {
+    usual.planned.reset();
+    usual.mac = Mac::hmac_sha256;
+    usual.annex = {annex_signature};
+    if (script.flag()) usual.annex.insert(annex_index);
+  }
   for (std::uint32_t older = script.below(3); older != 0; --older) {
     lay_over_stored(write_other(script, usual), true);
   }
@@ -56,16 +63,18 @@ Medium Past::write_other(Script& script, const Parameters& usual) {
 }
 
 void Past::write_meant(Script& script, const Parameters& parameters, const Shelf& shelf) {
-  const Vault vault(parameters, keys);
+  vault.emplace(parameters, keys);
   const ByteVector text = numbered_text(0, tiny_plaintext_size(script, parameters));
   diary += "meant: " + describe_shape(parameters, text.size());
   archives.front() = {parameters, {text}};
-  fingerprint = to_hex(fingerprint_of(vault.file_key, parameters));
-  units = write_units(vault, text);
+  fingerprint = to_hex(fingerprint_of(vault->file_key, parameters));
+  const bool lacks_tags = parameters.is_signed() && script.flag();
+  if (lacks_tags) diary += "with no list of tags\n";
+  units = lacks_tags ? write_without_tags(*vault, text) : write_units(*vault, text);
   if (script.below(3) == 1) {
     earlier.emplace_back(units, split);
     if (parameters.planned) {
-      units = write_units(vault, text);
+      units = write_units(*vault, text);
       archives.front().plaintexts.push_back(text);
       diary += "its chunks were written twice\n";
     } else if (text.size() > parameters.chunk_size) {

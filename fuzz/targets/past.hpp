@@ -9,6 +9,12 @@ struct Written {
   Parameters parameters;
   /// Of each attempt at it. That of the one that was finished comes last.
   std::vector<ByteVector> plaintexts;
+
+  bool has_byte(std::uint64_t offset, std::uint8_t byte) const {
+    return std::ranges::any_of(plaintexts, [&](const ByteVector& text) {
+      return offset < text.size() && text[static_cast<std::size_t>(offset)] == byte;
+    });
+  }
 };
 
 /// All that was written under one name before anything went wrong: older archives, then the one
@@ -16,7 +22,8 @@ struct Written {
 /// all, so nothing but the reader's care keeps them apart.
 class Past {
  public:
-  Past(Script& script, const Shelf& shelf);
+  /// If the one that is meant is signed, most of the others are too.
+  Past(Script& script, const Shelf& shelf, bool is_signed = false);
 
   const Written& meant() const { return archives.front(); }
   /// Null if no such archive was written.
@@ -29,6 +36,7 @@ class Past {
   Keys keys{Key::generate_symmetric()};
   std::vector<Written> archives;
   std::string fingerprint;
+  std::optional<Vault> vault;   ///< with the header that it had before any rekey
   Units units;                  ///< of the archive that is meant
   Medium pristine{{}, split};   ///< that archive alone
   Medium stored{{}, split};     ///< with what the others left
@@ -49,6 +57,7 @@ struct Decayed {
   Medium medium;
   std::size_t faults = 0;
   bool forged = false;     ///< some change has had its checksum made right
+  bool resealed = false;   ///< and its tag too, by a holder of the key
   bool misplaced = false;  ///< sound bytes may lie where they do not belong
   std::string diary = {};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "arc/context.hpp"
@@ -71,6 +72,8 @@ bool is_refused(Action&& action, std::string* diary = nullptr) {
 
 /// Starts the stand-in for the system's randomness again.
 void restart_randomness();
+/// Has its next draws give these.
+void dictate_randomness(std::deque<ByteVector> draws);
 
 void fuzz_annex(Script& script);
 void fuzz_signatures(Script& script);
@@ -86,6 +89,7 @@ void fuzz_age_keys(Script& script);
 void fuzz_age_slot(Script& script);
 void fuzz_round_trip(Script& script);
 void fuzz_history(Script& script);
+void fuzz_signed_history(Script& script);
 void fuzz_writers(Script& script);
 
 }  // namespace arc::fuzz

@@ -4,6 +4,7 @@
 #include "base/names.hpp"
 #include "crypto/random.hpp"
 #include "format/layout.hpp"
+#include "sign/signing.hpp"
 #include "write/annex_writer.hpp"
 
 namespace arc::fuzz {
@@ -55,6 +56,7 @@ ByteVector plaintext_at(std::uint64_t offset, std::size_t size, bool second_atte
 Vault::Vault(const Parameters& parameters, Keys owners)
     : keys(std::move(owners)),
       header{parameters, 1, {make_slot(keys[0], {}, file_key, parameters.id)}, "Prose.\n"} {
+  if (parameters.is_signed()) header.signature = sign_opening(signer, header, file_key);
   sign_header(header, file_key);
 }
 
@@ -72,7 +74,8 @@ ByteVector index_for(std::size_t plaintext_size) {
 
 WriteOptions options_for(const Parameters& parameters, std::size_t plaintext_size) {
   WriteOptions options;
-  if (parameters.has_annex())
+  if (parameters.is_signed()) options.signing_key = signer;
+  if (parameters.annex.contains(annex_index))
     options.index = [=](Sink& annex) { annex.write(index_for(plaintext_size)); };
   return options;
 }

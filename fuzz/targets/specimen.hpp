@@ -19,6 +19,9 @@ Range range_near(Script& script, std::uint64_t size);
 /// compresses. The top bit tells a second attempt at an archive from the first.
 ByteVector plaintext_at(std::uint64_t offset, std::size_t size, bool second_attempt = false);
 
+/// Who signs, and is the whole list of signers.
+inline constexpr const char* signer = "the signer";
+
 /// A fresh key, and a short header that it opens.
 struct Vault {
   explicit Vault(const Parameters& parameters) : Vault(parameters, {Key::generate_symmetric()}) {}

@@ -6,9 +6,10 @@
 
 namespace arc::fuzz {
 
-/// What the targets `history` and `writers` have gone through so far.
+/// What the targets of the campaign have gone through so far.
 struct Tally {
-  std::uint64_t faults = 0;  ///< that changed the stored bytes
+  std::uint64_t faults = 0;      ///< that changed the stored bytes
+  std::uint64_t resealings = 0;  ///< those of them that a holder of the key made
   std::uint64_t trials = 0;
   std::uint64_t whole_reads = 0;
   std::uint64_t perfect_repairs = 0;

@@ -6,11 +6,14 @@ namespace {
 /// Takes a chunk's seek table from its last frames, provided that none is suspect.
 class TableFinder final : public ScanListener, private BodyListener {
  public:
-  explicit TableFinder(ReadSession& session) : session_(session), gate_(session.unlocked(), {}) {
+  explicit TableFinder(ReadSession& session)
+      : session_(session), gate_(session.unlocked(), {}, Gate::Holes::skip) {
     gate_.hand_blocks_to(*this);
   }
 
-  std::optional<SeekTable> table() const { return spoilt_ ? std::nullopt : table_; }
+  std::optional<SeekTable> table() const {
+    return spoilt_ || gate_.refusal() ? std::nullopt : table_;
+  }
 
   void on_data(const Record& frame) override {
     if (!spoilt_ && frame.opened) gate_.pass(*frame.opened);

@@ -109,20 +109,65 @@ bool FrameSelector::is_in_place(const Record& frame) const {
   return chunk_start + stored_offset(frame.prefix, p) == frame.at.offset;
 }
 
-// The earliest frame loses the least. But parity can spare the frames before one that is in place,
-// and then nothing seems to have shifted.
-std::optional<std::size_t> FrameSelector::choose(bool must) const {
+// Whether its group could still heal, if all were given up from what is due until `next`.
+bool FrameSelector::parity_can_spare(const Prefix& passed, const Prefix& next) const {
+  const Parameters& p = parameters_;
+  const std::uint32_t first = group_start(next.frame, p);
+  if (passed.chunk != next.chunk || group_start(passed.frame, p) != first) return false;
+  const std::uint64_t from = std::max(due_, data_place(next.chunk, first, p)).rank;
+  const std::uint64_t data_end = data_place(next.chunk, next.frame, p).rank + (next.parity ? 1 : 0);
+  return data_end - std::min(from, data_end) + next.parity.value_or(0) <= p.group_parity;
+}
+
+// Where parity can spare the frames before one that is in place, nothing need seem to have shifted.
+std::size_t FrameSelector::first_needed_up_to(std::size_t in_place) const {
+  const Prefix& next = waiting_[in_place].record.prefix;
+  std::size_t first = in_place;
+  for (std::size_t i = 0; i < in_place; ++i) {
+    const Record& frame = waiting_[i].record;
+    if (could_count(frame) && may_follow(frame.prefix, next, parameters_) &&
+        !parity_can_spare(frame.prefix, next) &&
+        place_of(frame.prefix, parameters_) <
+            place_of(waiting_[first].record.prefix, parameters_)) {
+      first = i;
+    }
+  }
+  return first;
+}
+
+// Of the frames from which the most can follow one another, the earliest.
+std::size_t FrameSelector::start_of_longest_order() const {
+  const auto prefix = [&](std::size_t i) -> const Prefix& { return waiting_[i].record.prefix; };
+  std::vector<std::size_t> lengths(waiting_.size());
+  std::size_t best = waiting_.size() - 1;
+  for (std::size_t i = waiting_.size(); i-- > 0;) {
+    if (!could_count(waiting_[i].record)) continue;
+    for (std::size_t next = i + 1; next < waiting_.size(); ++next) {
+      if (!may_follow(prefix(i), prefix(next), parameters_)) continue;
+      lengths[i] = std::max(lengths[i], lengths[next]);
+    }
+    ++lengths[i];
+    const bool is_no_later =
+        place_of(prefix(i), parameters_) <= place_of(prefix(best), parameters_);
+    if (lengths[i] > lengths[best] || (lengths[i] == lengths[best] && is_no_later)) best = i;
+  }
+  return best;
+}
+
+// While more may come, the earliest frame loses the least. At the end of a part it can be counted.
+std::optional<std::size_t> FrameSelector::choose(bool final) const {
   const bool by_offset = parameters_.has_parity();
   std::size_t earliest = 0;
   for (std::size_t i = 0; i < waiting_.size(); ++i) {
     const Record& frame = waiting_[i].record;
     if (!could_count(frame)) continue;
     const Place place = place_of(frame.prefix, parameters_);
-    if (by_offset && is_in_place(frame)) return i;
+    if (by_offset && is_in_place(frame)) return first_needed_up_to(i);
     if (i == 0 && place == due_ && (!by_offset || !last_)) return i;
     if (place < place_of(waiting_[earliest].record.prefix, parameters_)) earliest = i;
   }
-  if (!must) return std::nullopt;
+  if (final) return start_of_longest_order();
+  if (waiting_.size() < window_) return std::nullopt;
   // If the frames on both sides of it run on in order, it is the one that has moved.
   const bool has_moved = earliest != 0 && earliest + 1 < waiting_.size() &&
                          place_of(waiting_[earliest + 1].record.prefix, parameters_) ==
@@ -136,7 +181,7 @@ void FrameSelector::decide(bool final) {
       reject_first();
       continue;
     }
-    const auto chosen = choose(final || waiting_.size() >= window_);
+    const auto chosen = choose(final);
     if (!chosen) return;
     for (std::size_t i = 0; i < *chosen; ++i) reject_first();
 

@@ -63,7 +63,10 @@ class FrameSelector {
   bool has_strayed_from_later_file(const Record& frame) const;
   bool is_misnamed(std::size_t part) const;
   bool is_in_place(const Record& frame) const;
-  std::optional<std::size_t> choose(bool must) const;
+  bool parity_can_spare(const Prefix& passed, const Prefix& next) const;
+  std::size_t first_needed_up_to(std::size_t in_place) const;
+  std::size_t start_of_longest_order() const;
+  std::optional<std::size_t> choose(bool final) const;
   void decide(bool final);
   void reject_first();
 

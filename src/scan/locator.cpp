@@ -167,9 +167,10 @@ std::optional<Sighting> Locator::bisect(Place place, Location end) const {
   return best;
 }
 
-// The end of the last frame shortly before `seen` that it cannot follow. Without parity, a whole
-// read gets past a stray frame only in a ruined header copy or in the annex, so any other disorder
-// is left to fail.
+// The end of the last frame shortly before `seen` that it cannot follow, or else its own start if
+// one shortly after it cannot follow. Either may be the stray, which a scan from before both can
+// tell. Without parity, a whole read gets past a stray frame only in a ruined header copy or in the
+// annex, so any other disorder is left to fail.
 std::optional<Location> Locator::end_of_contradiction(const Sighting& seen) const {
   const Parameters& p = parameters_;
   const auto [part, at] = seen.at;
@@ -186,6 +187,10 @@ std::optional<Location> Locator::end_of_contradiction(const Sighting& seen) cons
         !may_follow(record->prefix, seen.prefix, p)) {
       end = {part, end_of(record->stored())};
       may_be_passed |= record->prefix.annex || record->prefix.ending == Ending::data;
+    }
+    if (record->kind == Record::Kind::frame && record->at > seen.at && !end &&
+        !may_follow(seen.prefix, record->prefix, p)) {
+      end = seen.at;
     }
   }
   return may_be_passed ? end : std::nullopt;
