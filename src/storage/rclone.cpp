@@ -6,6 +6,7 @@
 #include "base/bytes.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
+#include "io/file.hpp"
 #include "io/program.hpp"
 #include "storage/names.hpp"
 #include "storage/rclone_settings.hpp"
