@@ -5,6 +5,7 @@
 
 #include "base/sticky_error.hpp"
 #include "read/opened_archive.hpp"
+#include "volume/output_guard.hpp"
 
 namespace arc {
 
@@ -82,6 +83,7 @@ std::size_t Reader::read(MutableBytes out) {
 
 std::uint64_t Reader::read_to(Sink& sink) {
   State& state = *state_;
+  detail::refuse_output_over(state.opened.session().volumes(), sink);
   const std::uint64_t start = state.position;
   const auto pass_on = [&](const Released& piece) {
     sink.write(state.next_bytes(piece, SIZE_MAX));

@@ -1,5 +1,6 @@
 #include "arc/reader.hpp"
 #include "read/opened_archive.hpp"
+#include "volume/output_guard.hpp"
 
 namespace arc {
 
@@ -7,6 +8,7 @@ SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Rang
                       const Context& context) {
   detail::OpenedArchive opened(archive, keys, context);
   detail::ReadSession& session = opened.session();
+  refuse_output_over(session.volumes(), sink);
   detail::Delivery delivery(opened, range, detail::Gate::Holes::fill);
   detail::Gate& gate = delivery.gate();
   gate.deliver_to(sink);

@@ -2,6 +2,7 @@
 #include "base/access.hpp"
 #include "base/memory_io.hpp"
 #include "read/opened_archive.hpp"
+#include "volume/output_guard.hpp"
 
 namespace arc {
 
@@ -28,6 +29,7 @@ std::size_t SeekableReader::read_at(std::uint64_t offset, MutableBytes out) cons
 }
 
 std::uint64_t SeekableReader::read_to(Range range, Sink& sink) const {
+  detail::refuse_output_over(state_->session().volumes(), sink);
   std::uint64_t count = 0;
   detail::Delivery delivery(*state_, range);
   delivery.gate().deliver_to([&](const detail::Released& piece) {

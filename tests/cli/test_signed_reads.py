@@ -5,7 +5,20 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import KIB, MIB, arc, files_here, flip_bit, need, overwrite, run, sh
+from conftest import (
+    ARC,
+    KIB,
+    MIB,
+    arc,
+    files_here,
+    flip_bit,
+    need,
+    overwrite,
+    run,
+    sh,
+    started,
+    wait_until,
+)
 from forgery import Forgery
 from scratch_disks import image, loop_device
 
@@ -81,6 +94,22 @@ def test_a_redirected_file_loses_what_a_pipe_did_not_vouch_for(data):
     assert Path("out").read_text() == "earlier"
     sh("cat a | arc decrypt --signers alice.pub > out")
     assert Path("out").read_bytes() == data
+
+
+def test_a_file_is_not_overwritten_before_the_verdict():
+    Path("out").write_text("earlier")
+    sh("cat a | arc decrypt --signers alice.pub 1<> out", status=2).says("taken back")
+    assert Path("out").read_text() == "earlier"
+
+
+def test_a_signal_takes_back_what_was_not_vouched_for():
+    with open("out", "wb") as out, started(ARC, "decrypt", *CHECK, stdout=out) as process:
+        process.stdin.write(Path("a").read_bytes()[: 2 * MIB])
+        process.stdin.flush()
+        wait_until(lambda: os.path.getsize("out") >= MIB)
+        process.terminate()
+        process.wait()
+    assert os.path.getsize("out") == 0
 
 
 def test_a_device_is_not_written_before_the_verdict():

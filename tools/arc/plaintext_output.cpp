@@ -1,10 +1,11 @@
 #include "plaintext_output.hpp"
 
-#include <filesystem>
+#include <atomic>
 #include <utility>
 
 #include "messages.hpp"
 #include "os/standard_streams.hpp"
+#include "os/unfinished_work.hpp"
 
 namespace arc::cli {
 namespace {
@@ -33,35 +34,53 @@ bool is_binary(std::uint8_t before, std::uint8_t byte) {
 
 }  // namespace
 
-PlaintextOutput::PlaintextOutput(const Arguments& arguments, const Names& archive)
-    : only_text_(!arguments.has("--output") && os::is_terminal(os::standard_output)) {
-  namespace fs = std::filesystem;
-  const std::string name = arguments.text("--output").value_or("-");
-  if (arguments.has("--signers") && is_stream(archive.front())) {
-    const std::string path = name == "-" ? descriptor_path(os::standard_output) : name;
-    std::error_code absent;
-    if (fs::is_block_file(path, absent)) {
-      throw Error(
-          Code::usage,
-          "a pipe has its signature at its end, and nothing can be taken back from a device",
-          "name the archive's file, or restore to a file first");
-    }
-    // Any other file appears only at the commit.
-    const bool is_inherited = path.starts_with("/dev/") || path.starts_with("/proc/");
-    if (is_inherited && fs::is_regular_file(path, absent)) {
-      redirected_file_ = path;
-      size_before_ = fs::file_size(path);
+/// Cuts a file that the shell has opened back to its old size, on a failure or a signal.
+class PlaintextOutput::Retraction final : os::Abandonable {
+ public:
+  Retraction(os::File file, std::uint64_t size) : file_(std::move(file)), size_(size) {}
+  Retraction(const Retraction&) = delete;
+  Retraction& operator=(const Retraction&) = delete;
+  ~Retraction() {
+    if (is_kept) return;
+    if (const auto failure = file_.resize(size_)) {
+      say_warning("the output is not signed, and cannot be taken back: " + failure.message());
     }
   }
+
+  std::atomic<bool> is_kept = false;
+
+ private:
+  void abandon() noexcept override {
+    if (!is_kept) static_cast<void>(file_.resize(size_));
+  }
+
+  os::File file_;
+  std::uint64_t size_;
+  os::UnfinishedWork unfinished_{*this};
+};
+
+PlaintextOutput::PlaintextOutput(const Arguments& arguments, const Names& archive)
+    : only_text_(!arguments.has("--output") && os::is_terminal(os::standard_output)) {
+  const std::string name = arguments.text("--output").value_or("-");
+  if (arguments.has("--signers") && is_stream(archive.front())) prepare_to_take_back(name);
   file_.emplace(name, OutputOptions{.overwrite = arguments.has("--force"), .owner_only = true});
 }
 
-PlaintextOutput::~PlaintextOutput() {
-  if (redirected_file_.empty()) return;
-  file_.reset();
-  std::error_code failure;
-  std::filesystem::resize_file(redirected_file_, size_before_, failure);
-  if (failure) say_warning("the output is not signed, and cannot be emptied: " + failure.message());
+PlaintextOutput::~PlaintextOutput() = default;
+
+// A file that is named, and not inherited, appears only at the commit.
+void PlaintextOutput::prepare_to_take_back(const std::string& name) {
+  const auto number = name == "-" ? os::standard_output : os::inherited_number(name);
+  os::File inherited = number ? os::File::inherited(*number) : os::File();
+  const os::Status status = inherited ? inherited.examine() : os::examine(name);
+  const bool is_redirected = inherited && status.kind == os::FileKind::regular;
+  if (status.kind == os::FileKind::disk ||
+      (is_redirected && !inherited.appends() && inherited.position() < status.size)) {
+    throw Error(Code::usage,
+                "a pipe has its signature at its end, and what is overwritten cannot be taken back",
+                "name the archive's file, or restore to a new file first");
+  }
+  if (is_redirected) retraction_ = std::make_unique<Retraction>(std::move(inherited), status.size);
 }
 
 void PlaintextOutput::write(Bytes bytes) {
@@ -71,7 +90,7 @@ void PlaintextOutput::write(Bytes bytes) {
 
 void PlaintextOutput::commit() {
   file_.value().commit();
-  redirected_file_.clear();
+  if (retraction_) retraction_->is_kept = true;
 }
 
 void PlaintextOutput::refuse_unless_text(Bytes bytes) {

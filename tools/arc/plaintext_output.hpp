@@ -23,13 +23,15 @@ class PlaintextOutput final : public Sink {
   void commit();
 
  private:
+  class Retraction;
+
+  void prepare_to_take_back(const std::string& name);
   void refuse_unless_text(Bytes bytes);
 
+  std::unique_ptr<Retraction> retraction_;  ///< it outlives the writing
   std::optional<OutputFile> file_;
   bool only_text_;
   std::uint8_t last_byte_ = 0;
-  std::string redirected_file_;
-  std::uintmax_t size_before_ = 0;
 };
 
 /// Runs the command on what `produce` writes. Its input ends only if that returns, and otherwise it
