@@ -31,7 +31,7 @@ install_peers() {
 prepare() {
   local folder=$ARC_ROOT/build-bench peers pyrage
   need_build_packages
-  need_packages python3-{venv,cffi} time openssl zstd lz4
+  need_packages python3-{venv,cffi} time openssl zstd lz4 openssh-client
   peers=$(install_peers)
   configure "$folder" -DCMAKE_BUILD_TYPE=Release
   build "$folder" arc_command arc_probe arc_c

@@ -19,8 +19,8 @@ from .sections.headline import OVERVIEW_JOBS
 from .workspace import work_folder
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-# The plaintext, four archives of it, an output or the scratch filesystem, and the smaller inputs.
-ROOM_PER_BYTE = 8.5
+# The plaintext, five archives of it, an output or the scratch filesystem, and the smaller inputs.
+ROOM_PER_BYTE = 9.75
 
 
 def size_argument(text: str) -> int:

@@ -18,6 +18,8 @@ class Unavailable(Exception):
 class Target:
     relation: str
     limit: float
+    maker: str = ""
+    """It holds only on processors whose name has this word."""
 
     def is_met(self, value: float) -> bool:
         return bool(RELATIONS[self.relation](value, self.limit))
@@ -47,8 +49,8 @@ class Section:
     note: str = ""
 
 
-def at_least(limit: float | None) -> Target | None:
-    return None if limit is None else Target("at least", limit)
+def at_least(limit: float | None, maker: str = "") -> Target | None:
+    return None if limit is None else Target("at least", limit, maker)
 
 
 def speed_text(speed: float) -> str:
@@ -63,7 +65,7 @@ def processor_text(ours: Timing, theirs: Timing) -> str:
     return f"{ours.processor_per_gb:.2f} against {theirs.processor_per_gb:.2f}"
 
 
-def faster(label: str, own: str, peer: str, least: float | None = None) -> Row:
+def faster(label: str, own: str, peer: str, least: float | None = None, maker: str = "") -> Row:
     def text(timing: Timing, size: int, rounds: int) -> str:
         words = speed_text(timing.speed)
         if timing.size != size:
@@ -77,7 +79,7 @@ def faster(label: str, own: str, peer: str, least: float | None = None) -> Row:
         basis = " against ".join(text(side, ours.size, results.rounds) for side in (ours, theirs))
         return Figure(ours.speed / theirs.speed, "x", basis, processor_text(ours, theirs))
 
-    return Row(label, (own, peer), figure, at_least(least))
+    return Row(label, (own, peer), figure, at_least(least, maker))
 
 
 def faster_with_cleanup(label: str, own: str, peer: str, least: float | None = None) -> Row:
@@ -89,7 +91,7 @@ def faster_with_cleanup(label: str, own: str, peer: str, least: float | None = N
     return Row(label, (own, peer), figure, at_least(least))
 
 
-def longer(label: str, own: str, other: str, target: Target) -> Row:
+def longer(label: str, own: str, other: str, target: Target | None = None) -> Row:
     def text(timing: Timing, with_size: bool) -> str:
         return time_text(timing.median) + (f" for {size_text(timing.size)}" if with_size else "")
 

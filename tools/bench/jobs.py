@@ -8,6 +8,8 @@ from . import corpora
 
 DIRECTIONS = ("encrypt", "decrypt")
 SLOW_ROUNDS = 3
+# For the rows against peers, which write no parity.
+BARE = "--parity 0"
 AGE = {"encrypt": "age -R age.pub", "decrypt": "age -d -i age.key"}
 GPG_BATCH = (
     "gpg --homedir gpg.home --batch --no-autostart --no-symkey-cache --pinentry-mode loopback "
@@ -80,6 +82,7 @@ class Plan:
         for stem in ("random", "quarter"):
             self.files |= {
                 f"{stem}.arc": f"{self.arc('encrypt')} {stem}.bin -o {stem}.arc",
+                f"{stem}.bare": f"{self.arc('encrypt')} {BARE} {stem}.bin -o {stem}.bare",
                 f"{stem}.age": f"{AGE['encrypt']} {stem}.bin > {stem}.age",
                 f"{stem}.gpg": f"{GPG['encrypt']} {stem}.bin > {stem}.gpg",
             }
@@ -108,6 +111,10 @@ class Plan:
 
 def equals(plaintext: str) -> str:
     return f"{{}} | cmp - {plaintext}"
+
+
+def bare_input_of(verb: str, stem: str = "random") -> str:
+    return f"{BARE} {stem}.bin" if verb == "encrypt" else f"{stem}.bare"
 
 
 def input_of(verb: str, tool: str = "arc", stem: str = "random") -> str:

@@ -13,6 +13,7 @@
 #include "crypto/gmac.hpp"
 #include "crypto/hmac.hpp"
 #include "crypto/libraries.hpp"
+#include "crypto/one_pass.hpp"
 #include "crypto/random.hpp"
 #include "io/file.hpp"
 #include "kernels/dispatch.hpp"
@@ -71,6 +72,15 @@ class Loops {
 
   std::size_t crc() {
     crc_ = crc64(frame(0), crc_);
+    return loop_frame_size;
+  }
+
+  std::size_t encrypt_and_sum(bool with_gmac) {
+    ByteArray<gmac_size> tag{};
+    SummedTask task{{Iv{}, frame(0), frame(0).data()}, frame(0)};
+    const GmacTask gmac{{}, frame(0), tag.data()};
+    detail::encrypt_and_sum(Cipher::aes_256_ctr, key_, {&task, 1}, key_,
+                            {&gmac, with_gmac ? 1U : 0U});
     return loop_frame_size;
   }
 
@@ -162,6 +172,14 @@ Figures time_loops(const std::string& file) {
     contenders.push_back({"gmac-256-twin", Kernels{}, gmac});
   }
   add("crc", chosen.crc64 != nullptr, [&] { return loops.crc(); });
+  Kernels apart = chosen;
+  apart.fused = nullptr;
+  for (const bool with_gmac : {false, true}) {
+    const std::string name = with_gmac ? "ctr-gmac-crc" : "ctr-crc";
+    const Loop loop = [&loops, with_gmac] { return loops.encrypt_and_sum(with_gmac); };
+    contenders.push_back({name, chosen, loop});
+    if (chosen.fused != nullptr) contenders.push_back({name + "-twin", apart, loop});
+  }
   for (const std::size_t skew : {0, 5}) {
     const std::string name = skew == 0 ? "aligned" : "unaligned";
     contenders.push_back({name, chosen, loops.keystream(skew)});

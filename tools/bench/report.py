@@ -32,7 +32,7 @@ def row_cells(row: Row, results: Results) -> tuple[str, str, str, str, str]:
     except Unavailable as reason:
         return "", "", "skipped", str(reason), ""
     measured = f"{figure.value:.2f}" if abs(figure.value) < 10 else f"{figure.value:.1f}"
-    if row.target is None:
+    if row.target is None or row.target.maker not in results.machine["Processor"]:
         return measured + figure.unit, "", "", figure.basis, figure.processor
     target = f"{row.target.relation} {row.target.limit:g}{figure.unit}"
     verdict = "met" if row.target.is_met(figure.value) else "**missed**"

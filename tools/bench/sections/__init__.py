@@ -16,6 +16,7 @@ NAMES = (
     "latency",
     "members",
     "parity",
+    "signed",
     "fill",
     "memory",
     "python",

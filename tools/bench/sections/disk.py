@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..figures import Row, Section, faster
-from ..jobs import DIRECTIONS, GPG, SLOW_ROUNDS, Job, Plan, equals, input_of
+from ..jobs import BARE, DIRECTIONS, GPG, SLOW_ROUNDS, Job, Plan, equals, input_of
 from ..workspace import DISK
 
 ON_DISK, COLD = f"{DISK}/output", f"{DISK}/cold.arc"
@@ -31,11 +31,14 @@ def add_jobs(plan: Plan) -> None:
     plan.jobs |= {
         "sparse encrypt": Job(f"{plan.arc('encrypt')} {SPARSE}", most_rounds=SLOW_ROUNDS),
         "dense encrypt": Job(f"{plan.arc('encrypt')} random.bin", most_rounds=SLOW_ROUNDS),
+        "bare > disk": writing(
+            f"{plan.arc('encrypt')} {BARE} < random.bin {redirected}",
+            check=plan.gives_back("encrypt", "random.bin", ON_DISK),
+            bypasses_cache=True,
+        ),
         "gpg > disk": writing(f"{GPG['encrypt']} < random.bin {redirected}"),
         "dd to disk": writing(f"{dd} bs=1M", most_rounds=SLOW_ROUNDS),
-        "dd direct": writing(
-            f"{dd} bs=4M oflag=direct", most_rounds=SLOW_ROUNDS, bypasses_cache=True
-        ),
+        "dd direct": writing(f"{dd} bs=4M oflag=direct", bypasses_cache=True),
         "cold dd": cold(f"dd if={COLD} iflag=direct bs=16M"),
         "cold decrypt": cold(f"{plan.arc('decrypt')} {COLD}", check=equals("random.bin")),
         "cold encrypt": cold(f"{plan.arc('encrypt')} {COLD}", most_rounds=SLOW_ROUNDS),

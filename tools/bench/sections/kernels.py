@@ -34,6 +34,8 @@ def rows() -> Iterator[Row]:
     yield kernel("GMAC with VPCLMULQDQ, against OpenSSL", "gmac", 1)
     yield kernel("the same in 256 bits, where 512 are chosen", "gmac-256", 1)
     yield kernel("CRC-64 with VPCLMULQDQ, against ISA-L", "crc")
+    yield kernel("AES and the CRC in one loop, against two", "ctr-crc", 1)
+    yield kernel("AES, GMAC and the CRC in one loop, against three", "ctr-gmac-crc", 1)
 
 
 SECTION = Section(

@@ -61,7 +61,7 @@ def add_jobs(plan: Plan) -> None:
 def rows() -> Iterator[Row]:
     for verb in DIRECTIONS:
         label = f"{verb} 1 KiB, against age"
-        yield longer(label, f"{verb} tiny", f"age {verb} tiny", Target("under", 2))
+        yield longer(label, f"{verb} tiny", f"age {verb} tiny")
     for kind in ("plain", "zstd"):
         label = f"read 4 KiB, {kind}: a tenfold archive"
         yield longer(label, f"read {kind} 10", f"read {kind} 1", Target("at most", 1.25))

@@ -1,14 +1,16 @@
 from collections.abc import Iterator
 
-from ..figures import Figure, Row, Section, speed_text
+from ..figures import Figure, Row, Section, at_least, speed_text
 from ..jobs import DIRECTIONS
 from ..results import Results
 
 
 def pass_speeds(results: Results, mac: str) -> dict[str, float]:
     speeds = results.probes["loops"]
-    tag = speeds["gmac"] if mac == "GMAC" else speeds.get("hmac") or speeds["hmac-avx2"]
-    return {"read": speeds["read"], "cipher": speeds["ctr"], mac: tag, "CRC": speeds["crc"]}
+    if mac == "GMAC":
+        return {"read": speeds["read"], "cipher, GMAC and CRC": speeds["ctr-gmac-crc"]}
+    hmac = speeds.get("hmac") or speeds["hmac-avx2"]
+    return {"read": speeds["read"], "cipher and CRC": speeds["ctr-crc"], mac: hmac}
 
 
 def core_limit(results: Results, mac: str) -> float:
@@ -31,7 +33,8 @@ def share_of_limit(mac: str, label: str, job: str, threads: int | None = None) -
         limit = core_limit(results, mac) * (threads or results.threads)
         return Figure(100 * speed / limit, "%", f"{speed_text(speed)} of {speed_text(limit)}")
 
-    return Row(f"{mac}: share reached to {label}", (job, "loops"), figure)
+    target = at_least(90, "Intel") if mac == "HMAC" and threads is None else None
+    return Row(f"{mac}: share reached to {label}", (job, "loops"), figure, target)
 
 
 def rows() -> Iterator[Row]:
@@ -45,6 +48,6 @@ def rows() -> Iterator[Row]:
 SECTION = Section(
     "The hardware's limit",
     rows,
-    note="The limit is a core that does nothing but the four passes, each at its best speed: "
-    "the copy from the page cache, and three passes over data in cache.",
+    note="The limit is a core that does nothing but these passes, each at its best speed: "
+    "the copy from the page cache, and the others over data in cache. arc has `--parity 0`.",
 )

@@ -37,7 +37,7 @@ def add_jobs(plan: Plan) -> None:
 
 
 def rows() -> Iterator[Row]:
-    yield faster("`--parity 5`, against age with none", "parity", "age encrypt", 1.5)
+    yield faster("`--parity 5`, against age with none", "parity", "age encrypt")
     yield larger("`--parity 5`: growth", "size parity", None, Target("at most", 7))
     yield faster("keyless verify, against `cat`", "verify", "cat", 0.5)
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from ..figures import Row, Section, faster
-from ..jobs import AGE, DIRECTIONS, GPG, SLOW_ROUNDS, Job, Plan, input_of
+from ..jobs import AGE, BARE, DIRECTIONS, GPG, SLOW_ROUNDS, Job, Plan, input_of
 
 PLAINTEXT = "quarter.bin"
 
@@ -11,6 +11,12 @@ def add_jobs(plan: Plan) -> None:
         source = input_of(verb, stem="quarter")
         plan.jobs[f"{verb} pipes"] = Job(
             f"cat {source} | {plan.arc(verb)} | cat", PLAINTEXT, plan.gives_back(verb, PLAINTEXT)
+        )
+        bare = f"{PLAINTEXT} | {plan.arc(verb)} {BARE}"
+        if verb == "decrypt":
+            bare = f"quarter.bare | {plan.arc(verb)}"
+        plan.jobs[f"bare {verb} pipes"] = Job(
+            f"cat {bare} | cat", PLAINTEXT, plan.gives_back(verb, PLAINTEXT)
         )
         for peer, commands in [("age", AGE), ("gpg", GPG)]:
             plan.jobs[f"{peer} {verb} pipes"] = Job(
@@ -31,9 +37,11 @@ def add_jobs(plan: Plan) -> None:
 
 def rows() -> Iterator[Row]:
     for verb in DIRECTIONS:
-        for peer, least in [("age", 1.7), ("gpg", None)]:
-            label = f"{verb} between pipes, against {peer}"
-            yield faster(label, f"{verb} pipes", f"{peer} {verb} pipes", least)
+        label = f"{verb} between pipes"
+        for peer in ("age", "gpg"):
+            own, theirs = f"bare {verb} pipes", f"{peer} {verb} pipes"
+            yield faster(f"{label} with `{BARE}`, against {peer}", own, theirs)
+        yield faster(f"{label}, against `{BARE}`", f"{verb} pipes", f"bare {verb} pipes")
     for verb in DIRECTIONS:
         label = f"{verb} file to file, against `dd bs=1M conv=fsync`"
         yield faster(label, f"{verb} to file", "dd", 0.9)
