@@ -1,5 +1,6 @@
 #include "scan/checker.hpp"
 
+#include "scan/intact_batch.hpp"
 #include "volume/window.hpp"
 
 namespace arc::detail {
@@ -22,6 +23,10 @@ void read_records(Batch& batch) {
 
 void Checker::check(Batch& batch) {
   if (batch.unread) read_records(batch);
+  if (depth_ == Depth::plaintext && !batch.records.empty()) {
+    const bool hands_over = !parameters_.has_parity() || (forgets_ && batch.records[0].is_in_file);
+    if (open_if_intact(batch, parameters_, *key_, opener_, hands_over)) return;
+  }
   for (Record& record : batch.records) {
     if (record.kind == Record::Kind::unchecked) check_crc(record);
     if (!record.is_data() && may_forget(record)) record.forget_bytes();
