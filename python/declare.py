@@ -13,5 +13,6 @@ header, module = sys.argv[1:]
 text = re.sub(r"#ifdef __cplusplus.*?#endif", "", Path(header).read_text("utf-8"), flags=re.DOTALL)
 builder = FFI()
 builder.cdef(re.sub(r"^#.*", "", text, flags=re.MULTILINE))
+builder.cdef("void arc_spell_for_python(void);")
 builder.set_source("arcstream._ffi", None)
 builder.emit_python_code(module)

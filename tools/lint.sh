@@ -34,7 +34,7 @@ check_includes() {
       done
       [[ $module != unlisted ]] || die "$file is in none of the modules that this script lists"
     fi
-    if grep -HnP "^\s*#\s*include\s*\"(?!($allowed)/[^.]|base/archive_names.hpp)[^\"]*/" "$file"; then
+    if grep -HnP "^\s*#\s*include\s*\"(?!($allowed)/[^.]|base/(archive_names|options).hpp)[^\"]*/" "$file"; then
       say "$file may include only from: ${allowed//|/ }"
       status=1
     fi
@@ -116,7 +116,7 @@ install_linters
 check '\.[ch](pp)?$' clang-format --dry-run -Werror
 check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
 check '^(?!src/os/.*/|.*/linux/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' check_portability
-check '^src/(?!tar/|capi/boundary).*\.[ch]pp$' check_flag_names
+check '^src/(?!base/options|capi/boundary).*\.[ch]pp$' check_flag_names
 check '^docs/architecture\.md$' check_gate_size
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
 check '\.pyi?$' "$venv/bin/ruff" check --quiet

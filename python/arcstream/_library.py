@@ -8,6 +8,7 @@ from ._errors import new_error, with_python_names
 from ._ffi import ffi
 
 lib = ffi.dlopen(os.path.join(os.path.dirname(__file__), "libarc-c.so.1"))
+lib.arc_spell_for_python()
 
 
 class Cancelled(KeyboardInterrupt):

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "arc/context.hpp"
+#include "base/options.hpp"
 
 namespace arc::capi {
 namespace {
@@ -48,6 +49,10 @@ constexpr std::pair<std::string_view, std::string_view> c_name_for[] = {
     {"WriteOptions::mac", "ARC_OPTION_MAC"},
     {"WriteOptions::signing_key", "ARC_OPTION_SIGN"},
 };
+
+[[gnu::constructor]] void spell_for_c() {
+  option::spell_for(&option::Option::c);
+}
 
 /// The error and its texts lie in one block, so that one `free` serves.
 arc_status report_failure(arc_error** error, arc_error failure) noexcept {
@@ -108,6 +113,11 @@ std::string with_c_names(std::string_view message) {
 }
 
 }  // namespace arc::capi
+
+// Not in arc.h: it is for the Python package, whose copy of this library is its own.
+extern "C" [[gnu::visibility("default")]] void arc_spell_for_python() {
+  arc::option::spell_for(&arc::option::Option::python);
+}
 
 const char* arc_version() {
   return arc::version();

@@ -1,3 +1,4 @@
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 #include "fill/targets.hpp"
 #include "os/accounts.hpp"
@@ -8,16 +9,17 @@ namespace {
 void add_option_caveats(FillRun& run, const Space& space) {
   const FillOptions& options = run.options;
   if (run.allowance() == 0) {
-    run.caveat("size",
-               "FillOptions::size stopped the fill, so the rest of the free space, the free inodes "
-               "and the journal are as they were");
+    run.caveat("size", option::fill_size +
+                           " stopped the fill, so the rest of the free space, the free inodes and "
+                           "the journal are as they were");
   } else if ((options.quick || options.keep) && !space.is(FilesystemFacts::Kind::memory)) {
-    run.caveat("quick", std::string(options.keep ? "FillOptions::keep" : "FillOptions::quick") +
+    run.caveat("quick", std::string(options.keep ? spelled(option::fill_keep)
+                                                 : spelled(option::fill_quick)) +
                             " leaves the filesystem's hidden reserve, its free inodes and its "
                             "journal as they were");
   }
   if (options.reserve != 0 && run.report.unreached != 0U) {
-    run.caveat("reserve", "FillOptions::reserve kept " + readable_size(options.reserve) +
+    run.caveat("reserve", option::fill_reserve + " kept " + readable_size(options.reserve) +
                               " free, which may not have been overwritten");
   }
 }
@@ -84,8 +86,8 @@ void add_device_caveats(FillRun& run, const DeviceFacts& device) {
              subject +
                  (whole ? "even overwriting everything twice can leave old data in spare cells"
                         : "overwriting free space does not sanitize: old data stays in the chips") +
-                 (whole ? "; arc::sanitize() also runs the drive's own erase command"
-                        : "; erase the whole drive with arc::sanitize()") +
+                 (whole ? "; " + option::sanitize + " also runs the drive's own erase command"
+                        : "; erase the whole drive with " + option::sanitize) +
                  ", or encrypt from the start and destroy the key");
 }
 

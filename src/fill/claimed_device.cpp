@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 
 namespace arc::detail {
 namespace {
@@ -48,7 +49,7 @@ ClaimedDevice::ClaimedDevice(std::string given_path)
 
 void ClaimedDevice::confirm(const FillRun& run) const {
   run.confirm("overwriting " + path + " was not confirmed",
-              "type its name when asked, or add FillOptions::confirm in a script");
+              "type its name when asked, or add " + option::fill_confirm + " in a script");
   refuse_other_users(path, directory);
 }
 

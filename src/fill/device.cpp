@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/options.hpp"
 #include "fill/device_pass.hpp"
 #include "fill/targets.hpp"
 
@@ -37,17 +38,18 @@ void fill_device(FillRun& run, const std::string& path) {
   }
   run.report.unreached_is_exact = true;
   if (run.options.size.value_or(device.size) < device.size) {
-    run.caveat("size", "FillOptions::size stopped the fill before the end");
+    run.caveat("size", option::fill_size + " stopped the fill before the end");
   }
   add_device_caveats(run, device.facts);
   if (run.report.unwritable.empty()) {
     if (mismatch) throw Error(*mismatch);
     return;
   }
-  const Error failure(Code::damaged,
-                      describe_unwritable(path, run.report.unwritable) + "; " +
-                          (mismatch ? mismatch->what() : "arc went on past them"),
-                      "old data may remain there: try arc::sanitize(), or destroy the drive");
+  const Error failure(
+      Code::damaged,
+      describe_unwritable(path, run.report.unwritable) + "; " +
+          (mismatch ? mismatch->what() : "arc went on past them"),
+      "old data may remain there: try " + option::sanitize + ", or destroy the drive");
   throw FillError(failure, run.finish());
 }
 

@@ -4,6 +4,7 @@
 
 #include "arc/sanitize.hpp"
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 #include "fill/noise.hpp"
 #include "fill/targets.hpp"
@@ -19,14 +20,14 @@ void check_fill_options(const FillOptions& options, FillTarget::Kind kind) {
     if (given)
       throw Error(Code::usage, option + " does not apply to a " + std::string(name_of(kind)));
   };
-  if (options.size == 0U) throw Error(Code::usage, "FillOptions::size must be more than 0");
-  if (options.passes == 0U) throw Error(Code::usage, "FillOptions::passes must be at least 1");
-  refuse(options.keep && kind != Kind::file, "FillOptions::keep");
-  refuse(options.directories && kind != Kind::directory, "FillOptions::directories");
+  if (options.size == 0U) throw Error(Code::usage, option::fill_size + " must be more than 0");
+  if (options.passes == 0U) throw Error(Code::usage, option::fill_passes + " must be at least 1");
+  refuse(options.keep && kind != Kind::file, spelled(option::fill_keep));
+  refuse(options.directories && kind != Kind::directory, spelled(option::fill_directories));
   refuse(options.reserve != 0 && (kind == Kind::device || kind == Kind::stream),
-         "FillOptions::reserve");
-  refuse(options.verify && kind == Kind::stream, "FillOptions::verify");
-  refuse(options.passes > 1U && kind == Kind::stream, "FillOptions::passes");
+         spelled(option::fill_reserve));
+  refuse(options.verify && kind == Kind::stream, spelled(option::fill_verify));
+  refuse(options.passes > 1U && kind == Kind::stream, spelled(option::fill_passes));
 }
 
 FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions& options) {
@@ -35,22 +36,22 @@ FillTarget::Kind kind_of_fill_target(const std::string& path, const FillOptions&
     if (status.failure != std::errc::no_such_file_or_directory)
       throw detail::system_failure("fill " + path, status.failure);
     if (options.keep) return FillTarget::Kind::file;
-    throw Error(
-        Code::usage, path + " does not exist",
-        "name a directory or a device, or add FillOptions::keep to write a file and leave it");
+    throw Error(Code::usage, path + " does not exist",
+                "name a directory or a device, or add " + option::fill_keep +
+                    " to write a file and leave it");
   }
   if (status.kind == os::FileKind::folder) return FillTarget::Kind::directory;
   if (status.kind == os::FileKind::disk) return FillTarget::Kind::device;
   if (status.kind != os::FileKind::regular) {
     throw Error(Code::usage, path + " is not a directory, a file or a block device",
-                "to write to it, use arc::fill(Sink&)");
+                "to write to it, use " + option::fill_stream);
   }
   if (!options.keep) {
     throw Error(Code::usage, path + " is not a directory or a device",
                 "name its directory to overwrite the free space there; arc does not wipe files");
   }
   if (!options.append)
-    throw Error(Code::usage, path + " exists", "add FillOptions::append to append to it");
+    throw Error(Code::usage, path + " exists", "add " + option::fill_append + " to append to it");
   return FillTarget::Kind::file;
 }
 

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 #include "fill/steps.hpp"
 #include "fill/targets.hpp"
@@ -70,10 +71,10 @@ void fill_free_space(FillRun& run, const std::string& directory) {
                    "on xfs, a directory small enough to live in its inode can keep deleted names");
       }
     } else {
-      run.caveat(
-          "directories",
-          "FillOptions::quick leaves names of deleted files in directories that still exist: "
-          "FillOptions::directories overwrites them");
+      run.caveat("directories",
+                 option::fill_quick +
+                     " leaves names of deleted files in directories that still exist: " +
+                     option::fill_directories + " overwrites them");
     }
   }
   const bool thorough = !run.options.quick && !space.is(FilesystemFacts::Kind::memory);

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 #include "fill/directory.hpp"
 #include "fill/steps.hpp"
@@ -105,7 +106,7 @@ void reuse_inodes(const FillSite& site) {
     if (failure != std::errc::no_space_on_device) {
       step.stop_early(system_failure("create a file", failure).what());
     } else if (site.run.options.reserve != 0) {
-      step.stop_early("FillOptions::reserve keeps some of them free");
+      step.stop_early(option::fill_reserve + " keeps some of them free");
     } else if (site.space.is(FilesystemKind::ext) && site.space.counts().free_inodes > 0U) {
       step.stop_early("there is no room for their names");
     }

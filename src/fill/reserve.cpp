@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 #include "fill/steps.hpp"
 #include "os/processors.hpp"
@@ -59,7 +60,7 @@ void chase_reserve(const FillSite& site, FillerFiles& fillers, Coverage& coverag
   std::uint64_t least = first;
   for (unsigned round = 0, idle = 0; unreached ? idle < most_idle_rounds : round < blind_rounds;
        ++round) {
-    if (site.run.allowance() == 0) return step.stop_early("FillOptions::size was reached");
+    if (site.run.allowance() == 0) return step.stop_early(option::fill_size + " was reached");
     if (!(unreached ? step.may_go_on(first - least, first) : step.may_go_on(round, blind_rounds)))
       return;
     reach_long_extents(fillers, std::min(most, unreached.value_or(site.space.counts().free)),

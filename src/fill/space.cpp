@@ -1,6 +1,7 @@
 #include "fill/space.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 #include "fill/directory.hpp"
 #include "os/accounts.hpp"
@@ -22,7 +23,7 @@ Space::Space(FillRun& run, std::string path)
   const os::File root = os::open_folder("/");
   if (!root || same_filesystem(directory(), root)) {
     run.confirm(run.report.target.path + " is on the root filesystem",
-                "is a disk not mounted? to fill the root filesystem, add FillOptions::confirm");
+                "is a disk not mounted? to fill the root filesystem, add " + option::fill_confirm);
   }
   if (reserve_ != 0) sync();
 }
@@ -67,7 +68,7 @@ Error Space::nothing_to_fill() const {
   return {
       Code::io,
       "nothing to fill in " + path_ + ": only " + readable_size(counts().available) + " is free",
-      "give a smaller FillOptions::reserve"};
+      "give a smaller " + option::fill_reserve};
 }
 
 }  // namespace arc::detail

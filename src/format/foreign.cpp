@@ -1,5 +1,6 @@
 #include "format/foreign.hpp"
 
+#include "base/options.hpp"
 #include "format/header.hpp"
 
 namespace arc::detail {
@@ -80,7 +81,8 @@ std::optional<Error> recognise_foreign(Bytes start, const std::string& name) {
     return Error(
         Code::damaged,
         name + " is an arc archive that was converted as text, to " + std::string(*conversion),
-        "copy it again in binary mode; in PowerShell, use Destination::name in place of > or |");
+        "copy it again in binary mode; in PowerShell, use " + option::output +
+            " in place of > or |");
   }
   if (is_newer_format(start)) {
     return Error(Code::unsupported,

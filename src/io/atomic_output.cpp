@@ -1,5 +1,6 @@
 #include "base/bytes.hpp"
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "io/disk_writer.hpp"
 #include "io/output.hpp"
 #include "os/folder.hpp"
@@ -173,7 +174,7 @@ std::unique_ptr<Upload> create_atomic_output(const std::string& name, AtomicPlac
 Error already_exists(const std::string& name) {
   return {Code::usage,
           name + " already exists",
-          "add Destination::overwrite to replace it",
+          "add " + option::overwrite + " to replace it",
           {},
           EEXIST};
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "arc/error.hpp"
+#include "base/options.hpp"
 
 namespace arc {
 namespace detail {
@@ -76,9 +77,8 @@ void Process::require_success() const {
                              : "its output may be incomplete, so no archive was sealed";
   hint += "; mend what failed, and run this again";
   if (!is_fed_ && status == 1 && child_.name().ends_with("tar")) {
-    hint +=
-        "; GNU tar also exits with 1 if a file changed while it was read, which "
-        "CommandOptions::accepted_statuses can allow";
+    hint += "; GNU tar also exits with 1 if a file changed while it was read, which " +
+            option::accepted_statuses + " can allow";
   }
   throw Error(Code::command_failed, child_.outcome(), hint);
 }

@@ -1,5 +1,6 @@
 #include "keys/fingerprint.hpp"
 
+#include "base/options.hpp"
 #include "crypto/hmac.hpp"
 #include "crypto/kdf.hpp"
 
@@ -27,8 +28,9 @@ Fingerprint parse_fingerprint(std::string_view text) {
   std::string problem = "is not 64 hex digits";
   if (digits.empty()) problem = "is empty";
   if (ArchiveId id{}; from_hex(digits, id)) problem = "has 32 hex digits, as an archive id has";
-  throw Error(Code::usage, "the expected fingerprint " + problem,
-              "give the 64 that the writer reported; arc::info() with a key shows them too");
+  throw Error(
+      Code::usage, "the expected fingerprint " + problem,
+      "give the 64 that the writer reported; " + option::info + " with a key shows them too");
 }
 
 void require_fingerprint(const Fingerprint& found, const Fingerprint& expected,

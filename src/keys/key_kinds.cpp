@@ -4,6 +4,7 @@
 #include <array>
 
 #include "arc/error.hpp"
+#include "base/options.hpp"
 #include "keys/bech32.hpp"
 
 namespace arc::detail {
@@ -13,16 +14,22 @@ struct KeyLook {
   std::string_view prefix;  ///< without white space
   std::string_view name;
   std::optional<Key::Kind> kind;  ///< unset for what arc lacks
-  std::string_view hint;
+  std::string (*hint)();
 };
 
-constexpr std::string_view identity_hint =
-    "give its file with Key::read_identities(); Key::public_key() gives its public key";
-constexpr std::string_view recipient_hint =
-    "encrypt to it with Key::recipient() or Key::read_recipients(); to open an archive, give its "
-    "identity with Key::read_identities()";
-constexpr std::string_view other_key_hint =
-    "use an SSH key of type ed25519 or rsa, or a key from Key::generate_identity()";
+std::string identity_hint() {
+  return "give its file with " + option::identity_file + "; " + option::public_key +
+         " gives its public key";
+}
+
+std::string recipient_hint() {
+  return "encrypt to it with " + option::recipient + " or " + option::recipients_file +
+         "; to open an archive, give its identity with " + option::identity_file;
+}
+
+std::string other_key_hint() {
+  return "use an SSH key of type ed25519 or rsa, or a key from " + option::generate_identity;
+}
 
 constexpr KeyLook identity_look(std::string_view prefix, std::string_view name) {
   return {prefix, name, Key::Kind::identity, identity_hint};
@@ -48,13 +55,15 @@ constexpr std::array key_looks = {
     recipient_look("sk-ssh-", "a public SSH key"),
     recipient_look("sk-ecdsa-", "a public SSH key"),
     KeyLook{"ARC-KEY-", "a symmetric key", Key::Kind::symmetric,
-            "give its file with Key::read_symmetric()"},
+            [] { return "give its file with " + option::key_file; }},
     KeyLook{"----BEGINSSH2",
             "an SSH key in the form of RFC 4716",
             {},
-            "convert it: ssh-keygen -i -f FILE"},
-    KeyLook{
-        "PuTTY-User-Key", "an SSH key in PuTTY's form", {}, "have puttygen export it for OpenSSH"},
+            [] { return std::string("convert it: ssh-keygen -i -f FILE"); }},
+    KeyLook{"PuTTY-User-Key",
+            "an SSH key in PuTTY's form",
+            {},
+            [] { return std::string("have puttygen export it for OpenSSH"); }},
     KeyLook{"-----BEGINPGP", "an OpenPGP key", {}, other_key_hint},
     KeyLook{"-----BEGIN", "a PEM key or certificate", {}, other_key_hint},
 };
@@ -93,8 +102,7 @@ void refuse_other_kinds(std::string_view word, Key::Kind wanted, const std::stri
   const KeyLook& look = *found;
   const std::string verdict =
       look.kind ? ", not " + std::string(name_of_wanted(wanted)) : ", which is unsupported in arc";
-  throw Error(Code::usage, where + " is " + std::string(look.name) + verdict,
-              std::string(look.hint));
+  throw Error(Code::usage, where + " is " + std::string(look.name) + verdict, look.hint());
 }
 
 void refuse_nul(std::string_view text, const std::string& name) {

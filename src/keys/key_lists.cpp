@@ -1,5 +1,6 @@
 #include "keys/key_lists.hpp"
 
+#include "base/options.hpp"
 #include "base/text.hpp"
 #include "format/age_file.hpp"
 #include "keys/bech32.hpp"
@@ -124,8 +125,8 @@ KeyMaterial recipient_on(std::string_view line, const std::string& where) {
   if (starts_in_any_case(word, age_recipient_start))
     refuse_mistyped(word, length_due_for_recipient(word), where);
   throw Error(Code::usage, where + " does not begin with age1, and is no public SSH key",
-              "Key::recipient() takes a public key, and Key::read_recipients() a file of them; "
-              "Key::generate_identity() makes one");
+              option::recipient + " takes a public key, and " + option::recipients_file +
+                  " a file of them; " + option::generate_identity + " makes one");
 }
 
 Key with_owner(KeyMaterial key, const std::string& place) {
@@ -144,8 +145,9 @@ KeyMaterial identity_on(std::string_view word, const std::string& where) {
   if (starts_in_any_case(word, plugin_identity_start)) refuse_mistyped(word, std::nullopt, where);
   throw Error(Code::usage,
               where + " does not begin with AGE-SECRET-KEY-1, and is no other identity",
-              "identities come from Key::generate_identity(), age-keygen, ssh-keygen or an age "
-              "plugin; a passphrase goes with Key::read_passphrase()");
+              "identities come from " + option::generate_identity +
+                  ", age-keygen, ssh-keygen or an age plugin; a passphrase goes with " +
+                  option::passphrase_file);
 }
 
 /// The lines from BEGIN at `index` to END, where it leaves `index`.
@@ -229,7 +231,7 @@ Key parse_recipient(std::string_view text) {
     const Keys keys = parse_recipients(text, "the recipient");
     if (keys.size() == 1) return keys.front();
     throw Error(Code::usage, "the recipient is several keys",
-                "give their file with Key::read_recipients()");
+                "give their file with " + option::recipients_file);
   }
   // Anything else may be a secret in the wrong place.
   constexpr std::size_t longest_quoted = 90;

@@ -1,6 +1,7 @@
 #include "keys/new_keys.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "format/age_file.hpp"
 #include "format/parameters.hpp"
 #include "keys/age_program.hpp"
@@ -28,16 +29,18 @@ void check_key_for_locking(const Key& key, const Context& context) {
   const std::string_view text = material_of(key).text();
   if (is_public_key_line(text)) {
     throw Error(Code::usage, "the passphrase is a public key, which anybody may know",
-                "encrypt to it with Key::recipient() or Key::read_recipients()");
+                "encrypt to it with " + option::recipient + " or " + option::recipients_file);
   }
   if (is_symmetric_key_text(text)) {
     warn(context,
-         "the passphrase is the text of a key file: only that very text, given as a "
-         "passphrase, will open the archive, and Key::read_symmetric() will not");
+         "the passphrase is the text of a key file: only that very text, given as a passphrase, "
+         "will open the archive, and " +
+             option::key_file + " will not");
   } else if (is_identity_text(text)) {
     warn(context,
-         "the passphrase is the text of an identity: only that very text, given as a "
-         "passphrase, will open the archive, and Key::read_identities() will not");
+         "the passphrase is the text of an identity: only that very text, given as a passphrase, "
+         "will open the archive, and " +
+             option::identity_file + " will not");
   }
   if (has_unassigned_characters(text)) {
     warn(context,
@@ -56,10 +59,11 @@ void require_few_age_slots(const std::vector<Slot>& present, const Keys& added) 
   });
   const auto count = more + std::ranges::count_if(present, needs_age);
   if (more == 0 || static_cast<std::size_t>(count) <= most_age_slots) return;
-  throw Error(Code::unsupported,
-              "an archive takes at most " + std::to_string(most_age_slots) +
-                  " post-quantum, SSH and plugin keys",
-              "leave some out, or use keys from Key::generate_identity(), which do not count");
+  throw Error(
+      Code::unsupported,
+      "an archive takes at most " + std::to_string(most_age_slots) +
+          " post-quantum, SSH and plugin keys",
+      "leave some out, or use keys from " + option::generate_identity + ", which do not count");
 }
 
 void warn_of_undone_post_quantum(const std::vector<Slot>& slots, const Context& context) {

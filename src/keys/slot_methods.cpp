@@ -1,5 +1,6 @@
 #include "keys/slot_methods.hpp"
 
+#include "base/options.hpp"
 #include "crypto/kdf.hpp"
 #include "crypto/x25519.hpp"
 #include "keys/age_program.hpp"
@@ -89,7 +90,7 @@ SecretBytes lock_with_x25519(Slot& slot, const Key& key, const Secret<32>& seed,
   SecretBytes secret = x25519_agreement(seed, recipient, slot, recipient);
   if (secret.empty() || !reduced) {
     throw Error(Code::usage, "the recipient " + key.public_key() + " is not a usable public key",
-                "make a key pair with Key::generate_identity()");
+                "make a key pair with " + option::generate_identity);
   }
   return secret;
 }
@@ -135,7 +136,13 @@ bool age_grew_from(const Slot& slot, const Key& identity, const Secret<32>& seed
   }
 }
 
-constexpr const char* identity_needed = "an identity (Key::read_identities())";
+std::string identity_needed() {
+  return "an identity (" + option::identity_file + ")";
+}
+
+std::string key_file_needed() {
+  return "a key file (" + option::key_file + ")";
+}
 
 }  // namespace
 
@@ -143,9 +150,9 @@ bool hides_its_owner(const Slot& slot, const FileKey& file_key) {
   return slot.salt == recipient_salt(sha256(slot.age_file), {}, file_key);
 }
 
-const SlotMethod passphrase_method{"a passphrase", lock_with_passphrase, passphrase_secret};
-const SlotMethod key_file_method{"a key file (Key::read_symmetric())", lock_with_key_file,
-                                 key_file_secret};
+const SlotMethod passphrase_method{[] { return std::string("a passphrase"); }, lock_with_passphrase,
+                                   passphrase_secret};
+const SlotMethod key_file_method{key_file_needed, lock_with_key_file, key_file_secret};
 const SlotMethod x25519_method{identity_needed, lock_with_x25519, x25519_secret, x25519_salt,
                                x25519_grew_from};
 const SlotMethod age_method{identity_needed, lock_with_age, age_secret, age_salt, age_grew_from};

@@ -7,7 +7,7 @@ namespace arc::detail {
 
 /// All that differs between the kinds of slots: how each comes to its secret.
 struct SlotMethod {
-  const char* key_needed;
+  std::string (*key_needed)();
   /// Fills in the slot's own fields, and gives its secret. A kind for public keys takes all that it
   /// would draw by chance from `seed`, and sets the salt.
   SecretBytes (*lock)(Slot& slot, const Key& key, const Secret<32>& seed, const FileKey& file_key);

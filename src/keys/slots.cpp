@@ -124,7 +124,7 @@ bool slot_is_for(const Slot& slot, const Key& key, const FileKey& file_key, cons
 }
 
 std::string key_needed_for(const Slot& slot) {
-  return slot.is_known() ? method_of(slot).key_needed : "a kind of key that needs a newer arc";
+  return slot.is_known() ? method_of(slot).key_needed() : "a kind of key that needs a newer arc";
 }
 
 void sign_header(Header& header, const FileKey& file_key) {

@@ -1,6 +1,7 @@
 #include "keys/stretching.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 
 namespace arc::detail {
@@ -34,13 +35,13 @@ Stretching stretching_for(const KdfOptions& options, const std::optional<Stretch
   const std::string name(name_of(stretching.kdf));
   if (options.memory && !stretching.uses_memory()) {
     throw Error(Code::usage, name + " has no memory setting",
-                "leave out KdfOptions::memory, or choose argon2id or scrypt");
+                "leave out " + option::kdf_memory + ", or choose argon2id or scrypt");
   }
   stretching.iterations = options.iterations.value_or(stretching.iterations);
   stretching.memory = options.memory.value_or(stretching.memory);
   if (const std::string limit = stretching.broken_limit(); !limit.empty()) {
     throw Error(Code::usage, name + " needs " + limit,
-                "change KdfOptions::iterations or KdfOptions::memory");
+                "change " + option::iterations + " or " + option::kdf_memory);
   }
   return stretching;
 }
@@ -74,8 +75,9 @@ void require_affordable(std::uint64_t cost, const Context& context) {
   throw Error(Code::usage,
               "these passphrase slots would cost " + std::to_string(cost) +
                   ", and readers refuse more than " + std::to_string(context.kdf_budget),
-              "lower KdfOptions::iterations or KdfOptions::memory, or give Context::kdf_budget " +
-                  std::to_string(cost) + " now and whenever the archive is opened");
+              "lower " + option::iterations + " or " + option::kdf_memory + ", or give " +
+                  option::kdf_budget + " " + std::to_string(cost) +
+                  " now and whenever the archive is opened");
 }
 
 }  // namespace arc::detail

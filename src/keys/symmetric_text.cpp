@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arc/error.hpp"
+#include "base/options.hpp"
 #include "crypto/hmac.hpp"
 #include "keys/bech32.hpp"
 #include "keys/key_kinds.hpp"
@@ -38,8 +39,9 @@ SecretText digits_in_key_file(std::string_view text, const std::string& name) {
   SecretText digits;
   const auto unlabelled = [&] {
     return Error(Code::usage, name + " does not begin with " + std::string(key_file_label),
-                 "look for a typo there, and save it as UTF-8; key files come from "
-                 "Key::generate_symmetric(), and a passphrase goes with Key::read_passphrase()");
+                 "look for a typo there, and save it as UTF-8; key files come from " +
+                     option::generate_symmetric + ", and a passphrase goes with " +
+                     option::passphrase_file);
   };
   for (std::size_t i = 0; i < lines.size(); ++i) {
     for (const char given : significant_part(lines[i])) {
@@ -57,7 +59,7 @@ SecretText digits_in_key_file(std::string_view text, const std::string& name) {
     }
   }
   if (label == key_file_bare_label) {
-    throw Error(Code::usage, name + " holds no key", "Key::generate_symmetric() makes one");
+    throw Error(Code::usage, name + " holds no key", option::generate_symmetric + " makes one");
   }
   if (!label.empty()) throw unlabelled();
   return digits;

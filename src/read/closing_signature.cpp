@@ -1,6 +1,7 @@
 #include "read/closing_signature.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "read/annex_read.hpp"
 #include "read/stored_tags.hpp"
 
@@ -9,8 +10,9 @@ namespace {
 
 Error cannot_be_checked(const Error& loss) {
   return {loss.code(), std::string(loss.what()) + ", so its signature cannot be checked",
-          "nothing shows that another recipient has not changed it; to read it all the same, "
-          "leave out OpenOptions::signers"};
+          "nothing shows that another recipient has not changed it; to read it all the same, leave "
+          "out " +
+              option::signers};
 }
 
 void read_annex(ReadSession& session, SeekIndex& seeks, AnnexParser& parser) {

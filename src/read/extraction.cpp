@@ -1,5 +1,7 @@
 #include "read/extraction.hpp"
 
+#include "base/options.hpp"
+
 namespace arc::detail {
 
 Extraction::Extraction(ReadSession& session, const Scope& scope, Gate& gate, Goal goal,
@@ -181,7 +183,7 @@ void Extraction::on_finding(const Finding& finding) {
     const std::string outcome =
         damage.kind == Damage::Kind::data ? "it was healed" : "no data is lost";
     if (!failure_ || goal_.salvage) {
-      session_.warn(sentence_for(finding) + "; " + outcome + "; run arc::repair()");
+      session_.warn(sentence_for(finding) + "; " + outcome + "; run " + option::repair);
     }
   } else if (halted_) {
     return;
@@ -210,7 +212,7 @@ bool Extraction::is_impatient() const {
 
 Error Extraction::malformed_error(std::uint64_t chunk) const {
   return {Code::damaged, session_.volumes().name() + ": " + describe_malformed(chunk),
-          "whatever wrote it broke the format; arc::salvage() recovers the rest"};
+          "whatever wrote it broke the format; " + option::salvage + " recovers the rest"};
 }
 
 Error Extraction::loss_error() const {
@@ -218,7 +220,8 @@ Error Extraction::loss_error() const {
   return {Code::damaged,
           session_.volumes().name() + ": the data at plaintext offset " +
               std::to_string(accepted_) + " is damaged, or could not be found",
-          "try arc::repair(); if that cannot mend it, arc::salvage() recovers the rest"};
+          "try " + option::repair + "; if that cannot mend it, " + option::salvage +
+              " recovers the rest"};
 }
 
 void Extraction::fail(Error error) {

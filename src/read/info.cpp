@@ -1,6 +1,7 @@
 #include "arc/info.hpp"
 
 #include "base/access.hpp"
+#include "base/options.hpp"
 #include "format/public_label.hpp"
 #include "format/slot_info.hpp"
 #include "read/range_read.hpp"
@@ -125,7 +126,8 @@ std::vector<ChunkFile> chunks_holding(const Archive& archive, Range range) {
   const std::uint64_t end =
       detail::end_of({range.offset, std::max<std::uint64_t>(range.length, 1)});
   if (end == Range::to_end && !volumes.seekable()) {
-    throw Error(Code::usage, "a pipe does not show where the archive ends", "add Range::length");
+    throw Error(Code::usage, "a pipe does not show where the archive ends",
+                "add " + option::length);
   }
   std::uint64_t first = range.offset / archive.chunk_size();
   std::uint64_t last =

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/options.hpp"
+
 namespace arc::detail {
 
 unsigned threads_for(Range range, const ReadSession& session) {
@@ -44,7 +46,7 @@ bool RangeRead::run(std::uint64_t pause_after) {
     if (failure && !try_again(advanced)) throw Error(*failure);
     if (!failure && advanced && warnings_before_widening_ == session_.warnings()) {
       session_.warn(session_.volumes().name() +
-                    " is damaged or cut near the range, which is intact; run arc::verify()");
+                    " is damaged or cut near the range, which is intact; run " + option::verify);
     }
   }
   if (const auto doubt = doubt_about_end(session_, gate_)) throw Error(*doubt);

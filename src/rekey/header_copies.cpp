@@ -1,5 +1,6 @@
 #include "rekey/header_copies.hpp"
 
+#include "base/options.hpp"
 #include "scan/locator.hpp"
 
 namespace arc::detail {
@@ -30,7 +31,8 @@ bool frame_overlaps_copy(Volumes& volumes, const Parameters& p, Location copy) {
 
 Error unusable_for_rekey(Code code, const std::string& message) {
   return {code, message,
-          "nothing was changed; name a set without its number, and see that arc::verify() passes"};
+          "nothing was changed; name a set without its number, and see that " + option::verify +
+              " passes"};
 }
 
 /// Tells a chunk that is absent or cut from one that is damaged, by the last frame it has.

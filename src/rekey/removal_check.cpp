@@ -1,6 +1,7 @@
 #include "rekey/removal_check.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "format/age_file.hpp"
 #include "keys/age_program.hpp"
 
@@ -78,7 +79,7 @@ void check_removed_slots(const Header& before, const Header& after,
       throw Error(Code::usage,
                   "the key of slot " + number + " would still open the archive, by slot " +
                       std::to_string(twin->number),
-                  "nothing was changed; give both to KeyChanges::remove");
+                  "nothing was changed; give both to " + option::remove_slot);
     }
   }
 }
@@ -102,8 +103,9 @@ void require_shut_out(const Key& recipient, const std::vector<Slot>& left,
     throw Error(Code::usage,
                 "cannot tell whether slot " + std::to_string(slot.number) + " is for " +
                     recipient.owner() + ": " + doubt,
-                "nothing was changed; remove that slot too with KeyChanges::remove, or remove by "
-                "number alone; arc::info() with an identity shows which slot that opens");
+                "nothing was changed; remove that slot too with " + option::remove_slot +
+                    ", or remove by number alone; " + option::info +
+                    " with an identity shows which slot that opens");
   }
   if (!had_slot) warn(context, "there is no slot for " + recipient.owner());
 }

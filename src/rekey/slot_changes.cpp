@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "keys/new_keys.hpp"
 #include "rekey/removal_check.hpp"
 
@@ -37,14 +38,14 @@ class SlotEditor {
     if (slots_.erase(number) != 0) return;
     const std::string absent = "there is no slot " + std::to_string(number);
     if (!unfinished || generations_.front().generation == 1) {
-      throw Error(Code::usage, absent, "arc::info() lists the slots by number");
+      throw Error(Code::usage, absent, option::info + " lists the slots by number");
     }
     warn(context_, absent + " in the newest header; a rekey that was stopped may have removed it");
   }
 
   void remove(const Key& recipient) {
     if (recipient.kind() != Key::Kind::recipient) {
-      throw Error(Code::usage, "KeyChanges::remove_recipients takes only public keys");
+      throw Error(Code::usage, option::remove_recipients + " takes only public keys");
     }
     std::erase_if(slots_, [&](const auto& entry) { return is_for(entry.second, recipient); });
   }
@@ -59,9 +60,9 @@ class SlotEditor {
     }
     if (present) return add(replacement, present);
     if (old.empty()) {
-      throw Error(Code::usage,
-                  "nothing to replace: no key given of the new one's kind opens a slot",
-                  "give the old passphrase too, or use KeyChanges::add and KeyChanges::remove");
+      throw Error(
+          Code::usage, "nothing to replace: no key given of the new one's kind opens a slot",
+          "give the old passphrase too, or use " + option::add_key + " and " + option::remove_slot);
     }
     check_key_for_locking(replacement, context_);
     const auto& [number, model] = *old.begin();

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/options.hpp"
 #include "read/range_read.hpp"
 
 namespace arc::detail {
@@ -14,7 +15,7 @@ Report DamageCollector::run(const ScanOptions& options, std::optional<std::uint6
   if (chunk && report_.frames == 0 && findings_.empty()) {
     throw Error(Code::usage,
                 session_.volumes().name() + " ends before chunk " + std::to_string(*chunk),
-                "chunks count from 0, and arc::info() says how many there are");
+                "chunks count from 0, and " + option::info + " says how many there are");
   }
   // Unless the user has shown which archive is meant, it is a guess which files are the foreign
   // ones.

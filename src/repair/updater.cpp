@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "crypto/crc64.hpp"
 #include "volume/window.hpp"
 
@@ -122,7 +123,7 @@ void Updater::sync() {
     const Location start = partial_sectors_.begin()->first;
     throw system_failure(
         "write " + volumes_.parts()[start.part].name + " at byte " + std::to_string(start.offset),
-        EIO, "that sector cannot be read; mend it first with arc::repair()");
+        EIO, "that sector cannot be read; mend it first with " + option::repair);
   }
 }
 

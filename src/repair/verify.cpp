@@ -1,5 +1,6 @@
 #include "arc/verify.hpp"
 
+#include "base/options.hpp"
 #include "read/closing_signature.hpp"
 #include "repair/content_check.hpp"
 
@@ -26,7 +27,8 @@ void judge_damage(detail::DamageCollector& collector, Report& report) {
   const Error first = error_for(gravest(findings), {});
   std::string message = first.what();
   if (findings.size() > 1) message += ", among " + std::to_string(findings.size()) + " faults";
-  const std::string repair = all_in_place ? "arc::repair()" : "RepairOptions::output";
+  const std::string repair =
+      all_in_place ? spelled(option::repair) : spelled(option::repair_output);
   std::string hint = all_repairable ? repair + " mends it" : first.hint();
   if (!all_repairable && gravest(findings).damage.kind == Damage::Kind::data) {
     hint = "repair alone cannot mend all of it; " + std::string(detail::beyond_repair);

@@ -1,6 +1,7 @@
 #include "scan/read_session.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "storage/storage.hpp"
 
 namespace arc::detail {
@@ -15,7 +16,7 @@ ReadSession::ReadSession(Archive archive, const Keys* keys, Context context)
   if (const auto& signers = storage().signers()) {
     if (key() == nullptr) {
       throw Error(Code::usage, "a signature cannot be checked without a key that opens the archive",
-                  "give one, or leave out OpenOptions::signers");
+                  "give one, or leave out " + option::signers);
     }
     authorship_.emplace(*signers, copy().header, *key(), volumes().name());
   }
@@ -45,7 +46,8 @@ void ReadSession::warn_if_header_is_foreign() {
 void ReadSession::warn_if_first_copy_is_damaged() {
   if (first_copy_is_sound_) return;
   warn(volumes().parts().front().name +
-       ": the first header copy is damaged, so another was used; arc::repair() restores it");
+       ": the first header copy is damaged, so another was used; " + option::repair +
+       " restores it");
 }
 
 std::optional<Error> ReadSession::files_after(std::uint64_t last_chunk) const {
@@ -55,11 +57,11 @@ std::optional<Error> ReadSession::files_after(std::uint64_t last_chunk) const {
     const auto header = header_at_start(volumes(), volumes().parts().size() - 1);
     if (!header || names_archive(header->bytes, parameters().id)) return std::nullopt;
   }
-  return Error(Code::damaged,
-               chunk_file_name(volumes().name(), last_chunk) + " ends an archive, yet " +
-                   last.name + " follows it: they are not of one archive",
-               "remove the foreign files, or give a file of the archive that is meant to "
-               "OpenOptions::header");
+  return Error(
+      Code::damaged,
+      chunk_file_name(volumes().name(), last_chunk) + " ends an archive, yet " + last.name +
+          " follows it: they are not of one archive",
+      "remove the foreign files, or give a file of the archive that is meant to " + option::header);
 }
 
 bool ReadSession::is_other_generation(Bytes header) const {
@@ -78,7 +80,7 @@ void ReadSession::warn(const std::string& message) {
   ++warnings_;
   if (warnings_ <= most_warnings) detail::warn(context_, message);
   if (warnings_ == most_warnings + 1) {
-    detail::warn(context_, "there is more damage than this; arc::verify() lists it all");
+    detail::warn(context_, "there is more damage than this; " + option::verify + " lists it all");
   }
 }
 

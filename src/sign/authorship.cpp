@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "base/options.hpp"
 #include "base/text.hpp"
 #include "sign/sshsig.hpp"
 
@@ -44,7 +45,8 @@ Authorship::Authorship(std::string_view signers, const Header& header, const Fil
   if (!signature) {
     throw Error(Code::damaged, name_ + " is not signed",
                 "anyone with a recipient's public key could have written it; to read it all the "
-                "same, leave out OpenOptions::signers");
+                "same, leave out " +
+                    option::signers);
   }
   if (!is_real_time(signature->time)) {
     throw Error(Code::damaged,

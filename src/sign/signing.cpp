@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "arc/terminal.hpp"
+#include "base/options.hpp"
 #include "sign/signing_key.hpp"
 #include "sign/sshsig.hpp"
 
@@ -72,7 +73,7 @@ ByteVector by_opening_key(Bytes sshsig, const Statement& statement, const Openin
   ByteVector renamed = naming_key(sshsig, key_named_in(opening.sshsig));
   if (is_self_consistent(renamed, statement)) return renamed;
   throw Error(Code::usage, ssh_key + " is not the key that began this archive",
-              "give that key to WriteOptions::signing_key, or start again");
+              "give that key to " + option::signing_key + ", or start again");
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ void require_opening_key(const std::string& ssh_key, const Header& header,
   if (!opening ||
       !is_self_consistent(opening->sshsig, opening_statement(header, file_key, opening->time))) {
     throw Error(Code::damaged, "the archive's opening signature is missing or wrong",
-                "nothing was written; start again without Destination::resume");
+                "nothing was written; start again without " + option::resume);
   }
   const Statement trial{"arc-trial", "This signature only shows that the key can be used.\n"};
   const ByteVector sshsig = sshsig_of(trial, key_kept_with(*opening, ssh_key));

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/memory_io.hpp"
+#include "base/options.hpp"
 #include "io/file.hpp"
 #include "keys/age_program.hpp"
 #include "keys/key_lists.hpp"
@@ -19,7 +20,7 @@ struct SavedKey {
 SavedKey read_saved_key(const std::string& path) {
   if (path.find("PRIVATE KEY") != std::string::npos && path.find("BEGIN ") != std::string::npos) {
     throw Error(Code::usage,
-                "WriteOptions::signing_key takes the name of a file, and was given a secret key",
+                option::signing_key + " takes the name of a file, and was given a secret key",
                 "put the key in a file: other users can see a command's arguments");
   }
   try {
@@ -28,7 +29,7 @@ SavedKey read_saved_key(const std::string& path) {
                                              !path.starts_with("/dev/fd/")};
   } catch (const Error& error) {
     if (error.code() != Code::io) throw;
-    throw Error(Code::usage, std::string("WriteOptions::signing_key: ") + error.what(),
+    throw Error(Code::usage, option::signing_key + ": " + error.what(),
                 "check that it is there, and that this user may read it");
   }
 }

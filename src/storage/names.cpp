@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/bytes.hpp"
+#include "base/options.hpp"
 #include "storage/storage.hpp"
 
 namespace arc::detail {
@@ -43,7 +44,7 @@ std::string chunk_file_name(const std::string& archive, std::uint64_t chunk) {
   if (chunk >= max_chunk_files) {
     throw Error(Code::unsupported,
                 archive + " would need more than " + std::to_string(max_chunk_files) + " files",
-                "use a larger WriteOptions::chunk_size");
+                "use a larger " + option::chunk_size);
   }
   return with_chunk_number(archive, chunk);
 }

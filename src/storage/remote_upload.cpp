@@ -1,5 +1,6 @@
 #include "storage/remote_upload.hpp"
 
+#include "base/options.hpp"
 #include "base/sizes.hpp"
 #include "storage/part_size.hpp"
 #include "storage/rclone.hpp"
@@ -35,7 +36,7 @@ class Rcat {
       if (!may_run_out_of_parts(size_)) throw;
       throw Error(error.code(), error.what(),
                   error.hint() + "; if the store takes no more than " + readable_size(size_) +
-                      " in one object, use Destination::split",
+                      " in one object, use " + option::split,
                   {}, error.system_error());
     }
   }
@@ -142,9 +143,10 @@ class DirectUpload final : public Upload {
     const std::string reason = rcat_->logged_reason();
     if (has_http_status(reason, 412)) throw already_exists(name_.shown);
     if (!has_http_status(reason, 501)) return;
-    throw Error(error.code(), error.what(),
-                "this store allows neither a look nor a conditional upload: allow listing, or add "
-                "Destination::overwrite and use a new name each time");
+    throw Error(
+        error.code(), error.what(),
+        "this store allows neither a look nor a conditional upload: allow listing, or add " +
+            option::overwrite + " and use a new name each time");
   }
 
   /// Once S3 has confirmed a stream, rclone asks for the object's metadata, even with --s3-no-head,

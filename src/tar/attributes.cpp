@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/options.hpp"
 #include "os/accounts.hpp"
 
 namespace arc::tar {
@@ -91,7 +92,7 @@ std::vector<os::AclEntry> AttributeRules::with_ids(const Acl& acl, const Member&
       const std::string kind = tag == EntryTag::user ? "user" : "group";
       report_lacks(member.name,
                    {{Code::io, "its ACL names the " + kind + " " + entry.name + ", unknown here",
-                     "add that " + kind + ", and extract again with FolderOptions::overwrite"}},
+                     "add that " + kind + ", and extract again with " + option::extract_overwrite}},
                    log_);
     }
   }
@@ -103,7 +104,7 @@ void report_lacks(const std::string& name, const os::Lacks& lacks, FailureLog& l
   for (const Error& lack : lacks) {
     const bool is_owner = std::string_view(lack.what()).starts_with("cannot set its owner");
     log.fail({lack.code(), name + " is not as in the tar: " + lack.what(),
-              is_owner ? "FolderOptions::ignore_owners leaves owners out" : lack.hint()});
+              is_owner ? option::ignore_owners + " leaves owners out" : lack.hint()});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/options.hpp"
 #include "tar/index.hpp"
 
 namespace arc::tar {
@@ -177,7 +178,7 @@ Next Catalog::step_past_other_data(std::uint64_t offset) {
     log_.fail(goes_wrong(offset, "it goes on after an end mark"));
   } else if (!program.empty()) {
     log_.fail({Code::unsupported, program + "'s output follows the tar's end, and is left out",
-               "'arc decrypt --offset " + std::to_string(offset) + "' gives it"});
+               "'" + option::decrypt_from + " " + std::to_string(offset) + "' gives it"});
   } else {
     log_.warn("other data follows the tar's end" + at_offset(offset) +
               ", and is left out: it is no tar");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/options.hpp"
 #include "tar/catalog.hpp"
 #include "tar/incremental.hpp"
 
@@ -265,8 +266,7 @@ void extract_chosen(const Archive& archive, Plaintext& plaintext, Choice& choice
   }
   const bool is_staged = plaintext.awaits_verdict();
   if (is_staged && options.incremental) {
-    throw Error(Code::usage,
-                "from a pipe, the signature comes too late for FolderOptions::incremental",
+    throw Error(Code::usage, "from a pipe, the signature comes too late for " + option::incremental,
                 "save the archive in a file first");
   }
   FolderTarget target(options, threads, is_staged, log);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/options.hpp"
 #include "os/accounts.hpp"
 #include "tar/target.hpp"
 
@@ -9,7 +10,7 @@ namespace arc::tar {
 
 void refuse_existing() {
   throw Refusal(Code::usage, "it already exists",
-                "add FolderOptions::overwrite to replace what exists");
+                "add " + option::extract_overwrite + " to replace what exists");
 }
 
 void publish(const os::Folder& drafts, const os::Folder& folder, const std::string& name,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/options.hpp"
+
 namespace arc::tar {
 namespace {
 
@@ -44,8 +46,8 @@ void Incremental::restore(const std::string& path, const MemberHeader& header, T
   if (!is_allowed_) {
     if (!target_.tree().was_empty() || (known != nullptr && known->had_dumpdir)) {
       throw Error(Code::usage, "this is an incremental tar, and the target is not empty",
-                  "add FolderOptions::incremental to apply its renames and deletions, or extract "
-                  "into an empty folder");
+                  "add " + option::incremental +
+                      " to apply its renames and deletions, or extract into an empty folder");
     }
     target_.restore(path, header, input);
     target_.folder_at(path).had_dumpdir = true;

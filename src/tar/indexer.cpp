@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/options.hpp"
+
 namespace arc::tar {
 namespace {
 
@@ -32,8 +34,8 @@ void Indexer::finish() {
   if (!is_cut_) return;
   throw Error(Code::truncated,
               "the tar is cut short at offset " + std::to_string(size_) + ", inside a member",
-              std::string("no archive was sealed; ") + check_the_producer +
-                  ", or leave out WriteOptions::index to store a piece of a tar");
+              std::string("no archive was sealed; ") + check_the_producer + ", or leave out " +
+                  option::encrypt_tar + " to store a piece of a tar");
 }
 
 void Indexer::write_to(Sink& sink) {
@@ -45,7 +47,7 @@ void Indexer::write_to(Sink& sink) {
   if (is_well_formed) sink.write(bytes_of(IndexEncoder::end_record(ending_)));
   if (lacks_end_mark_) {
     throw Error(Code::truncated, "the tar has no end mark, so it may have been cut short",
-                check_the_producer + std::string(", or leave out WriteOptions::index"));
+                check_the_producer + (", or leave out " + option::encrypt_tar));
   }
 }
 
@@ -164,7 +166,8 @@ void Indexer::stop_as_no_tar() {
              "and needs no index for ranges or 'arc mount'"
            : "the input is compressed with " + program +
                  ", so the index is empty; the archive holds all of the input, but next time give "
-                 "arc the plain tar, with WriteOptions::compression");
+                 "arc the plain tar, with " +
+                 option::compression);
 }
 
 void Indexer::stop_as_partial(const std::string& cause, const std::string& advice) {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/options.hpp"
 #include "format/blocks.hpp"
 #include "format/foreign.hpp"
 #include "format/layout.hpp"
@@ -143,7 +144,7 @@ Identity settle_identity(const ArchiveStorage& storage, const Keys* keys,
   Identity identity{storage.copy(), {}, {}};
   if (keys == nullptr && storage.expected()) {
     throw Error(Code::usage, "a fingerprint can be checked only with a key",
-                "give one, or leave out OpenOptions::expect");
+                "give one, or leave out " + option::expect);
   }
   if (keys == nullptr) return identity;
 
@@ -166,7 +167,7 @@ Identity settle_identity(const ArchiveStorage& storage, const Keys* keys,
     if (!ends_as_another) throw Error(error);
     throw Error(
         error.code(), error.what(),
-        "it starts and ends as different archives; give the right header with OpenOptions::header");
+        "it starts and ends as different archives; give the right header with " + option::header);
   }
   require_own_key(storage, *identity.key);
   identity.opened_slot = unlocker.opened_slot();
@@ -177,7 +178,7 @@ void require_own_key(const ArchiveStorage& storage, const FileKey& key) {
   const std::string& name = storage.volumes().name();
   if (!header_is_authentic(storage.copy().header, key)) {
     throw Error(Code::damaged, name + ": its first header copy has been tampered with",
-                "give an intact header, saved or from another chunk, with OpenOptions::header");
+                "give an intact header, saved or from another chunk, with " + option::header);
   }
   if (const auto& expected = storage.expected()) {
     require_fingerprint(fingerprint_of(key, storage.parameters()), *expected, name);

@@ -1,5 +1,6 @@
 #include "volume/refusals.hpp"
 
+#include "base/options.hpp"
 #include "format/foreign.hpp"
 
 namespace arc::detail {
@@ -15,19 +16,20 @@ std::string describe_trace(const Volumes& volumes, const Trace& trace) {
 }  // namespace
 
 Error conflict_between(const Volumes& volumes, const Trace& first, const Trace& second) {
-  return {Code::damaged,
-          volumes.name() + ": it starts as " + describe_trace(volumes, first) +
-              ", but holds part of another archive: " + describe_trace(volumes, second),
-          "say which is meant with OpenOptions::header: give a saved header, another chunk, or a "
-          "copy cut out with 'tail -c +$((OFFSET + 1))'",
-          0};
+  return {
+      Code::damaged,
+      volumes.name() + ": it starts as " + describe_trace(volumes, first) +
+          ", but holds part of another archive: " + describe_trace(volumes, second),
+      "say which is meant with " + option::header +
+          ": give a saved header, another chunk, or a copy cut out with 'tail -c +$((OFFSET + 1))'",
+      0};
 }
 
 Error starts_too_late(const Volumes& volumes, const Trace& start) {
   return {Code::damaged,
           volumes.name() + ": " + describe_trace(volumes, start) +
               " comes after bytes that may have been another archive",
-          "if it is the one that is meant, give this same file to OpenOptions::header", 0};
+          "if it is the one that is meant, give this same file to " + option::header, 0};
 }
 
 Error why_no_header(const Volumes& volumes, Bytes start) {
@@ -39,8 +41,8 @@ Error why_no_header(const Volumes& volumes, Bytes start) {
     return {
         Code::unsupported,
         name + ": a header of " + std::to_string(*declared) + " bytes is past the format's limit",
-        "the archive needs a newer arc, or is damaged: try OpenOptions::header with an intact "
-        "header"};
+        "the archive needs a newer arc, or is damaged: try " + option::header +
+            " with an intact header"};
   }
   const std::string_view text = text_of(start.first(solid));
   const bool starts_well = header_marker.starts_with(text) || known_format(text) ||
@@ -52,14 +54,14 @@ Error why_no_header(const Volumes& volumes, Bytes start) {
   }
   if (resembles_archive(start) || early_prefix(*volumes.open(0), {}, 1)) {
     return {Code::damaged, name + ": the header is damaged, and no intact copy was found",
-            std::string(volumes.seekable() ? "arc::verify() searches the whole archive for one"
+            std::string(volumes.seekable() ? option::verify + " searches the whole archive for one"
                                            : "in a file, arc can reach the later copies") +
-                "; or give a saved header or another chunk with OpenOptions::header",
+                "; or give a saved header or another chunk with " + option::header,
             0};
   }
   return {Code::unsupported, name + " is not an arc archive",
-          "if it is one whose start was destroyed, give a saved header or a chunk with "
-          "OpenOptions::header"};
+          "if it is one whose start was destroyed, give a saved header or a chunk with " +
+              option::header};
 }
 
 }  // namespace arc::detail

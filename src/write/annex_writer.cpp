@@ -1,6 +1,7 @@
 #include "write/annex_writer.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "base/sticky_error.hpp"
 #include "format/annex.hpp"
 #include "sign/signing.hpp"
@@ -72,8 +73,8 @@ std::optional<Error> write_annex(const Header& header, const FileKey& key, Origi
       failure.emplace(
           error.code() == Code::usage ? Code::io : error.code(),
           std::string("the archive is whole, but has no closing signature: ") + error.what(),
-          "it reads only without OpenOptions::signers; for a split archive, "
-          "Destination::resume adds the signature");
+          "it reads only without " + option::signers + "; for a split archive, " + option::resume +
+              " adds the signature");
     }
     if (!failure) annex.add_signature(sshsig);
   }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/options.hpp"
 #include "volume/header_search.hpp"
 #include "volume/lookalikes.hpp"
 #include "write/destination.hpp"
@@ -126,7 +127,7 @@ Error another_writer(const std::string& name, const std::string& evidence) {
 
 Error in_the_way(const std::string& lookalike) {
   return {Code::usage, lookalike + " is not a chunk, and has the name that one needs",
-          "move it away, and go on with Destination::resume"};
+          "move it away, and go on with " + option::resume};
 }
 
 }  // namespace arc::detail

@@ -2,6 +2,7 @@
 
 #include "arc/error.hpp"
 #include "base/memory_io.hpp"
+#include "base/options.hpp"
 #include "crypto/random.hpp"
 #include "format/layout.hpp"
 
@@ -110,7 +111,7 @@ bool Encoder::take_plaintext(Job& job) {
 std::shared_ptr<const OpenChunk> Encoder::open_next_chunk() {
   if (next_.chunk > parameters_.max_chunk()) {
     throw Error(Code::unsupported, "the input needs more chunks than the format allows",
-                "use a larger WriteOptions::chunk_size");
+                "use a larger " + option::chunk_size);
   }
   Prefix prefix;
   prefix.chunk = static_cast<std::uint32_t>(next_.chunk);

@@ -1,5 +1,6 @@
 #include "arc/error.hpp"
 #include "arc/writer.hpp"
+#include "base/options.hpp"
 #include "write/destination.hpp"
 #include "write/joined.hpp"
 #include "write/new_archive.hpp"
@@ -14,7 +15,7 @@ void encrypt(Source& input, const Destination& destination, const Keys& keys,
   detail::require_coherent(destination);
   if (destination.expect && !destination.resume) {
     throw Error(Code::usage, "a new archive has a new fingerprint",
-                "leave out Destination::expect, or add Destination::resume");
+                "leave out " + option::resume_expect + ", or add " + option::resume);
   }
   const auto write = destination.split ? detail::encrypt_split : detail::encrypt_joined;
   detail::GuardedInput guarded(input, destination, keys, context);

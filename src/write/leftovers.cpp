@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/options.hpp"
 #include "io/file.hpp"
 #include "read/extraction.hpp"
 #include "scan/locator.hpp"
@@ -40,8 +41,8 @@ Error not_the_input(const std::string& name, const std::string& how, std::uint64
   return {Code::usage,
           "the input has changed since " + name + " was begun: it " + how + " at offset " +
               std::to_string(offset),
-          "nothing was written; to start again, use Destination::overwrite in place of "
-          "Destination::resume",
+          "nothing was written; to start again, use " + option::overwrite + " in place of " +
+              option::resume,
           offset};
 }
 

@@ -1,5 +1,6 @@
 #include "write/ownership.hpp"
 
+#include "base/options.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
@@ -21,8 +22,9 @@ void require_slots_for(const Keys& keys, const KeyedHeader& stored, const Contex
       return slot_is_for(slot, key, stored.key, stored.header.parameters.id);
     };
     if (std::any_of(slots.begin(), slots.end(), is_for_key)) continue;
-    throw Error(Code::usage, "one of the keys given has no slot in the header that is being used",
-                "nothing was written; leave that key out, and add it afterwards with arc::rekey()");
+    throw Error(
+        Code::usage, "one of the keys given has no slot in the header that is being used",
+        "nothing was written; leave that key out, and add it afterwards with " + option::rekey);
   }
 }
 
@@ -39,10 +41,10 @@ Error not_shown_to_be_own(const std::string& name, const Destination& destinatio
           "the header of " + name +
               " may not be yours: anybody with the public key could have made it, to read what is "
               "written next",
-          std::string("nothing was written; give Destination::expect the fingerprint that was told "
-                      "when the archive was begun, or start again with ") +
-              (destination.resume ? "Destination::overwrite in place of Destination::resume"
-                                  : "arc::plan_chunks()")};
+          "nothing was written; give " + option::resume_expect +
+              " the fingerprint that was told when the archive was begun, or start again with " +
+              (destination.resume ? option::overwrite + " in place of " + option::resume
+                                  : spelled(option::plan_chunks))};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "arc/verify.hpp"
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "crypto/digest.hpp"
 #include "crypto/random.hpp"
 #include "format/public_label.hpp"
@@ -19,8 +20,8 @@ namespace {
 
 Error cannot_resume(const std::string& cause) {
   return {Code::usage, cause,
-          "nothing was written; to start again, use Destination::overwrite in place of "
-          "Destination::resume"};
+          "nothing was written; to start again, use " + option::overwrite + " in place of " +
+              option::resume};
 }
 
 /// A part of a file, read without moving its position.
@@ -79,12 +80,12 @@ void require_makings_of_annex(const KeyedHeader& stored, const WriteOptions& wan
   };
   const Parameters& p = stored.header.parameters;
   if (p.annex.contains(annex_index) && !wanted.index)
-    throw refusal("with an index", "add WriteOptions::index");
+    throw refusal("with an index", "add " + option::index);
   if (p.is_signed() && !wanted.signing_key) {
-    throw refusal("with a signature", "give the same key to WriteOptions::signing_key");
+    throw refusal("with a signature", "give the same key to " + option::signing_key);
   }
   if (!p.is_signed() && wanted.signing_key) {
-    throw refusal("with no signature", "leave out WriteOptions::signing_key, or start again");
+    throw refusal("with no signature", "leave out " + option::signing_key + ", or start again");
   }
   if (wanted.signing_key) require_opening_key(*wanted.signing_key, stored.header, stored.key);
 }
@@ -108,7 +109,7 @@ class Resumption {
   Receipt run(const WriteOptions& wanted) {
     if (session_.parameters().planned) {
       throw Error(Code::usage, files_.name() + " was planned for many writers",
-                  "write each missing chunk with arc::encrypt_chunk()");
+                  "write each missing chunk with " + option::encrypt_chunk);
     }
     KeyedHeader stored = adopt_header(session_, keys_, destination_, context_);
     refuse_removed_slots();
@@ -160,11 +161,12 @@ class Resumption {
     if (!lists_readers && !set_.may_have_removed_slot) return;
     for (const Slot& slot : slots_of_others(session_, keys_)) {
       if (!set_.may_have_removed_slot && !slot.takes_public_key()) continue;
-      throw Error(Code::usage,
-                  "slot " + std::to_string(slot.number) + " of " + files_.name() +
-                      " is for none of the keys given, and may be of a reader who was removed",
-                  "nothing was written; give every key that is to open the archive, or start again "
-                  "with Destination::overwrite in place of Destination::resume");
+      throw Error(
+          Code::usage,
+          "slot " + std::to_string(slot.number) + " of " + files_.name() +
+              " is for none of the keys given, and may be of a reader who was removed",
+          "nothing was written; give every key that is to open the archive, or start again with " +
+              option::overwrite + " in place of " + option::resume);
     }
   }
 
@@ -242,7 +244,7 @@ class Resumption {
   }
 
   void mend(std::uint64_t chunk) const {
-    std::string outcome = "; RepairOptions::output mends it";
+    std::string outcome = "; " + option::repair_output + " mends it";
     try {
       const Report report =
           repair(Archive(files_.name()), {.chunk = chunk}, {.threads = context_.threads});
@@ -340,9 +342,9 @@ class Resumption {
     const std::string damage = files_.name() + " has lost data, and must be written again whole";
     if (!set_.open_successor && file_ == nullptr) throw cannot_resume(damage);
     if (!destination_.overwrite && !slots_of_others(session_, keys_).empty()) {
-      throw Error(Code::usage, damage + ", which only the keys given now would open",
-                  "nothing was written; give every key that is to open it, or add "
-                  "Destination::overwrite");
+      throw Error(
+          Code::usage, damage + ", which only the keys given now would open",
+          "nothing was written; give every key that is to open it, or add " + option::overwrite);
     }
     KeyedHeader fresh = with_new_key(options);
     warn(context_, damage + ", with a new fingerprint");

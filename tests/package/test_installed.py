@@ -87,6 +87,7 @@ def test_c_library_exports_just_what_its_header_declares(prefix):
     header = (prefix / "include/arc/arc.h").read_text()
     declared = set(re.findall(r"^\w[\w *]* (arc_\w+)\(", header, re.MULTILINE))
     symbols = run("nm", "--dynamic", "--defined-only", "-j", library).split()
+    symbols.remove("arc_spell_for_python@@ARC_PRIVATE")
     assert {name.split("@@")[0] for name in symbols if not name.startswith("ARC_")} == declared
     assert sum(name.endswith("@@ARC_1.1") and name.startswith("arc_") for name in symbols) == 27
 

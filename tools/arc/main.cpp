@@ -4,6 +4,7 @@
 
 #include "affinity.hpp"
 #include "arc/context.hpp"
+#include "base/options.hpp"
 #include "command.hpp"
 #include "completions.hpp"
 #include "help.hpp"
@@ -114,5 +115,6 @@ int run_program(const Words& words) {
 }  // namespace arc::cli
 
 int main(int argc, char** argv) {
+  arc::option::spell_for(&arc::option::Option::command);
   return arc::cli::run_program({argv + std::min(argc, 1), argv + argc});
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 
 namespace arc::detail {
 namespace {
@@ -19,7 +20,7 @@ void refuse_part_of_drive(const ClaimedDevice& device) {
   throw Error(Code::usage,
               device.path + " is a partition or a volume on " + lower +
                   ", and an erase command would reach all of the drive",
-              "name a whole drive; to overwrite only this part, leave out arc::sanitize()");
+              "name a whole drive; to overwrite only this part, leave out " + option::sanitize);
 }
 
 /// A name that no program takes for an option, and that udev does not point elsewhere meanwhile.

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "fill/linux/drive.hpp"
 
 namespace arc::detail {
@@ -176,7 +177,8 @@ Drive nvme_drive(const std::string& path, const NvmeAnswer& controller) {
     throw Error(Code::usage,
                 "each erase command of " + path + " would reach the drive's other namespaces",
                 "'nvme list-ns --all' shows them; if they may go, remove them with 'nvme "
-                "delete-ns'; to overwrite only this one, leave out arc::sanitize()");
+                "delete-ns'; to overwrite only this one, leave out " +
+                    option::sanitize);
   }
   drive.eraser = std::make_unique<NvmeFormatEraser>(path, name_space);
   drive.caveats.push_back({"format",

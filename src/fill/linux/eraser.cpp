@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "base/options.hpp"
+
 namespace arc::detail {
 namespace {
 
@@ -26,10 +28,10 @@ ProgramCall call_with_words(std::string purpose, const std::vector<std::string>&
 Error no_erase_command(const std::string& path, const std::string& because,
                        const std::string& first_resort) {
   return {Code::unsupported, path + " cannot erase itself: " + because + "; nothing was written",
-          (first_resort.empty() ? "" : first_resort + "; or ") +
-              "overwrite it with FillOptions::verify in place of arc::sanitize(), which is enough "
-              "for a hard disk; flash can keep old data even then, so use its maker's erase tool, "
-              "or destroy it"};
+          (first_resort.empty() ? "" : first_resort + "; or ") + "overwrite it with " +
+              option::fill_verify + " in place of " + option::sanitize +
+              ", which is enough for a hard disk; flash can keep old data even then, so use its "
+              "maker's erase tool, or destroy it"};
 }
 
 Eraser::Eraser(std::string method, Program program, std::vector<std::string> words)

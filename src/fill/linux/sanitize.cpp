@@ -1,6 +1,7 @@
 #include "arc/sanitize.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "fill/device_pass.hpp"
 #include "fill/linux/drive.hpp"
 #include "fill/linux/noise_search.hpp"
@@ -10,14 +11,14 @@ namespace {
 
 void check_sanitize_request(const std::string& path, const FillOptions& options) {
   const auto refuse = [](bool given, const std::string& option) {
-    if (given) throw Error(Code::usage, option + " does not apply to arc::sanitize()");
+    if (given) throw Error(Code::usage, option + " does not apply to " + option::sanitize);
   };
-  refuse(options.size.has_value(), "FillOptions::size");
-  refuse(options.reserve != 0, "FillOptions::reserve");
-  refuse(options.passes.has_value(), "FillOptions::passes");
-  refuse(options.quick, "FillOptions::quick");
-  refuse(options.directories, "FillOptions::directories");
-  refuse(options.keep, "FillOptions::keep");
+  refuse(options.size.has_value(), spelled(option::fill_size));
+  refuse(options.reserve != 0, spelled(option::fill_reserve));
+  refuse(options.passes.has_value(), spelled(option::fill_passes));
+  refuse(options.quick, spelled(option::fill_quick));
+  refuse(options.directories, spelled(option::fill_directories));
+  refuse(options.keep, spelled(option::fill_keep));
   const os::Status status = os::examine(path);
   if (status.kind == os::FileKind::disk) return;
   if (!status && status.failure != std::errc::no_such_file_or_directory)
