@@ -80,6 +80,8 @@ std::uint32_t SeekIndex::frame_before(std::uint64_t offset) {
   if (const MapPointer map = map_of(offset / p.chunk_size)) {
     return first_frame_for(*map, offset).value_or(0);
   }
+  // A false table is shown up only by a scan that has seen the labels.
+  if (const auto map = maps_.find(offset / p.chunk_size); map && map->has_table) return 0;
   const std::lock_guard lock(mutex_);
   const auto after = block_starts_.upper_bound(offset);
   if (after == block_starts_.begin()) return 0;
@@ -109,6 +111,7 @@ bool SeekIndex::read_table(ChunkMap& map) {
   const auto table = finder.table();
   if (!table) return false;
 
+  map.has_table = true;
   map.plaintext_size = table->plaintext_size;
   map.label_offsets = {0};
   for (const std::uint32_t block : table->compressed_sizes) {

@@ -33,6 +33,7 @@ class SeekIndex {
     bool is_found = false;
     Location start;
     // With compression only:
+    bool has_table = false;  ///< if it is not found all the same, the table does not add up
     Prefix last;
     std::uint64_t plaintext_size = 0;
     std::vector<std::uint64_t> label_offsets;  ///< in the body, and then the table's
