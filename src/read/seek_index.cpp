@@ -181,7 +181,8 @@ Scope SeekIndex::scope_across_damage(std::uint64_t offset) {
   if (map && first != 0) {
     const Location before = location_of(*map, first - 1);
     const auto seen = locator_.frame_at(before);
-    if (seen && seen->chunk == map->chunk && seen->frame == first - 1 && !seen->ends_chunk()) {
+    if (seen && !seen->annex && seen->chunk == map->chunk && seen->frame == first - 1 &&
+        !seen->ends_chunk()) {
       return {{before}, place_of(*seen, p)};
     }
   }
