@@ -27,7 +27,7 @@ compile_for_windows() {
   need_packages g++-mingw-w64-x86-64-posix
   local compiler=(x86_64-w64-mingw32-g++-posix "${flags[@]}" -fopenmp)
   printf '%s\0' "$ARC_ROOT"/include/arc/* |
-    xargs -0 -n1 -P"$ARC_JOBS" "${compiler[@]}" -fsyntax-only -xc++-header -Wno-error
+    xargs -0 -n1 -P"$ARC_JOBS" "${compiler[@]}" -fsyntax-only -xc++ /dev/null -include
   printf '#include <%s>\n' algorithm array atomic chrono condition_variable deque filesystem \
     functional future list map memory mutex optional set span sstream string thread vector >standard.hpp
   "${compiler[@]}" standard.hpp

@@ -9,7 +9,7 @@
 namespace arc::detail {
 namespace {
 
-constexpr std::size_t sector_size = 512;
+constexpr std::size_t least_write = 512;
 /// Direct writes must be long to keep a drive busy. Into memory, pieces that fit the cache win.
 constexpr std::size_t drive_piece = 4 * MiB;
 constexpr std::size_t memory_piece = 256 * KiB;
@@ -24,8 +24,8 @@ bool blames_drive(std::error_code failure) {
 struct Mismatches {
   void compare(std::uint64_t offset, Bytes expected, Bytes found) {
     if (same_bytes(expected, found)) return;
-    for (std::size_t at = 0; at < expected.size(); at += sector_size) {
-      const std::size_t size = std::min(sector_size, expected.size() - at);
+    for (std::size_t at = 0; at < expected.size(); at += least_write) {
+      const std::size_t size = std::min(least_write, expected.size() - at);
       if (at + size <= found.size() &&
           same_bytes(expected.subspan(at, size), found.subspan(at, size))) {
         continue;
@@ -108,8 +108,8 @@ NoiseFile::Stop NoiseFile::append(Bytes bytes) {
     }
     if (failure == std::errc::file_too_large && space_ != nullptr) return Stop::too_big;
     note_refusal(failure);
-    if (size <= sector_size) return Stop::full;
-    most = std::max(sector_size, std::bit_floor(size - 1));
+    if (size <= least_write) return Stop::full;
+    most = std::max(least_write, std::bit_floor(size - 1));
   }
   return Stop::done;
 }

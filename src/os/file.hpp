@@ -120,6 +120,7 @@ class File {
   /// Does nothing for what cannot be synced, such as a pipe.
   void sync(const std::string& name) const;
   /// Some filesystems report a failed write only here.
+  std::error_code close();
   void close(const std::string& name);
 
   /// Keeps out others who lock it, until it is closed. `operation_would_block` if one of them has.

@@ -66,27 +66,9 @@ struct Attributes {
 /// own rights.
 using Lacks = std::vector<Error>;
 
-/// Owns something that is open.
-class Handle {
- public:
-  explicit Handle(std::intptr_t value) : value_(value) {}
-  Handle(Handle&& other) noexcept : value_(other.release()) {}
-  Handle& operator=(Handle&& other) noexcept {
-    std::swap(value_, other.value_);
-    return *this;
-  }
-  ~Handle();
-
-  std::intptr_t get() const { return value_; }
-  std::intptr_t release() { return std::exchange(value_, -1); }
-
- private:
-  std::intptr_t value_;
-};
-
 class NewFile {
  public:
-  explicit NewFile(Handle handle) : handle_(std::move(handle)) {}
+  explicit NewFile(File handle) : handle_(std::move(handle)) {}
 
   void write_at(std::uint64_t offset, Bytes bytes);
   /// Adds a hole at the end.
@@ -96,7 +78,7 @@ class NewFile {
   void close();
 
  private:
-  Handle handle_;
+  File handle_;
 };
 
 class Folder {
@@ -150,9 +132,9 @@ class Folder {
   bool is_below_mark(std::uint32_t number) const;
 
  private:
-  explicit Folder(Handle handle) : handle_(std::move(handle)) {}
+  explicit Folder(File handle) : handle_(std::move(handle)) {}
 
-  Handle handle_;
+  File handle_;
 };
 
 /// What a path leads to, and each folder that holds it. Empty if there is no such file.

@@ -74,6 +74,8 @@ class Descriptor : public File {
   static Descriptor duplicate(int descriptor);
 
   int get() const { return number_of(*this); }
+  /// For when something else has taken it over.
+  void release() { handle_ = -1; }
   /// Writes what a descriptor that does not block has room for, and returns the rest.
   Bytes write_some(Bytes bytes, const std::string& name) const;
 };

@@ -243,9 +243,13 @@ void File::sync(const std::string& name) const {
     throw system_failure("write " + name, failure);
 }
 
+std::error_code File::close() {
+  return ::close(static_cast<int>(std::exchange(handle_, -1))) == 0 ? std::error_code{}
+                                                                    : last_failure();
+}
+
 void File::close(const std::string& name) {
-  if (::close(static_cast<int>(std::exchange(handle_, -1))) != 0)
-    throw system_failure("write " + name);
+  if (const std::error_code failure = close()) throw system_failure("write " + name, failure);
 }
 
 std::error_code File::try_lock() const {

@@ -60,13 +60,7 @@ struct flock lock_on_byte(std::uint32_t number, short type) {
 }  // namespace
 
 TreeError tree_error(std::string_view action, int number) {
-  const bool is_full = number == ENOSPC || number == EDQUOT;
-  return TreeError(
-      {Code::io,
-       "cannot " + std::string(action) + ": " + std::generic_category().message(number),
-       is_full ? "free some space, or write somewhere else" : "",
-       {},
-       number});
+  return TreeError(system_failure(std::string(action), number));
 }
 
 int look_and_rename(int from, const char* name, int to, const char* new_name) {
@@ -75,62 +69,54 @@ int look_and_rename(int from, const char* name, int to, const char* new_name) {
   return errno == ENOENT && renameat(from, name, to, new_name) == 0 ? 0 : errno;
 }
 
-Handle::~Handle() {
-  if (value_ >= 0) close(static_cast<int>(value_));
-}
-
 void NewFile::write_at(std::uint64_t offset, Bytes bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count =
-        pwrite(descriptor_of(handle_), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) throw tree_error("write it", count == 0 ? ENOSPC : errno);
-    bytes = bytes.subspan(static_cast<std::size_t>(count));
-    offset += static_cast<std::uint64_t>(count);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const auto [count, failure] = handle_.write_once_at(offset + done, bytes.subspan(done));
+    if (failure) throw tree_error("write it", failure.value());
+    done += count;
   }
 }
 
 void NewFile::extend_to(std::uint64_t size) {
-  if (ftruncate(descriptor_of(handle_), static_cast<off_t>(size)) != 0)
-    throw tree_error("write it");
+  if (const auto failure = handle_.resize(size)) throw tree_error("write it", failure.value());
 }
 
 void NewFile::close() {
-  if (::close(static_cast<int>(handle_.release())) != 0) throw tree_error("finish writing it");
+  if (const auto failure = handle_.close()) throw tree_error("finish writing it", failure.value());
 }
 
 Folder Folder::open_or_make(const std::string& path) {
   std::error_code failure;
   std::filesystem::create_directories(path, failure);
-  Handle handle(open_folder(AT_FDCWD, path.c_str(), folder_flags & ~O_NOFOLLOW));
+  Descriptor handle(open_folder(AT_FDCWD, path.c_str(), folder_flags & ~O_NOFOLLOW));
   const int number = failure ? failure.value() : errno;
-  if (handle.get() < 0) throw tree_error("use the folder " + path, number);
+  if (!handle) throw tree_error("use the folder " + path, number);
   return Folder(std::move(handle));
 }
 
 Folder Folder::open(const std::string& name) const {
-  Handle handle(open_folder(descriptor_of(handle_), name.c_str()));
-  if (handle.get() < 0) throw tree_error("open a folder on its path");
+  Descriptor handle(open_folder(number_of(handle_), name.c_str()));
+  if (!handle) throw tree_error("open a folder on its path");
   return Folder(std::move(handle));
 }
 
 std::optional<Folder> Folder::ancestor(std::size_t levels) const {
   std::string path = ".";
   for (; levels > 0; --levels) path += "/..";
-  Handle handle(open_folder(descriptor_of(handle_), path.c_str()));
-  if (handle.get() < 0) return std::nullopt;
+  Descriptor handle(open_folder(number_of(handle_), path.c_str()));
+  if (!handle) return std::nullopt;
   return Folder(std::move(handle));
 }
 
 EntryStatus Folder::status() const {
   struct stat status {};
-  if (fstat(descriptor_of(handle_), &status) != 0) throw tree_error("look at a folder on its path");
+  if (fstat(number_of(handle_), &status) != 0) throw tree_error("look at a folder on its path");
   return entry_status(status);
 }
 
 std::optional<EntryStatus> Folder::status_of(const std::string& name) const {
   struct stat status {};
-  if (fstatat(descriptor_of(handle_), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
+  if (fstatat(number_of(handle_), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
     return entry_status(status);
   }
   if (errno != ENOENT) throw tree_error("look for it");
@@ -139,33 +125,33 @@ std::optional<EntryStatus> Folder::status_of(const std::string& name) const {
 
 bool Folder::leads_to_folder(const std::string& name) const {
   struct stat status {};
-  return fstatat(descriptor_of(handle_), name.c_str(), &status, 0) == 0 && S_ISDIR(status.st_mode);
+  return fstatat(number_of(handle_), name.c_str(), &status, 0) == 0 && S_ISDIR(status.st_mode);
 }
 
 std::optional<std::vector<std::string>> Folder::names() const {
   std::vector<std::string> names;
   const int failure =
-      visit_names(descriptor_of(handle_), [&](const char* name) { names.emplace_back(name); });
+      visit_names(number_of(handle_), [&](const char* name) { names.emplace_back(name); });
   if (failure == EACCES) return std::nullopt;
   if (failure != 0) throw tree_error("read a folder on its path", failure);
   return names;
 }
 
 bool Folder::make_folder(const std::string& name) const {
-  if (mkdirat(descriptor_of(handle_), name.c_str(), 0700) == 0) return true;
+  if (mkdirat(number_of(handle_), name.c_str(), 0700) == 0) return true;
   if (errno != EEXIST) throw tree_error("make a folder");
   return false;
 }
 
 NewFile Folder::make_file(const std::string& name, std::uint32_t mode) const {
-  Handle handle(
-      openat(descriptor_of(handle_), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (handle.get() < 0) throw tree_error("create it");
+  Descriptor handle(
+      openat(number_of(handle_), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!handle) throw tree_error("create it");
   return NewFile(std::move(handle));
 }
 
 void Folder::make_symlink(const std::string& name, const std::string& text) const {
-  if (symlinkat(text.c_str(), descriptor_of(handle_), name.c_str()) != 0) {
+  if (symlinkat(text.c_str(), number_of(handle_), name.c_str()) != 0) {
     throw tree_error("create it");
   }
 }
@@ -177,7 +163,7 @@ void Folder::make_special([[maybe_unused]] const std::string& name,
 #if defined(__APPLE__) && __ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__ < 130000
   throw tree_error("create it", ENOTSUP);
 #else
-  const int folder = descriptor_of(handle_);
+  const int folder = number_of(handle_);
   if (kind == SpecialKind::fifo) {
     if (mkfifoat(folder, name.c_str(), 0600) != 0) throw tree_error("create it");
     return;
@@ -195,15 +181,14 @@ void Folder::make_special([[maybe_unused]] const std::string& name,
 
 void Folder::make_hard_link(const std::string& name, const Folder& from,
                             const std::string& file) const {
-  if (linkat(descriptor_of(from.handle_), file.c_str(), descriptor_of(handle_), name.c_str(), 0) !=
-      0) {
+  if (linkat(number_of(from.handle_), file.c_str(), number_of(handle_), name.c_str(), 0) != 0) {
     throw tree_error("link it");
   }
 }
 
 bool Folder::move(const std::string& name, const Folder& to, const std::string& new_name) const {
-  const int failure = rename_unless_taken(descriptor_of(handle_), name.c_str(),
-                                          descriptor_of(to.handle_), new_name.c_str());
+  const int failure = rename_unless_taken(number_of(handle_), name.c_str(), number_of(to.handle_),
+                                          new_name.c_str());
   if (failure == EEXIST || failure == ENOTEMPTY) return false;
   if (failure != 0) throw tree_error("give it its name", failure);
   return true;
@@ -211,21 +196,20 @@ bool Folder::move(const std::string& name, const Folder& to, const std::string& 
 
 void Folder::move_over(const std::string& name, const Folder& to,
                        const std::string& new_name) const {
-  if (renameat(descriptor_of(handle_), name.c_str(), descriptor_of(to.handle_), new_name.c_str()) !=
-      0) {
+  if (renameat(number_of(handle_), name.c_str(), number_of(to.handle_), new_name.c_str()) != 0) {
     throw tree_error("give it its name");
   }
 }
 
 void Folder::mark(std::uint32_t number) const {
   struct flock lock = lock_on_byte(number, F_RDLCK);
-  fcntl(descriptor_of(handle_), set_lock, &lock);
+  fcntl(number_of(handle_), set_lock, &lock);
 }
 
 bool Folder::is_below_mark(std::uint32_t number) const {
   for (std::optional<Folder> folder = ancestor(0); folder;) {
     struct flock lock = lock_on_byte(number, F_WRLCK);
-    if (fcntl(descriptor_of(folder->handle_), get_lock, &lock) == 0 && lock.l_type != F_UNLCK) {
+    if (fcntl(number_of(folder->handle_), get_lock, &lock) == 0 && lock.l_type != F_UNLCK) {
       return true;
     }
     std::optional<Folder> above = folder->ancestor(1);

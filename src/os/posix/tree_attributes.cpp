@@ -130,24 +130,24 @@ class AttributeSetter {
 }  // namespace
 
 Lacks NewFile::set(const Attributes& attributes) {
-  return AttributeSetter({descriptor_of(handle_)}, attributes).run();
+  return AttributeSetter({number_of(handle_)}, attributes).run();
 }
 
 Lacks Folder::set(const Attributes& attributes) const {
-  return AttributeSetter({descriptor_of(handle_)}, attributes).run();
+  return AttributeSetter({number_of(handle_)}, attributes).run();
 }
 
 Lacks Folder::set_of(const std::string& name, const Attributes& attributes) const {
-  return AttributeSetter({descriptor_of(handle_), name.c_str()}, attributes).run();
+  return AttributeSetter({number_of(handle_), name.c_str()}, attributes).run();
 }
 
 bool Folder::try_mode_of(const std::string& name, std::uint32_t mode) const {
-  return fchmodat(descriptor_of(handle_), name.c_str(), static_cast<mode_t>(mode),
+  return fchmodat(number_of(handle_), name.c_str(), static_cast<mode_t>(mode),
                   AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 void Folder::drop_default_acl() const {
-  const int failure = set_acl({descriptor_of(handle_)}, true, {});
+  const int failure = set_acl({number_of(handle_)}, true, {});
   if (failure != 0 && failure != ENOTSUP) throw tree_error("set an ACL on its path", failure);
 }
 

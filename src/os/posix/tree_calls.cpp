@@ -10,10 +10,10 @@ namespace arc::os {
 const bool visit_names_is_signal_safe = false;
 
 int visit_names(int folder, const std::function<void(const char* name)>& visit) {
-  Handle own(openat(folder, ".", folder_flags));
+  Descriptor own(openat(folder, ".", folder_flags));
   const auto close_stream = [](DIR* stream) { closedir(stream); };
   const std::unique_ptr<DIR, decltype(close_stream)> stream(
-      own.get() < 0 ? nullptr : fdopendir(descriptor_of(own)), close_stream);
+      !own ? nullptr : fdopendir(number_of(own)), close_stream);
   if (!stream) return errno;
   own.release();
   for (;;) {

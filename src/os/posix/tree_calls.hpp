@@ -1,20 +1,14 @@
 #pragma once
 
-#include <fcntl.h>
-
-#include <cerrno>
 #include <functional>
 
+#include "os/posix/descriptor.hpp"
 #include "os/tree.hpp"
 
 // What the files behind os/tree.hpp share.
 namespace arc::os {
 
 inline constexpr int folder_flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-
-inline int descriptor_of(const Handle& handle) {
-  return static_cast<int>(handle.get());
-}
 
 /// "cannot ACTION: the cause".
 TreeError tree_error(std::string_view action, int number = errno);

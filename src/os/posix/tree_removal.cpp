@@ -20,8 +20,8 @@ class TreeRemover {
     struct stat status {};
     if (fstat(parent, &status) != 0) return errno;
     device_ = status.st_dev;
-    const Handle top = enter(parent, name);
-    top_ = descriptor_of(top);
+    const Descriptor top = enter(parent, name);
+    top_ = number_of(top);
     // Removal may hide names from a listing under way, and other threads may still be adding some.
     for (int idle_rounds = 0; top_ >= 0 && idle_rounds < 2;) {
       has_progressed_ = false;
@@ -62,10 +62,10 @@ class TreeRemover {
     return true;
   }
 
-  Handle enter(int parent, const char* name) {
-    if (!unlock(parent, name)) return Handle(-1);
-    Handle folder(openat(parent, name, folder_flags));
-    if (folder.get() < 0) failure_ = errno;
+  Descriptor enter(int parent, const char* name) {
+    if (!unlock(parent, name)) return {};
+    Descriptor folder(openat(parent, name, folder_flags));
+    if (!folder) failure_ = errno;
     return folder;
   }
 
@@ -77,8 +77,8 @@ class TreeRemover {
 
   void empty_out(const char* name) {
     if (!is_full_folder(top_, name)) return;
-    const Handle handle = enter(top_, name);
-    const int folder = descriptor_of(handle);
+    const Descriptor handle = enter(top_, name);
+    const int folder = number_of(handle);
     if (folder < 0) return;
     visit(folder, [&](const char* child) {
       if (is_full_folder(folder, child) && unlock(folder, child)) move_to_top(folder, child);
@@ -107,19 +107,19 @@ class TreeRemover {
 }  // namespace
 
 void Folder::remove_file(const std::string& name) const {
-  if (unlinkat(descriptor_of(handle_), name.c_str(), 0) != 0 && errno != ENOENT) {
+  if (unlinkat(number_of(handle_), name.c_str(), 0) != 0 && errno != ENOENT) {
     throw tree_error("remove the file of that name");
   }
 }
 
 void Folder::remove_empty_folder(const std::string& name) const {
-  if (unlinkat(descriptor_of(handle_), name.c_str(), AT_REMOVEDIR) != 0 && errno != ENOENT) {
+  if (unlinkat(number_of(handle_), name.c_str(), AT_REMOVEDIR) != 0 && errno != ENOENT) {
     throw tree_error("remove the folder of that name");
   }
 }
 
 void Folder::remove_tree(const std::string& name) const {
-  if (const int failure = TreeRemover().remove(descriptor_of(handle_), name.c_str())) {
+  if (const int failure = TreeRemover().remove(number_of(handle_), name.c_str())) {
     throw tree_error("remove it", failure);
   }
 }
@@ -129,10 +129,10 @@ void Folder::remove_tree_in_signal_handler(const std::string& path) const noexce
   const std::size_t name_start = path.rfind('/') + 1;
   if (name_start + 1 >= parent.size()) return;
   parent[path.copy(parent.data(), name_start)] = '.';
-  const Handle folder(openat(descriptor_of(handle_), parent.data(), folder_flags));
+  const Descriptor folder(openat(number_of(handle_), parent.data(), folder_flags));
   const char* const name = path.c_str() + name_start;
-  if (folder.get() < 0 || unlinkat(descriptor_of(folder), name, AT_REMOVEDIR) == 0) return;
-  if (visit_names_is_signal_safe) TreeRemover().remove(descriptor_of(folder), name);
+  if (!folder || unlinkat(number_of(folder), name, AT_REMOVEDIR) == 0) return;
+  if (visit_names_is_signal_safe) TreeRemover().remove(number_of(folder), name);
 }
 
 }  // namespace arc::os
