@@ -3,8 +3,8 @@
 #include "arc/info.hpp"
 #include "arc/verify.hpp"
 #include "base/access.hpp"
-#include "base/search.hpp"
 #include "forger.hpp"
+#include "os/search.hpp"
 #include "storage/storage.hpp"
 #include "volume/archive_storage.hpp"
 #include "walk.hpp"
@@ -426,8 +426,8 @@ class Trial {
       check_nothing_is_lost(name, result, before, !refused && !report.failure);
     }
     if (!options.output && !past_.follower.empty() && before.archive == &past_.meant() &&
-        find_bytes(first_.medium.bytes(), past_.follower)) {
-      require(find_bytes(result.bytes(), past_.follower).has_value(),
+        os::find_bytes(first_.medium.bytes(), past_.follower)) {
+      require(os::find_bytes(result.bytes(), past_.follower).has_value(),
               "repair leaves the next archive alone");
     }
   }
@@ -435,7 +435,7 @@ class Trial {
   bool holds_foreign_file() const {
     const ByteVector bytes = first_.medium.bytes();
     return std::any_of(past_.archives.begin() + 1, past_.archives.end(), [&](const Written& other) {
-      return find_bytes(bytes, bytes_of(to_hex(other.parameters.id))).has_value();
+      return os::find_bytes(bytes, bytes_of(to_hex(other.parameters.id))).has_value();
     });
   }
 

@@ -3,10 +3,10 @@
 #include "arc/rekey.hpp"
 #include "arc/writer.hpp"
 #include "base/memory_io.hpp"
-#include "base/search.hpp"
 #include "crypto/random.hpp"
 #include "forger.hpp"
 #include "keys/fingerprint.hpp"
+#include "os/search.hpp"
 
 namespace arc::fuzz {
 namespace {
@@ -134,12 +134,12 @@ bool Past::may_be_taken_for(const ArchiveId& id, const Medium& medium) const {
   // By halves, since an id with a flipped bit can be mended.
   for (const Bytes whole : {Bytes(id), bytes_of(hex)}) {
     for (const Bytes half : {whole.first(whole.size() / 2), whole.last(whole.size() / 2)}) {
-      shows_at = std::min(shows_at, find_bytes(bytes, half).value_or(shows_at));
+      shows_at = std::min(shows_at, os::find_bytes(bytes, half).value_or(shows_at));
     }
   }
   return std::none_of(units.begin(), units.end(), [&](const Unit& unit) {
     if (unit.prefix && unit.prefix->parity) return false;
-    return find_bytes(bytes, unit.bytes).value_or(shows_at) < shows_at;
+    return os::find_bytes(bytes, unit.bytes).value_or(shows_at) < shows_at;
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/search.hpp"
+#include "os/search.hpp"
 
 namespace arc::detail {
 
@@ -66,7 +66,7 @@ Bytes BodyParser::search(Bytes text) {
   const std::size_t carried = held_.size();
   append(held_, text);
   const Bytes candidates = Bytes(held_).subspan(std::min(marker_offset, held_.size()));
-  if (const auto start = find_bytes(candidates, marker())) {
+  if (const auto start = os::find_bytes(candidates, marker())) {
     held_.resize(*start + through_marker);
     held_.erase(held_.begin(), held_.end() - through_marker);
     state_ = State::label;

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "base/search.hpp"
+#include "os/search.hpp"
 
 namespace arc::detail {
 
@@ -25,7 +25,7 @@ std::optional<Sighting> Locator::first_marker(std::size_t part, Range range) con
     const std::uint64_t offset = range.offset + done;
     const std::size_t span = std::min(step, length - done);
     const auto found =
-        find_bytes(window.peek(offset, span + parameters_.id.size() - 1), parameters_.id);
+        os::find_bytes(window.peek(offset, span + parameters_.id.size() - 1), parameters_.id);
     done += found ? *found + 1 : span;
     if (!found) continue;
     if (const auto prefix = parse_prefix(window.peek(offset + *found, prefix_size), parameters_)) {

@@ -1,8 +1,8 @@
 #include "scan/scanner.hpp"
 
 #include "arc/error.hpp"
-#include "base/search.hpp"
 #include "format/header.hpp"
+#include "os/search.hpp"
 
 namespace arc::detail {
 namespace {
@@ -249,7 +249,7 @@ std::optional<Record> Scanner::mended_at(std::uint64_t offset) {
   for (const auto& [kind, size] : mender_->shapes(window_->peek(offset, prefix_size))) {
     // If it has lost bytes, a twin could make it whole at the cost of the next frame's start.
     const Bytes id = parameters_.id;
-    if (find_bytes(window_->peek(offset + 1, size + id.size() - 2), id)) continue;
+    if (os::find_bytes(window_->peek(offset + 1, size + id.size() - 2), id)) continue;
     auto record = copy_at(offset, size, kind);
     if (!record) continue;
     if (mender_->mend(*record)) return record;
@@ -266,7 +266,8 @@ std::uint64_t Scanner::next_candidate(std::uint64_t from, std::uint64_t limit) {
     at = std::max(at, from);
     if (at < limit) {
       const auto span = static_cast<std::size_t>(limit - at);
-      at += find_bytes(window_->peek(at, span + markers[i].size() - 1), markers[i]).value_or(span);
+      at += os::find_bytes(window_->peek(at, span + markers[i].size() - 1), markers[i])
+                .value_or(span);
     }
     nearest = std::min(nearest, at);
   }

@@ -1,8 +1,8 @@
 #include "volume/header_search.hpp"
 
 #include "arc/error.hpp"
-#include "base/search.hpp"
 #include "format/layout.hpp"
+#include "os/search.hpp"
 #include "volume/window.hpp"
 
 namespace arc::detail {
@@ -49,7 +49,7 @@ class HeaderSearch {
     for (std::uint64_t offset = range.offset;; ++offset) {
       window.move_to(offset);
       const Bytes ahead = window.peek(offset, std::max(window.buffered(), header_lead));
-      const auto found = find_bytes(ahead, bytes_of(header_marker));
+      const auto found = os::find_bytes(ahead, bytes_of(header_marker));
       if (!found) {
         const std::size_t seen = ahead.size();
         if (window.peek(offset, seen + step).size() == seen) return false;
