@@ -1,5 +1,6 @@
 #include "tar_commands.hpp"
 
+#include "arc/error.hpp"
 #include "key_sources.hpp"
 #include "opening.hpp"
 #include "signatures.hpp"

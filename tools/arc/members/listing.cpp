@@ -6,6 +6,7 @@
 #include <ctime>
 #include <utility>
 
+#include "os/calendar.hpp"
 #include "text.hpp"
 
 namespace arc::cli {
@@ -40,13 +41,10 @@ std::string mode_letters(const Member& member) {
 }
 
 std::string local_minute(std::int64_t seconds) {
-  const auto time = static_cast<std::time_t>(seconds);
-  std::tm parts{};
+  const std::optional<std::tm> parts = os::local_time(seconds);
+  if (!parts) return concat(seconds);
   std::array<char, 32> text{};
-  if (!std::in_range<std::time_t>(seconds) || localtime_r(&time, &parts) == nullptr) {
-    return concat(seconds);
-  }
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M", &parts)};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M", &*parts)};
 }
 
 /// Null where JSON can hold the text itself.
