@@ -4,6 +4,7 @@
 #include <sodium.h>
 
 #include "base/sizes.hpp"
+#include "crypto/guarded.hpp"
 #include "crypto/libraries.hpp"
 #include "kernels/dispatch.hpp"
 #include "kernels/sha256_constants.hpp"
@@ -59,6 +60,8 @@ void sha256_with_kernel(const Sha256Kernel& kernel, Bytes prefix, std::span<cons
   kernel.compress(lanes, tail_blocks);
   for (std::size_t i = 0; i < lanes.size(); ++i) store_digest(lanes[i].state, tasks[i].tag);
   wipe(&all_lanes, sizeof all_lanes);
+  // The widest loop reaches deeper into the stack than the callers wipe.
+  if (lanes.size() > 8) wipe_stack_below();
 }
 
 /// How many of the first tasks to hash together.

@@ -71,11 +71,12 @@ Bytes ChunkKeys::cipher_key(Cipher cipher) const {
   return Bytes(keys_).first(key_size(cipher));
 }
 
-std::size_t frames_per_batch(const Parameters& parameters) {
-  const std::size_t lanes = parameters.mac == Mac::gmac ? 1 : hmac_lanes();
+std::size_t frames_per_batch(const Parameters& parameters, bool holds_groups) {
+  const std::size_t most_lanes = holds_groups || parameters.compressed() ? 8 : 16;
+  const std::size_t lanes = parameters.mac == Mac::gmac ? 1 : std::min(hmac_lanes(), most_lanes);
   const std::size_t wanted = std::max<std::size_t>(cipher_lanes(parameters.cipher), 3);
   const auto full_lanes = static_cast<std::size_t>(divide_up(wanted, lanes)) * lanes;
-  return std::clamp<std::size_t>(3 * MiB / parameters.frame_size, 1, full_lanes);
+  return std::clamp<std::size_t>((lanes > 8 ? 4 : 3) * MiB / parameters.frame_size, 1, full_lanes);
 }
 
 void seal_frames(const Parameters& parameters, const ChunkKeys& keys,
@@ -171,7 +172,8 @@ std::vector<SummedTask> FrameOpener::place_texts(Frames& opened,
   std::shared_ptr<Buffer> room = memory;
   if (!in_place) {
     // Healing keeps many frames back, and then a short batch must not hold a large buffer.
-    room = stored.size() == frames_per_batch(p) ? batches_.borrow() : std::make_shared<Buffer>();
+    room =
+        stored.size() >= frames_per_batch(p, true) ? batches_.borrow() : std::make_shared<Buffer>();
     room->reserve(stored.size() * p.frame_size);
   }
   std::vector<SummedTask> decryptions;

@@ -47,8 +47,8 @@ struct FrameView {
 };
 
 /// How many frames to work on at a time: enough to fill the kernels' lanes, and no more, so that
-/// they stay in the cache.
-std::size_t frames_per_batch(const Parameters& parameters);
+/// they stay in the cache. Beside compressed blocks or whole parity groups, memory allows 8 lanes.
+std::size_t frames_per_batch(const Parameters& parameters, bool holds_groups = false);
 
 /// Each frame holds its plaintext in `text()`. This encrypts it, and fills in all the rest.
 void seal_frames(const Parameters& parameters, const ChunkKeys& keys,

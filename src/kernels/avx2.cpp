@@ -6,95 +6,65 @@
 namespace arc::detail {
 namespace {
 
-/// One 32-bit word from each of eight messages. With it, the code below is FIPS 180-4 as written.
+namespace eight_lanes {
+
+#define ARC_LANES_TARGET ARC_AVX2
 using LaneWords = std::uint32_t __attribute__((vector_size(32)));
-using EightLaneWords = std::array<LaneWords, 8>;
-using LanePointers = std::array<const std::uint8_t*, most_sha256_lanes>;
 
-ARC_AVX2 ARC_INLINE LaneWords rotate_lanes(LaneWords x, int bits) {
-  return x >> bits | x << (32 - bits);
+/// Four big-endian words of each.
+ARC_LANES_TARGET ARC_INLINE LaneWords load_every_fourth_lane(const std::uint8_t* const* data,
+                                                             std::size_t at) {
+  const Vector256 row = _mm256_set_m128i(load_128(data[4] + at), load_128(data[0] + at));
+  return reinterpret_cast<LaneWords>(_mm256_shuffle_epi8(row, twice(big_endian_words())));
 }
 
-/// Reads four words at `at` of every lane, and turns them from rows into columns.
-ARC_AVX2 ARC_INLINE void load_four_words(const LanePointers& data, std::size_t at, LaneWords* out) {
-  std::array<Vector256, 4> rows{};
-  ARC_UNROLL
-  for (std::size_t i = 0; i < 4; ++i) {
-    const Vector256 row = _mm256_set_m128i(load_128(data[i + 4] + at), load_128(data[i] + at));
-    rows[i] = _mm256_shuffle_epi8(row, twice(big_endian_words()));
-  }
-  const Vector256 low_01 = _mm256_unpacklo_epi32(rows[0], rows[1]);
-  const Vector256 low_23 = _mm256_unpacklo_epi32(rows[2], rows[3]);
-  const Vector256 high_01 = _mm256_unpackhi_epi32(rows[0], rows[1]);
-  const Vector256 high_23 = _mm256_unpackhi_epi32(rows[2], rows[3]);
-  store_256(_mm256_unpacklo_epi64(low_01, low_23), out);
-  store_256(_mm256_unpackhi_epi64(low_01, low_23), out + 1);
-  store_256(_mm256_unpacklo_epi64(high_01, high_23), out + 2);
-  store_256(_mm256_unpackhi_epi64(high_01, high_23), out + 3);
+/// Within each four words.
+ARC_LANES_TARGET ARC_INLINE std::array<LaneWords, 2> interleaved(LaneWords x, LaneWords y) {
+  return {__builtin_shufflevector(x, y, 0, 8, 1, 9, 4, 12, 5, 13),
+          __builtin_shufflevector(x, y, 2, 10, 3, 11, 6, 14, 7, 15)};
 }
 
-/// Replaces the oldest of the schedule's last 16 words, which is at `i`, with the next.
-ARC_AVX2 ARC_INLINE void extend_schedule(std::array<LaneWords, 16>& words, std::size_t i) {
-  const LaneWords x = words[(i + 1) % 16];
-  const LaneWords y = words[(i + 14) % 16];
-  words[i] += (rotate_lanes(x, 7) ^ rotate_lanes(x, 18) ^ x >> 3) + words[(i + 9) % 16] +
-              (rotate_lanes(y, 17) ^ rotate_lanes(y, 19) ^ y >> 10);
+#include "kernels/sha256_lanes_loop.hpp"
+#undef ARC_LANES_TARGET
+
+}  // namespace eight_lanes
+
+namespace sixteen_lanes {
+
+#define ARC_LANES_TARGET ARC_AVX512
+using LaneWords = std::uint32_t __attribute__((vector_size(64)));
+
+ARC_LANES_TARGET ARC_INLINE LaneWords load_every_fourth_lane(const std::uint8_t* const* data,
+                                                             std::size_t at) {
+  // Without a mask, GCC 12 warns of an undefined value in its own header.
+  Vector512 row = _mm512_maskz_broadcast_i32x4(0xffff, load_128(data[0] + at));
+  row = _mm512_inserti32x4(row, load_128(data[4] + at), 1);
+  row = _mm512_inserti32x4(row, load_128(data[8] + at), 2);
+  row = _mm512_inserti32x4(row, load_128(data[12] + at), 3);
+  return reinterpret_cast<LaneWords>(
+      _mm512_shuffle_epi8(row, _mm512_maskz_broadcast_i32x4(0xffff, big_endian_words())));
 }
 
-ARC_AVX2 ARC_INLINE void run_lane_round(EightLaneWords& state, LaneWords word_and_constant) {
-  const auto [a, b, c, d, e, f, g, h] = state;
-  const LaneWords choice = ((f ^ g) & e) ^ g;
-  const LaneWords majority = ((a ^ b) & (b ^ c)) ^ b;
-  const LaneWords first = h + word_and_constant + choice +
-                          (rotate_lanes(e, 6) ^ rotate_lanes(e, 11) ^ rotate_lanes(e, 25));
-  const LaneWords second =
-      majority + (rotate_lanes(a, 2) ^ rotate_lanes(a, 13) ^ rotate_lanes(a, 22));
-  state = {first + second, a, b, c, d + first, e, f, g};
+ARC_LANES_TARGET ARC_INLINE std::array<LaneWords, 2> interleaved(LaneWords x, LaneWords y) {
+  return {
+      __builtin_shufflevector(x, y, 0, 16, 1, 17, 4, 20, 5, 21, 8, 24, 9, 25, 12, 28, 13, 29),
+      __builtin_shufflevector(x, y, 2, 18, 3, 19, 6, 22, 7, 23, 10, 26, 11, 27, 14, 30, 15, 31)};
 }
 
-ARC_AVX2 ARC_INLINE void compress_lane_block(EightLaneWords& state, const LanePointers& data,
-                                             std::size_t at, std::array<LaneWords, 16>& words) {
-  for (std::size_t i = 0; i < 16; i += 4) load_four_words(data, at + 4 * i, &words[i]);
-  EightLaneWords working = state;
-  for (std::size_t round = 0; round < 64; round += 16) {
-    ARC_UNROLL
-    for (std::size_t i = 0; i < 16; ++i) {
-      run_lane_round(working, words[i] + sha256_round_constants[round + i]);
-      if (round < 48) extend_schedule(words, i);
-    }
-  }
-  ARC_UNROLL
-  for (std::size_t i = 0; i < 8; ++i) state[i] += working[i];
-}
+#include "kernels/sha256_lanes_loop.hpp"
+#undef ARC_LANES_TARGET
 
-ARC_AVX2 ARC_INLINE void compress_eight_lanes(std::span<Sha256Lane> lanes, std::size_t blocks) {
-  LanePointers data{};
-  EightLaneWords state{};
-  for (std::size_t i = 0; i < data.size(); ++i) {
-    const Sha256Lane& lane = lanes[i < lanes.size() ? i : 0];
-    data[i] = lane.data;
-    for (std::size_t word = 0; word < state.size(); ++word) state[word][i] = lane.state[word];
-  }
-  std::array<LaneWords, 16> words{};
-  for (std::size_t block = 0; block < blocks; ++block) {
-    compress_lane_block(state, data, block * sha256_block_size, words);
-  }
-  for (std::size_t i = 0; i < lanes.size(); ++i) {
-    for (std::size_t word = 0; word < state.size(); ++word) lanes[i].state[word] = state[word][i];
-  }
-  wipe(&state, sizeof state);
-  wipe(&words, sizeof words);
-  _mm256_zeroall();
-}
+}  // namespace sixteen_lanes
 
 }  // namespace
 
 ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks) {
-  compress_eight_lanes(lanes, blocks);
+  eight_lanes::compress_lanes(lanes, blocks);
 }
 
 ARC_AVX512 void sha256_avx512(std::span<Sha256Lane> lanes, std::size_t blocks) {
-  compress_eight_lanes(lanes, blocks);
+  if (lanes.size() <= 8) return eight_lanes::compress_lanes(lanes, blocks);
+  sixteen_lanes::compress_lanes(lanes, blocks);
 }
 
 }  // namespace arc::detail

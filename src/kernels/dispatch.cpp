@@ -59,7 +59,7 @@ Kernels kernels_for([[maybe_unused]] const Processor& processor) {
     // On Ice Lake, this is twice as fast as SHA-NI.
     table.sha256 = {.compress = processor.avx512 ? sha256_avx512 : sha256_avx2,
                     .fewest_lanes = 4,
-                    .lanes = most_sha256_lanes};
+                    .lanes = processor.avx512 ? most_sha256_lanes : 8};
   }
   if (processor.vpclmulqdq) {
     table.ghash = processor.avx512 ? ghash_vpclmulqdq_avx512 : ghash_vpclmulqdq;

@@ -36,7 +36,7 @@ struct Sha256Lane {
   Sha256State state;
   const std::uint8_t* data;
 };
-inline constexpr std::size_t most_sha256_lanes = 8;
+inline constexpr std::size_t most_sha256_lanes = 16;
 
 struct Sha256Kernel {
   /// Runs `blocks` blocks of each lane's data into its state.

@@ -78,7 +78,7 @@ bool sha256_is_right(const Kernels& table, std::size_t at_once) {
   for (std::size_t i = 0; i < lanes.size(); ++i) {
     store_digest(lanes[i].state, &digests[i * sizeof(Sha256State)]);
   }
-  return add_to_answer(0, digests) == 0xecd0adf2917d5038;
+  return add_to_answer(0, digests) == 0x2d170e436c364c7f;
 }
 
 // The key is that of AES-256 under 32 bytes of 0, and both of its halves carry when doubled.

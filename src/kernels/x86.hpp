@@ -37,7 +37,7 @@ ARC_SHA_NI void sha256_sha_ni(std::span<Sha256Lane> lanes, std::size_t blocks);
 ARC_SHA_NI_AVX512 void sha256_sha_ni_avx512(std::span<Sha256Lane> lanes, std::size_t blocks);
 /// Up to 8 lanes, and fewer take as long.
 ARC_AVX2 void sha256_avx2(std::span<Sha256Lane> lanes, std::size_t blocks);
-/// The same loop with rotations and three-way logic as single instructions.
+/// Up to 16 lanes. The same loop, with rotations and three-way logic as single instructions.
 ARC_AVX512 void sha256_avx512(std::span<Sha256Lane> lanes, std::size_t blocks);
 ARC_VPCLMULQDQ void ghash_vpclmulqdq(const AesBlock& key, Bytes blocks, Bytes ending,
                                      AesBlock& hash);

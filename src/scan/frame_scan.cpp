@@ -34,8 +34,9 @@ FrameScan::FrameScan(ReadSession& session, const Scope& scope, const ScanOptions
       threads_(threads),
       listener_(listener),
       mender_(mender_for(session, options)),
-      scanner_(session.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
-               frames_per_batch(parameters_)),
+      scanner_(
+          session.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
+          frames_per_batch(parameters_, parameters_.has_parity() && !session.volumes().seekable())),
       checker_(
           parameters_, options.depth, session.key(), mender_ ? &*mender_ : nullptr,
           parameters_.has_parity() && !options.recompute_parity && !listener.needs_stored_bytes()),

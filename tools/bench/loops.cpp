@@ -161,8 +161,8 @@ Figures time_loops(const std::string& file) {
   const bool has_vaes = chosen.aes_ctr != nullptr;
   add("ctr", has_vaes, [&] { return loops.cipher(Cipher::aes_256_ctr); });
   add("ofb", chosen.aes_ofb != nullptr, [&] { return loops.cipher(Cipher::aes_256_ofb); });
-  add(chosen.sha256.lanes == most_sha256_lanes ? "hmac-avx2" : "hmac",
-      chosen.sha256.compress != nullptr, [&] { return loops.hmac(); });
+  add(chosen.sha256.lanes >= 8 ? "hmac-avx2" : "hmac", chosen.sha256.compress != nullptr,
+      [&] { return loops.hmac(); });
   const Loop gmac = [&] { return loops.gmac(); };
   add("gmac", chosen.ghash != nullptr, gmac);
   Processor narrow = this_processor();

@@ -241,7 +241,7 @@ TEST_CASE("the choice of kernels follows the processor and ARC_DISABLE_KERNELS")
   processor.sha_ni_lanes = 1;
   CHECK(chosen("") == "ctr ofb ghash crc fused ");
   processor.avx512 = true;
-  CHECK(chosen("") == "ctr ofb sha*8 ghash ");
+  CHECK(chosen("") == "ctr ofb sha*16 ghash ");
   CHECK(chosen("avx2") == "ctr ofb ghash ");
 
   const char* const setting = std::getenv("ARC_DISABLE_KERNELS");

@@ -70,7 +70,9 @@ struct KernelInputs {
   void spread_secret() {
     copy_bytes(secret.round_keys, schedule.round_keys.data());
     for (std::size_t i = 0; i < lanes.size(); ++i) {
-      lanes[i] = {secret.states[i], &secret.data[128 * i]};
+      lanes[i] = {secret.states[i], &secret.data[64 * i]};
+    }
+    for (std::size_t i = 0; i < chains.size(); ++i) {
       copy_bytes(Bytes(secret.data).subspan(i, aes_block_size), chains[i].feedback.data());
       chains[i].in = &secret.data[128 * i];
       chains[i].out = &out[128 * i];
@@ -111,9 +113,10 @@ std::vector<KernelCall> kernel_calls(const Kernels& table, KernelInputs& in) {
     }
   }
   const Sha256Kernel sha = table.sha256;
-  const bool is_avx2 = sha.lanes == most_sha256_lanes;
+  const bool is_avx2 = sha.lanes >= 8;
   for (std::size_t count = is_avx2 ? 7 : 1; sha.compress != nullptr && count <= sha.lanes;
        ++count) {
+    if (count > 9 && count < sha.lanes) continue;  // the same loop
     calls.push_back({"SHA-256 in " + std::to_string(count) + " lanes", [=, &in] {
                        sha.compress({in.lanes.data(), count}, is_avx2 ? 1 : 2);
                      }});

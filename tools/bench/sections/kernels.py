@@ -28,7 +28,7 @@ def rows() -> Iterator[Row]:
     yield kernel("AES-256-CTR with VAES, against OpenSSL", "ctr")
     yield kernel("AES-256-OFB, several chains, against OpenSSL", "ofb")
     yield kernel("HMAC with SHA-NI, several frames, against OpenSSL", "hmac")
-    yield kernel("HMAC in eight lanes, against OpenSSL", "hmac-avx2")
+    yield kernel("HMAC in 8 or 16 lanes, against OpenSSL", "hmac-avx2")
     label = "the same with SHA-NI masked"
     yield kernel(label, "hmac-avx2", 1, "loops without sha-ni")
     yield kernel("GMAC with VPCLMULQDQ, against OpenSSL", "gmac", 1)
