@@ -10,7 +10,8 @@ void Decryption::open(const arc_options& options, const Context& context) {
 }
 
 void Decryption::start(std::function<void()> work) {
-  desk_.start([self = shared_from_this(), work = std::move(work)](Task& /*task*/) { work(); });
+  dispatcher_.start(
+      [self = shared_from_this(), work = std::move(work)](Task& /*task*/) { work(); });
 }
 
 }  // namespace arc::capi

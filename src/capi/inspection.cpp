@@ -11,11 +11,11 @@ template <class Look>
 auto inspect(const arc_storage* storage, const arc_options* given, bool search_everywhere,
              Look look) {
   arc_options options = given != nullptr ? *given : arc_options{};
-  const OpenDesk desk(options.callbacks);
-  options.context = desk->attach(options.context);
+  const OwnedDispatcher dispatcher(options.callbacks);
+  options.context = dispatcher->attach(options.context);
   options.reading.search_everywhere = search_everywhere;
-  const auto place = std::make_shared<Place>(storage, Place::Use::reading, *desk);
-  return result_of_task(*desk, [=] { return look(place->open(options.reading), options); });
+  const auto place = std::make_shared<Place>(storage, Place::Use::reading, *dispatcher);
+  return result_of_task(*dispatcher, [=] { return look(place->open(options.reading), options); });
 }
 
 std::string describe_as_json(const Archive& archive, const arc_options& options) {

@@ -2,7 +2,7 @@
 
 #include "arc/arc.h"
 #include "arc/writer.hpp"
-#include "capi/desk.hpp"
+#include "capi/dispatcher.hpp"
 
 struct arc_key {
   arc::Keys keys;

@@ -27,8 +27,8 @@ std::size_t checked_count(std::size_t count, MutableBytes out) {
 
 }  // namespace
 
-Place::Place(const arc_storage* storage, Use use, Desk& desk)
-    : storage_(*required(storage, "storage")), desk_(desk) {
+Place::Place(const arc_storage* storage, Use use, Dispatcher& dispatcher)
+    : storage_(*required(storage, "storage")), dispatcher_(dispatcher) {
   require_one_way(storage_, use);
   if (storage_.name != nullptr) names_.emplace_back(storage_.name);
   if (storage_.chunk_files == nullptr) return;
@@ -50,7 +50,7 @@ std::size_t Place::read(MutableBytes out) {
 }
 
 void Place::cancel() noexcept {
-  desk_.withdraw(is_cancelled_);
+  dispatcher_.withdraw(is_cancelled_);
 }
 
 std::size_t Place::read_at(std::uint64_t offset, MutableBytes out) const {
@@ -74,7 +74,7 @@ void Place::write(Bytes bytes) {
 }
 
 void Place::call(const char* action, const std::function<int()>& callback) const {
-  const int failure = desk_.ask(callback, is_cancelled_);
+  const int failure = dispatcher_.ask(callback, is_cancelled_);
   if (failure != 0) throw detail::system_failure(std::string(action) + " the archive", failure);
 }
 

@@ -4,16 +4,16 @@
 
 #include "arc/arc.h"
 #include "arc/archive.hpp"
-#include "capi/desk.hpp"
+#include "capi/dispatcher.hpp"
 
 namespace arc::capi {
 
-/// A checked copy of an `arc_storage`. Its callbacks are run by the callers at a desk.
+/// A checked copy of an `arc_storage`. Its callbacks are run by the callers at a dispatcher.
 class Place final : public Source, public RandomSource, public Sink {
  public:
   enum class Use { reading, writing };
 
-  Place(const arc_storage* storage, Use use, Desk& desk);
+  Place(const arc_storage* storage, Use use, Dispatcher& dispatcher);
 
   /// Empty if it has callbacks.
   const std::vector<std::string>& names() const { return names_; }
@@ -31,7 +31,7 @@ class Place final : public Source, public RandomSource, public Sink {
 
   arc_storage storage_;
   std::vector<std::string> names_;
-  Desk& desk_;
+  Dispatcher& dispatcher_;
   std::atomic<bool> is_cancelled_ = false;
 };
 

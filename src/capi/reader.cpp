@@ -43,10 +43,11 @@ struct arc_reader {
   using Task = arc::capi::Task;
 
   arc_reader(const arc_storage* storage, const arc_options& options)
-      : desk_(options.callbacks),
-        shared_(std::make_shared<arc::capi::Decryption>(storage, *desk_)) {
-    const arc::Context context = desk_->attach(options.context);
-    desk_->start([shared = shared_, options, context](Task&) { shared->open(options, context); })
+      : dispatcher_(options.callbacks),
+        shared_(std::make_shared<arc::capi::Decryption>(storage, *dispatcher_)) {
+    const arc::Context context = dispatcher_->attach(options.context);
+    dispatcher_
+        ->start([shared = shared_, options, context](Task&) { shared->open(options, context); })
         ->finish();
     archive_ = shared_->archive();
     begin_reading();
@@ -55,7 +56,7 @@ struct arc_reader {
   bool can_seek() const { return archive_->can_seek(); }
 
   void read(arc::MutableBytes out, std::size_t& count) {
-    desk_->enter();
+    dispatcher_->enter();
     failure_.guard([&] {
       if (own_->is_inherited()) {
         if (!can_seek()) {
@@ -71,7 +72,7 @@ struct arc_reader {
         sink.write(bytes);
         position_ += bytes.size();
       }
-      desk_->deliver_warnings();
+      dispatcher_->deliver_warnings();
     });
   }
 
@@ -88,23 +89,24 @@ struct arc_reader {
     if (shared_->may_block() && out.size() <= arc::capi::small_read) {
       arc::detail::SpanSink sink(out, count);
       archive_->deliver(range, sink);
-      desk_->deliver_warnings();
+      dispatcher_->deliver_warnings();
       return;
     }
-    const auto task =
-        desk_->start([archive = archive_, range](Task& sink) { archive->deliver(range, sink); });
+    const auto task = dispatcher_->start(
+        [archive = archive_, range](Task& sink) { archive->deliver(range, sink); });
     task->fetch(out, count);
     task->finish();
   }
 
   std::uint64_t size() {
     enter_to_seek();
-    return arc::capi::result_of_task(*desk_, [archive = archive_] { return archive->size(); });
+    return arc::capi::result_of_task(*dispatcher_,
+                                     [archive = archive_] { return archive->size(); });
   }
 
  private:
   void enter_to_seek() {
-    desk_->enter();
+    dispatcher_->enter();
     if (can_seek()) return;
     throw arc::Error(arc::Code::usage, "this archive can be read only in order",
                      "open it from storage that can seek", {}, ESPIPE);
@@ -115,7 +117,7 @@ struct arc_reader {
         new arc::capi::OwnReader{{archive_, arc::detail::PlaintextReader::Losses::stop, *shared_}});
   }
 
-  arc::capi::OpenDesk desk_;
+  arc::capi::OwnedDispatcher dispatcher_;
   std::shared_ptr<arc::capi::Decryption> shared_;
   std::shared_ptr<arc::detail::OpenedArchive> archive_;
   std::unique_ptr<arc::capi::OwnReader, arc::capi::DeleteUnlessInherited> own_;

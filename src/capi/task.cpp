@@ -10,14 +10,16 @@
 
 namespace arc::capi {
 
-Task::Task(std::shared_ptr<Desk> desk)
-    : desk_(std::move(desk)), room_(desk_->room_), process_(os::process_number()) {}
+Task::Task(std::shared_ptr<Dispatcher> dispatcher)
+    : dispatcher_(std::move(dispatcher)),
+      state_(dispatcher_->state_),
+      process_(os::process_number()) {}
 
 void Task::feed(Bytes bytes) {
-  Lock lock(room_.mutex);
+  Lock lock(state_.mutex);
   offered_ = bytes;
   transfer();
-  if (wanted_.empty()) room_.workers.notify_all();
+  if (wanted_.empty()) state_.workers.notify_all();
   bool is_taken = false;
   try {
     is_taken = await(lock, [&] { return offered_.empty() && !has_ended_; });
@@ -30,23 +32,23 @@ void Task::feed(Bytes bytes) {
 }
 
 void Task::await_appetite() {
-  Lock lock(room_.mutex);
+  Lock lock(state_.mutex);
   await(lock, [&] { return !wanted_.empty(); });
 }
 
 void Task::finish() {
-  Lock lock(room_.mutex);
+  Lock lock(state_.mutex);
   input_has_ended_ = true;
-  room_.workers.notify_all();
+  state_.workers.notify_all();
   await(lock, [] { return false; });
 }
 
 void Task::fetch(MutableBytes out, std::size_t& count) {
-  Lock lock(room_.mutex);
+  Lock lock(state_.mutex);
   const auto take_back = [&] { count += out.size() - std::exchange(wanted_, {}).size(); };
   wanted_ = out;
   transfer();
-  if (offered_.empty()) room_.workers.notify_all();
+  if (offered_.empty()) state_.workers.notify_all();
   try {
     await(lock, [&] { return wanted_.empty(); });
   } catch (...) {
@@ -61,11 +63,11 @@ bool Task::is_inherited() const {
 }
 
 std::size_t Task::read(MutableBytes out) {
-  Lock lock(room_.mutex);
+  Lock lock(state_.mutex);
   wanted_ = out;
   transfer();
-  if (offered_.empty()) room_.callers.notify_all();
-  room_.workers.wait(lock, [&] { return wanted_.empty() || input_has_ended_ || is_void(); });
+  if (offered_.empty()) state_.callers.notify_all();
+  state_.workers.wait(lock, [&] { return wanted_.empty() || input_has_ended_ || is_void(); });
   const std::size_t missing = std::exchange(wanted_, {}).size();
   if (is_void()) throw Cancelled();
   has_read_all_ = missing != 0;
@@ -73,19 +75,19 @@ std::size_t Task::read(MutableBytes out) {
 }
 
 void Task::write(Bytes bytes) {
-  Lock lock(room_.mutex);
+  Lock lock(state_.mutex);
   if (is_void()) throw Cancelled();
   offered_ = bytes;
   transfer();
-  if (wanted_.empty()) room_.callers.notify_all();
-  room_.workers.wait(lock, [&] { return offered_.empty() || is_void(); });
+  if (wanted_.empty()) state_.callers.notify_all();
+  state_.workers.wait(lock, [&] { return offered_.empty() || is_void(); });
   if (!std::exchange(offered_, {}).empty()) throw Cancelled();
 }
 
 void Task::cancel() noexcept {
-  const Lock lock(room_.mutex);
+  const Lock lock(state_.mutex);
   is_cancelled_ = true;
-  room_.workers.notify_all();
+  state_.workers.notify_all();
 }
 
 void Task::run(std::function<void(Task&)>& body) noexcept {
@@ -96,11 +98,11 @@ void Task::run(std::function<void(Task&)>& body) noexcept {
     failure = std::current_exception();
   }
   body = nullptr;  // so that its files are closed before anybody hears of the end
-  const Lock lock(room_.mutex);
+  const Lock lock(state_.mutex);
   failure_ = std::move(failure);
   has_ended_ = true;
-  --room_.running;
-  room_.callers.notify_all();
+  --state_.running;
+  state_.callers.notify_all();
 }
 
 void Task::transfer() {
@@ -112,10 +114,10 @@ void Task::transfer() {
 
 bool Task::await(Lock& lock, const std::function<bool()>& is_done) {
   try {
-    desk_->wait(lock, [&] { return is_done() || has_ended_; });
+    dispatcher_->wait(lock, [&] { return is_done() || has_ended_; });
   } catch (...) {
     is_cancelled_ = true;
-    room_.workers.notify_all();
+    state_.workers.notify_all();
     throw;
   }
   if (is_done()) return true;

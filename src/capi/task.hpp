@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arc/io.hpp"
-#include "capi/desk.hpp"
+#include "capi/dispatcher.hpp"
 
 namespace arc::capi {
 
@@ -10,7 +10,7 @@ namespace arc::capi {
 /// is left behind can touch nothing of the caller's.
 class Task final : public Source, public Sink {
  public:
-  explicit Task(std::shared_ptr<Desk> desk);
+  explicit Task(std::shared_ptr<Dispatcher> dispatcher);
 
   // For the caller. Each throws what the task threw, and cancels the task if it throws.
 
@@ -35,18 +35,18 @@ class Task final : public Source, public Sink {
   bool has_read_all() const { return has_read_all_; }
 
  private:
-  friend class Desk;
-  using Lock = Desk::Lock;
+  friend class Dispatcher;
+  using Lock = Dispatcher::Lock;
 
   void run(std::function<void(Task&)>& body) noexcept;
   /// Whichever side comes second makes the copy.
   void transfer();
   /// Returns false if the task ended well before `is_done`.
   bool await(Lock& lock, const std::function<bool()>& is_done);
-  bool is_void() const { return is_cancelled_ || desk_->is_closed_; }
+  bool is_void() const { return is_cancelled_ || dispatcher_->is_closed_; }
 
-  std::shared_ptr<Desk> desk_;
-  Desk::Room& room_;
+  std::shared_ptr<Dispatcher> dispatcher_;
+  Dispatcher::State& state_;
   long process_;
   Bytes offered_;
   MutableBytes wanted_;
@@ -59,9 +59,9 @@ class Task final : public Source, public Sink {
 
 /// Runs `work` as a task, and returns its result.
 template <class Work>
-auto result_of_task(Desk& desk, Work work) {
+auto result_of_task(Dispatcher& dispatcher, Work work) {
   auto result = std::make_shared<std::optional<decltype(work())>>();
-  desk.start([result, work = std::move(work)](Task&) { result->emplace(work()); })->finish();
+  dispatcher.start([result, work = std::move(work)](Task&) { result->emplace(work()); })->finish();
   return std::move(*result).value();
 }
 

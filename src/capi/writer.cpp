@@ -12,9 +12,9 @@ namespace arc::capi {
 /// What a writer's task owns.
 class Encryption {
  public:
-  Encryption(const arc_storage* storage, arc_options options, Desk& desk)
-      : place_(storage, Place::Use::writing, desk), options_(std::move(options)) {
-    options_.context = desk.attach(options_.context);
+  Encryption(const arc_storage* storage, arc_options options, Dispatcher& dispatcher)
+      : place_(storage, Place::Use::writing, dispatcher), options_(std::move(options)) {
+    options_.context = dispatcher.attach(options_.context);
     options_.context.on_receipt = [this](const Receipt& receipt) { receipt_ = receipt; };
     Destination& destination = options_.destination;
     if (!destination.resume) destination.expect.reset();
@@ -75,15 +75,17 @@ class Encryption {
 struct arc_writer {
  public:
   arc_writer(const arc_storage* storage, const arc_options& options)
-      : desk_(options.callbacks),
-        encryption_(std::make_shared<arc::capi::Encryption>(storage, options, *desk_)),
-        task_(desk_->start([work = encryption_](arc::capi::Task& task) { work->run(task); })) {
+      : dispatcher_(options.callbacks),
+        encryption_(std::make_shared<arc::capi::Encryption>(storage, options, *dispatcher_)),
+        task_(
+            dispatcher_->start([work = encryption_](arc::capi::Task& task) { work->run(task); })) {
     task_->await_appetite();
   }
 
   // Removing what was uploaded takes a while, but whoever pressed Ctrl-C is waiting.
   ~arc_writer() {
-    desk_.patience = desk_->was_stopped() ? std::chrono::seconds(2) : std::chrono::seconds(60);
+    dispatcher_.patience =
+        dispatcher_->was_stopped() ? std::chrono::seconds(2) : std::chrono::seconds(60);
   }
 
   void write(arc::Bytes bytes) {
@@ -106,7 +108,7 @@ struct arc_writer {
     failure_.guard(step);
   }
 
-  arc::capi::OpenDesk desk_;
+  arc::capi::OwnedDispatcher dispatcher_;
   std::shared_ptr<arc::capi::Encryption> encryption_;
   std::shared_ptr<arc::capi::Task> task_;
   arc::detail::StickyError failure_;

@@ -27,9 +27,9 @@ struct Callbacks {
 /// The library blocks, and calls back from any thread. Other languages need the opposite: their
 /// code must run on their own threads, and Ctrl-C must end a call that is stuck in a KDF or a pipe.
 /// So work runs as `Task`s, and a caller waits here, running the callbacks that they ask for.
-class Desk : public std::enable_shared_from_this<Desk> {
+class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
  public:
-  explicit Desk(const Callbacks& callbacks);
+  explicit Dispatcher(const Callbacks& callbacks);
 
   // For callers.
 
@@ -48,11 +48,11 @@ class Desk : public std::enable_shared_from_this<Desk> {
   // For tasks.
 
   /// Has a caller run `callback`, and returns its errno. Throws `Cancelled` for ECANCELED, and if
-  /// the desk closes or `withdrawn` is set before its turn.
+  /// the dispatcher closes or `withdrawn` is set before its turn.
   int ask(const std::function<int()>& callback, const std::atomic<bool>& withdrawn);
   void wake();
   void withdraw(std::atomic<bool>& withdrawn) noexcept;
-  /// `base`, with its warnings coming here, and stopping the work once the desk has closed.
+  /// `base`, with its warnings coming here, and stopping the work once the dispatcher has closed.
   Context attach(Context base);
 
  private:
@@ -69,7 +69,7 @@ class Desk : public std::enable_shared_from_this<Desk> {
   };
 
   /// All that a fork makes void.
-  struct Room {
+  struct State {
     std::mutex mutex;
     std::condition_variable callers;
     std::condition_variable workers;
@@ -87,28 +87,29 @@ class Desk : public std::enable_shared_from_this<Desk> {
   void ask_whether_to_stop(Lock& lock);
 
   Callbacks callbacks_;
-  std::atomic<long> process_;  ///< whose room it is; negative while a child renews it
+  std::atomic<long> process_;  ///< whose state it is; negative while a child renews it
   std::atomic<bool> is_closed_ = false;
   std::atomic<bool> was_stopped_ = false;
-  Room room_;
+  State state_;
 };
 
-/// A handle's hold on its desk, which closes with it.
-class OpenDesk {
+/// A handle's hold on its dispatcher, which closes with it.
+class OwnedDispatcher {
  public:
-  explicit OpenDesk(const Callbacks& callbacks) : desk_(std::make_shared<Desk>(callbacks)) {}
-  OpenDesk(const OpenDesk&) = delete;
-  OpenDesk& operator=(const OpenDesk&) = delete;
-  ~OpenDesk() { desk_->close(patience); }
+  explicit OwnedDispatcher(const Callbacks& callbacks)
+      : dispatcher_(std::make_shared<Dispatcher>(callbacks)) {}
+  OwnedDispatcher(const OwnedDispatcher&) = delete;
+  OwnedDispatcher& operator=(const OwnedDispatcher&) = delete;
+  ~OwnedDispatcher() { dispatcher_->close(patience); }
 
-  Desk* operator->() const { return desk_.get(); }
-  Desk& operator*() const { return *desk_; }
+  Dispatcher* operator->() const { return dispatcher_.get(); }
+  Dispatcher& operator*() const { return *dispatcher_; }
 
   /// Enough for any task that is not stuck in a KDF or in its storage.
   std::chrono::milliseconds patience{250};
 
  private:
-  std::shared_ptr<Desk> desk_;
+  std::shared_ptr<Dispatcher> dispatcher_;
 };
 
 }  // namespace arc::capi

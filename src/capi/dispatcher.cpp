@@ -1,4 +1,4 @@
-#include "capi/desk.hpp"
+#include "capi/dispatcher.hpp"
 
 #include <cerrno>
 #include <thread>
@@ -31,107 +31,109 @@ auto unlocked(std::unique_lock<std::mutex>& lock, Callback&& callback) {
 /// libraries that they use are torn down.
 class Stragglers {
  public:
-  static void add(const std::shared_ptr<Desk>& desk) {
+  static void add(const std::shared_ptr<Dispatcher>& dispatcher) {
     static Stragglers all;
     const std::lock_guard lock(all.mutex_);
     std::erase_if(all.desks_, [](const auto& other) { return other.expired(); });
-    all.desks_.push_back(desk);
+    all.desks_.push_back(dispatcher);
   }
 
   ~Stragglers() {
-    const auto deadline = Desk::Clock::now() + std::chrono::seconds(1);
+    const auto deadline = Dispatcher::Clock::now() + std::chrono::seconds(1);
     for (const auto& straggler : desks_) {
-      const auto desk = straggler.lock();
-      if (!desk) continue;
-      desk->enter();
-      Desk::Lock lock(desk->room_.mutex);
-      desk->room_.callers.wait_until(lock, deadline, [&] { return desk->room_.running == 0; });
+      const auto dispatcher = straggler.lock();
+      if (!dispatcher) continue;
+      dispatcher->enter();
+      Dispatcher::Lock lock(dispatcher->state_.mutex);
+      dispatcher->state_.callers.wait_until(lock, deadline,
+                                            [&] { return dispatcher->state_.running == 0; });
     }
   }
 
  private:
   std::mutex mutex_;
-  std::vector<std::weak_ptr<Desk>> desks_;
+  std::vector<std::weak_ptr<Dispatcher>> desks_;
 };
 
-Desk::Desk(const Callbacks& callbacks) : callbacks_(callbacks), process_(os::process_number()) {}
+Dispatcher::Dispatcher(const Callbacks& callbacks)
+    : callbacks_(callbacks), process_(os::process_number()) {}
 
-void Desk::enter() {
+void Dispatcher::enter() {
   const long self = os::process_number();
   for (long owner = process_; owner != self; owner = process_) {
     if (owner != -self && process_.compare_exchange_strong(owner, -self)) {
       // The old one may be locked or half changed, so it cannot even be destroyed.
-      std::construct_at(&room_);
+      std::construct_at(&state_);
       process_ = self;
     }
     std::this_thread::yield();
   }
 }
 
-std::shared_ptr<Task> Desk::start(std::function<void(Task&)> body) {
+std::shared_ptr<Task> Dispatcher::start(std::function<void(Task&)> body) {
   auto task = std::make_shared<Task>(shared_from_this());
-  const Lock lock(room_.mutex);
+  const Lock lock(state_.mutex);
   std::thread([task, body = std::move(body)]() mutable { task->run(body); }).detach();
-  ++room_.running;
+  ++state_.running;
   return task;
 }
 
-void Desk::wait_until(const std::function<bool()>& is_done) {
-  Lock lock(room_.mutex);
+void Dispatcher::wait_until(const std::function<bool()>& is_done) {
+  Lock lock(state_.mutex);
   wait(lock, is_done);
 }
 
-void Desk::wake() {
-  const Lock lock(room_.mutex);
-  room_.callers.notify_all();
+void Dispatcher::wake() {
+  const Lock lock(state_.mutex);
+  state_.callers.notify_all();
 }
 
-void Desk::deliver_warnings() {
-  Lock lock(room_.mutex);
+void Dispatcher::deliver_warnings() {
+  Lock lock(state_.mutex);
   deliver_warnings(lock);
 }
 
-void Desk::close(std::chrono::milliseconds patience) noexcept {
+void Dispatcher::close(std::chrono::milliseconds patience) noexcept {
   enter();
   const auto deadline = Clock::now() + patience;
   try {
-    Lock lock(room_.mutex);
+    Lock lock(state_.mutex);
     is_closed_ = true;
-    room_.requests.clear();
-    room_.workers.notify_all();
-    wait(lock, [&] { return room_.running == 0 || Clock::now() >= deadline; });
-    if (room_.running == 0) return;
+    state_.requests.clear();
+    state_.workers.notify_all();
+    wait(lock, [&] { return state_.running == 0 || Clock::now() >= deadline; });
+    if (state_.running == 0) return;
   } catch (...) {
     was_stopped_ = true;
   }
   guarded(nullptr, [&] { Stragglers::add(shared_from_this()); });
 }
 
-int Desk::ask(const std::function<int()>& callback, const std::atomic<bool>& withdrawn) {
+int Dispatcher::ask(const std::function<int()>& callback, const std::atomic<bool>& withdrawn) {
   Request request{callback};
-  Lock lock(room_.mutex);
+  Lock lock(state_.mutex);
   if (is_closed_) throw Cancelled();
-  room_.requests.push_back(&request);
-  room_.callers.notify_all();
+  state_.requests.push_back(&request);
+  state_.callers.notify_all();
   // Once it is taken, the callback is using this thread's memory.
-  room_.workers.wait(
+  state_.workers.wait(
       lock, [&] { return request.is_taken ? request.is_answered : is_closed_ || withdrawn; });
-  std::erase(room_.requests, &request);
+  std::erase(state_.requests, &request);
   if (!request.is_answered || request.answer == ECANCELED) throw Cancelled();
   return request.answer;
 }
 
-void Desk::withdraw(std::atomic<bool>& withdrawn) noexcept {
-  const Lock lock(room_.mutex);
+void Dispatcher::withdraw(std::atomic<bool>& withdrawn) noexcept {
+  const Lock lock(state_.mutex);
   withdrawn = true;
-  room_.workers.notify_all();
+  state_.workers.notify_all();
 }
 
-Context Desk::attach(Context base) {
+Context Dispatcher::attach(Context base) {
   base.on_warning = [this](const std::string& message) {
-    const Lock lock(room_.mutex);
-    room_.warnings.push_back(with_c_names(message));
-    room_.callers.notify_all();
+    const Lock lock(state_.mutex);
+    state_.warnings.push_back(with_c_names(message));
+    state_.callers.notify_all();
   };
   base.on_progress = [this](std::uint64_t /*done*/, std::optional<std::uint64_t> /*total*/) {
     if (is_closed_) throw Cancelled();
@@ -139,46 +141,46 @@ Context Desk::attach(Context base) {
   return base;
 }
 
-void Desk::wait(Lock& lock, const std::function<bool()>& is_done) {
+void Dispatcher::wait(Lock& lock, const std::function<bool()>& is_done) {
   // A long call may be made of many short waits.
   for (deliver_warnings(lock); !is_done(); deliver_warnings(lock)) {
     const auto start = Clock::now();
-    if (room_.waited >= between_stop_questions) {
-      room_.waited = {};
+    if (state_.waited >= between_stop_questions) {
+      state_.waited = {};
       ask_whether_to_stop(lock);
       continue;
     }
-    if (!room_.requests.empty()) {
+    if (!state_.requests.empty()) {
       answer_request(lock);
     } else {
-      room_.callers.wait_for(lock, between_stop_questions - room_.waited);
+      state_.callers.wait_for(lock, between_stop_questions - state_.waited);
     }
-    room_.waited += Clock::now() - start;
+    state_.waited += Clock::now() - start;
   }
 }
 
-void Desk::deliver_warnings(Lock& lock) {
-  while (!room_.warnings.empty()) {
-    const std::string message = std::move(room_.warnings.front());
-    room_.warnings.pop_front();
+void Dispatcher::deliver_warnings(Lock& lock) {
+  while (!state_.warnings.empty()) {
+    const std::string message = std::move(state_.warnings.front());
+    state_.warnings.pop_front();
     if (callbacks_.on_warning == nullptr) continue;
     unlocked(lock, [&] { callbacks_.on_warning(callbacks_.user, message.c_str()); });
   }
 }
 
-void Desk::answer_request(Lock& lock) {
-  Request& request = *room_.requests.front();
-  room_.requests.pop_front();
+void Dispatcher::answer_request(Lock& lock) {
+  Request& request = *state_.requests.front();
+  state_.requests.pop_front();
   request.is_taken = true;
   request.answer = ECANCELED;
   guarded(nullptr, [&] { request.answer = unlocked(lock, request.callback); });
   request.is_answered = true;
-  room_.workers.notify_all();
+  state_.workers.notify_all();
   // It may have been for reading ahead, whose failure would show late or never.
   if (request.answer == ECANCELED) throw Cancelled();
 }
 
-void Desk::ask_whether_to_stop(Lock& lock) {
+void Dispatcher::ask_whether_to_stop(Lock& lock) {
   if (callbacks_.should_stop == nullptr) return;
   if (unlocked(lock, [&] { return callbacks_.should_stop(callbacks_.user); }) == 0) return;
   was_stopped_ = true;
