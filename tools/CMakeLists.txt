@@ -13,7 +13,7 @@ endif()
 
 # Linked twice: as the command, and as the self-contained one in cmake/Packages.cmake.
 add_library(arc_command_objects OBJECT ${sources})
-# Of src, the command includes only os, json, base/{archive_names,options}.hpp, and tar to mount.
+# tools/lint.sh lists what the command may include of src.
 target_include_directories(arc_command_objects PRIVATE arc ../src)
 target_link_libraries(arc_command_objects PRIVATE arc::arc CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(arc_command_objects PRIVATE PkgConfig::ARC_UTF8PROC)

@@ -34,7 +34,7 @@ check_includes() {
       done
       [[ $module != unlisted ]] || die "$file is in none of the modules that this script lists"
     fi
-    if grep -HnP "^\s*#\s*include\s*\"(?!($allowed)/[^.]|base/(archive_names|options).hpp)[^\"]*/" "$file"; then
+    if grep -HnP "^\s*#\s*include\s*\"(?!($allowed)/[^.]|(base/archive_names|base/options|storage/same_file).hpp)[^\"]*/" "$file"; then
       say "$file may include only from: ${allowed//|/ }"
       status=1
     fi

@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/access.hpp"
 #include "base/options.hpp"
 #include "tar/catalog.hpp"
 #include "tar/incremental.hpp"
+#include "volume/archive_storage.hpp"
+#include "volume/output_guard.hpp"
 
 namespace arc::tar {
 namespace {
@@ -261,6 +264,7 @@ class Extractor {
 void extract_chosen(const Archive& archive, Plaintext& plaintext, Choice& choice,
                     const ExtractOptions& options, unsigned threads, FailureLog& log) {
   if (options.contents != nullptr) {
+    detail::refuse_output_over(detail::Access::storage(archive).volumes(), *options.contents);
     StreamTarget target(*options.contents);
     return Extractor(plaintext, choice, target, log).run();
   }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/access.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
@@ -31,6 +32,12 @@ void refuse_to_replace_input(Source& input, const std::string& name) {
   if (file == nullptr || name == "-" || is_remote(name) || !file->is_stored_at(name)) return;
   throw Error(Code::usage, name + " is the input, so it cannot be the output",
               "choose another name");
+}
+
+void refuse_to_replace_input(Source& input, const Sink& output) {
+  if (const auto* file = dynamic_cast<const OutputFile*>(&output)) {
+    refuse_to_replace_input(input, Access::name(*file));
+  }
 }
 
 void refuse_to_replace_input(Source& input, const SwapState& stored) {

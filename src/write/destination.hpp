@@ -12,6 +12,8 @@ namespace arc::detail {
 void require_coherent(const Destination& destination);
 /// Throws if writing `name` would replace the file that `input` reads.
 void refuse_to_replace_input(Source& input, const std::string& name);
+/// The same, if `output` is an `OutputFile`.
+void refuse_to_replace_input(Source& input, const Sink& output);
 /// The same, for all the files of an archive and of its successor.
 void refuse_to_replace_input(Source& input, const SwapState& stored);
 /// Whether it is a pipe, a tape or the like, which cannot be read back by this name.

@@ -147,6 +147,7 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
     throw Error(Code::usage, "an index or a signature needs one writer, who sees all of the data",
                 "write with Destination::split, in place of arc::plan_chunks()");
   }
+  detail::refuse_to_replace_input(input, header);
   const detail::File& file = detail::seekable_file(input);
   if (std::all_of(keys.begin(), keys.end(),
                   [](const Key& key) { return key.kind() == Key::Kind::recipient; })) {

@@ -2,6 +2,7 @@
 
 #include "arc/error.hpp"
 #include "base/sticky_error.hpp"
+#include "write/destination.hpp"
 #include "write/new_archive.hpp"
 #include "write/session.hpp"
 
@@ -10,6 +11,7 @@ namespace arc {
 struct Writer::State {
   State(Sink& sink, const Keys& keys, const WriteOptions& options, Context how)
       : context(std::move(how)),
+        output(sink),
         chunks(sink),
         session(detail::KeyedHeader::draw(detail::parameters_for(options), keys, options, context),
                 chunks, options, context) {}
@@ -21,6 +23,7 @@ struct Writer::State {
   }
 
   Context context;
+  const Sink& output;
   detail::JoinedChunks chunks;
   detail::WriteSession session;
   detail::StickyError failure;
@@ -38,7 +41,10 @@ void Writer::write(Bytes plaintext) {
 }
 
 void Writer::write_from(Source& source) {
-  state_->run([&] { state_->session.write_from(source); });
+  state_->run([&] {
+    detail::refuse_to_replace_input(source, state_->output);
+    state_->session.write_from(source);
+  });
 }
 
 void Writer::finish() {

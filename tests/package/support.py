@@ -42,7 +42,9 @@ def check_examples(prefix, folder, page=MANUAL):
     """Builds the page's programs with find_package, and runs them."""
     write_examples(folder, page)
     others = sorted({path.stem for path in folder.glob("*.cpp")} - {"backup"})
-    assert others == ["peek", "seal", "verify"], "a new example needs a check below"
+    assert set(others) - {"restore"} == {"peek", "seal", "verify"}, (
+        "a new example needs a check below"
+    )
     (folder / "CMakeLists.txt").write_text(
         documented("cmake", page)[0]
         + "link_libraries(arc::arc)\n"
@@ -55,6 +57,9 @@ def check_examples(prefix, folder, page=MANUAL):
     assert run(folder / "b/peek", cwd=folder) == "milk\n"
     assert run(folder / "b/verify", "notes.arc", cwd=folder) == "consistent\n"
     assert run(folder / "b/seal") == "first line\nsecond line\n"
+    if page == MANUAL:
+        assert run(folder / "b/restore", cwd=folder) == "notes.txt\n"
+        assert (folder / "restored/notes.txt").read_text() == "remember the milk\n"
 
 
 def check_c_example(prefix, folder):

@@ -1,6 +1,5 @@
 #include "paths.hpp"
 
-#include <charconv>
 #include <filesystem>
 
 #include "arc/error.hpp"
@@ -11,19 +10,7 @@
 namespace arc::cli {
 namespace {
 
-constexpr std::string_view descriptor_folder = "/dev/fd/";
-
-using os::FileKind, os::Status;
-
-/// `descriptor` is what "-" stands for.
-Status status_of_name(const std::string& name, int descriptor) {
-  const char* end = name.data() + name.size();
-  const bool numbered =
-      name.starts_with(descriptor_folder) &&
-      std::from_chars(name.data() + descriptor_folder.size(), end, descriptor).ptr == end;
-  if (is_remote(name)) return {make_error_code(std::errc::no_such_file_or_directory)};
-  return name == "-" || numbered ? os::File::inherited(descriptor).examine() : os::examine(name);
-}
+using detail::status_of_name, os::FileKind, os::Status;
 
 /// Opening a device to ask could rewind a tape, so its name has to tell.
 bool leads_to_terminal(const std::string& output) {
@@ -34,21 +21,6 @@ bool leads_to_terminal(const std::string& output) {
 }
 
 }  // namespace
-
-void refuse_output_over(const std::string& output, const Names& inputs) {
-  const Status target = status_of_name(output, os::standard_output);
-  // What is written to a terminal, a socket or /dev/null is not what is read from it.
-  if (target.kind == FileKind::character_device || target.kind == FileKind::socket) return;
-  for (const std::string& input : inputs) {
-    const bool same_name = input == output && output != "-";
-    if (!same_name && !target.is_same_file(status_of_name(input, os::standard_input))) continue;
-    throw Error(
-        Code::usage,
-        concat(output == "-" ? "standard output" : "the output " + output, " is the same file as ",
-               input == "-" ? "standard input" : "the input " + input),
-        "write somewhere else");
-  }
-}
 
 void refuse_terminal(const std::string& output) {
   if (!leads_to_terminal(output)) return;
@@ -80,7 +52,7 @@ bool is_stream(const std::string& input) {
 }
 
 std::string descriptor_path(int descriptor) {
-  return concat(descriptor_folder, descriptor);
+  return concat(detail::descriptor_folder, descriptor);
 }
 
 Names chunk_paths(const std::string& archive) {

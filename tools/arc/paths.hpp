@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/archive_names.hpp"
+#include "storage/same_file.hpp"
 
 // What the names on a command line lead to. "-" is standard input or output, as its use implies.
 namespace arc::cli {
@@ -11,11 +12,10 @@ namespace arc::cli {
 using Names = std::vector<std::string>;
 using detail::chunk_number_in_name;
 using detail::is_remote;
+using detail::refuse_output_over;
 using detail::with_chunk_number;
 using detail::without_chunk_number;
 
-/// Throws if writing `output` would change one of `inputs`, by whatever name or link.
-void refuse_output_over(const std::string& output, const Names& inputs);
 /// Throws if `output` is a terminal, which has no use for ciphertext.
 void refuse_terminal(const std::string& output);
 /// Throws what creating `output` would throw, where that can be learnt without a trace.
