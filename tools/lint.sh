@@ -57,14 +57,16 @@ check_portability() {
   fi
 }
 
-# Prints the library's messages that name a flag of the command, which callers do not have.
-check_flag_names() {
-  local flags
-  flags=$(grep -ohP '(?<=\{")--[a-z-]+(?=",)' tools/arc/*.?pp | sort -u | paste -sd'|')
-  if grep -HnP "\"(?!#)[^\"]*(?<!age|gpg|rclone)[ (]($flags)(?![a-z-])" "$@"; then
-    say "name the library's option, and add it to tools/arc/flag_names.cpp"
-    return 1
-  fi
+# Prints the library's messages that spell an option by hand, as one front end would, and the
+# constants that would spell one before the front end has said how.
+check_option_names() {
+  local names status=0
+  names=$(grep -ohP '(?<=\{")--[a-z-]+(?=",)' tools/arc/*.?pp | sort -u | paste -sd'|')
+  names="(?<!age|gpg|rclone)[ (]($names)(?![a-z-])|\b([A-Z]\w+|arc)::[a-z]|\bARC_(OPTION|KEY)_"
+  grep -HnP "^[^\"]*(\"[^\"]*\"[^\"]*)*\"(?!#)[^\"]*($names)[^\"]*\"" "$@" && status=1
+  grep -lzP '(?m)^(inline |static )?const(expr)? [^;(){}]*[={]("[^"]*"|[^;"[])*\boption::' "$@" && status=1
+  ((status == 0)) || say "name an option from src/base/options.hpp, as the message is made"
+  return "$status"
 }
 
 # The files that docs/architecture.md asks a reviewer to read must be as small as it says.
@@ -116,7 +118,7 @@ install_linters
 check '\.[ch](pp)?$' clang-format --dry-run -Werror
 check '^(src|include|tools/arc)/.*\.[ch](pp)?$' check_includes
 check '^(?!src/os/.*/|.*/linux/)(src|include|tools/arc)/.*\.(h|[ch]pp)$' check_portability
-check '^src/(?!base/options|capi/boundary).*\.[ch]pp$' check_flag_names
+check '^src/(?!base/options).*\.[ch]pp$' check_option_names
 check '^docs/architecture\.md$' check_gate_size
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
 check '\.pyi?$' "$venv/bin/ruff" check --quiet

@@ -1,7 +1,6 @@
 """An exception for each exit status, and the warnings."""
 
 import functools
-import re
 import sys
 import warnings
 from typing import Any
@@ -91,23 +90,6 @@ class UnsealedWarning(ArcWarning):
 
 
 _CLASS_FOR_STATUS = {kind.status: kind for kind in Error.__subclasses__()}
-_KEY_CALLS = {
-    "arc_key_generate(ARC_KEY_IDENTITY)": 'Key.generate("identity")',
-    "arc_key_generate(ARC_KEY_SYMMETRIC)": "Key.generate()",
-    "arc_key_load(ARC_KEY_PASSPHRASE)": 'Key.from_file(path, "passphrase")',
-    "arc_key_parse(ARC_KEY_RECIPIENT)": "Key.recipient()",
-    "arc_key_public()": "Key.public_key",
-    "add ARC_OPTION_OVERWRITE": 'use the mode "w"',
-    "ARC_OPTION_OVERWRITE": 'the mode "w"',
-}
-
-
-def with_python_names(text: str) -> str:
-    for old, new in _KEY_CALLS.items():
-        text = text.replace(old, new)
-    text = re.sub(r"\barc_key_load\(\w+\)", "Key.from_file()", text)
-    text = re.sub(r"\barc_(info|verify)\(\)", r"arcstream.\1()", text)
-    return re.sub(r"\bARC_OPTION_(\w+)", lambda match: f"{match[1].lower()}=", text)
 
 
 @functools.cache

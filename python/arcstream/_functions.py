@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ._errors import Error, UsageError, with_python_names
+from ._errors import Error, UsageError
 from ._ffi import ffi
 from ._library import lib, take_text
 from ._options import FormatOptions, Keys, ReadOptions, WriteOptions, refuse_others
@@ -135,7 +135,5 @@ def _inspect(
     except BaseException as failure:
         if (text := take_text(out)) and isinstance(failure, Error):
             failure.report = json.loads(text)
-            for damage in failure.report["damage"] if failure.report else ():
-                damage["description"] = with_python_names(damage["description"])
         raise
     return json.loads(take_text(out))

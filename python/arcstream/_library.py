@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from ._errors import new_error, with_python_names
+from ._errors import new_error
 from ._ffi import ffi
 
 lib = ffi.dlopen(os.path.join(os.path.dirname(__file__), "libarc-c.so.1"))
@@ -22,7 +22,7 @@ def version() -> str:
 def message_from(pointer: Any) -> str:
     """A file's name in it stays text, whatever bytes it has."""
     text = ffi.string(pointer).decode(errors="backslashreplace")
-    return with_python_names("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text))
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def call(function: Callable[..., int], *arguments: object) -> None:

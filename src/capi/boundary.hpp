@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "arc/arc.h"
 #include "arc/error.hpp"
@@ -41,8 +40,5 @@ Value& cleared(Value* result, const char* name) {
 
 /// A copy for `arc_free`.
 char* exported(const std::string& text);
-
-/// Puts the names of this interface in the place of those of C++.
-std::string with_c_names(std::string_view message);
 
 }  // namespace arc::capi

@@ -27,20 +27,20 @@ auto unlocked(std::unique_lock<std::mutex>& lock, Callback&& callback) {
 
 }  // namespace
 
-/// Desks that closed before their tasks had ended. At exit those get a last second, before the
+/// Dispatchers that closed before their tasks had ended. At exit those get a last second, before the
 /// libraries that they use are torn down.
 class Stragglers {
  public:
   static void add(const std::shared_ptr<Dispatcher>& dispatcher) {
     static Stragglers all;
     const std::lock_guard lock(all.mutex_);
-    std::erase_if(all.desks_, [](const auto& other) { return other.expired(); });
-    all.desks_.push_back(dispatcher);
+    std::erase_if(all.dispatchers_, [](const auto& other) { return other.expired(); });
+    all.dispatchers_.push_back(dispatcher);
   }
 
   ~Stragglers() {
     const auto deadline = Dispatcher::Clock::now() + std::chrono::seconds(1);
-    for (const auto& straggler : desks_) {
+    for (const auto& straggler : dispatchers_) {
       const auto dispatcher = straggler.lock();
       if (!dispatcher) continue;
       dispatcher->enter();
@@ -52,7 +52,7 @@ class Stragglers {
 
  private:
   std::mutex mutex_;
-  std::vector<std::weak_ptr<Dispatcher>> desks_;
+  std::vector<std::weak_ptr<Dispatcher>> dispatchers_;
 };
 
 Dispatcher::Dispatcher(const Callbacks& callbacks)
@@ -132,7 +132,7 @@ void Dispatcher::withdraw(std::atomic<bool>& withdrawn) noexcept {
 Context Dispatcher::attach(Context base) {
   base.on_warning = [this](const std::string& message) {
     const Lock lock(state_.mutex);
-    state_.warnings.push_back(with_c_names(message));
+    state_.warnings.push_back(message);
     state_.callers.notify_all();
   };
   base.on_progress = [this](std::uint64_t /*done*/, std::optional<std::uint64_t> /*total*/) {

@@ -24,7 +24,7 @@ std::string describe_as_json(const Archive& archive, const arc_options& options)
 }
 
 std::string report_as_json(const Report& report) {
-  return json::Json::object(json::fields_of(report, "repairable", with_c_names)).text();
+  return json::Json::object(json::fields_of(report, "repairable")).text();
 }
 
 Report verify_all(const Archive& archive, const arc_options& options) {

@@ -90,7 +90,7 @@ Json::Fields fields_of(const Info& about, const std::vector<std::string>& files,
           {"authenticated", about.authenticated}};
 }
 
-Json::Fields fields_of(const Report& report, std::string_view verdict, Reword reword) {
+Json::Fields fields_of(const Report& report, std::string_view verdict) {
   const auto of_damage = [&](const Damage& damage) {
     return Json::object({{"kind", name_of(damage.kind)},
                          {"file", damage.file},
@@ -98,7 +98,7 @@ Json::Fields fields_of(const Report& report, std::string_view verdict, Reword re
                          {"stored", of_range(damage.stored)},
                          {"plaintext", damage.plaintext ? of_range(*damage.plaintext) : Json()},
                          {verdict, damage.repairable},
-                         {"description", reword(damage.description)}});
+                         {"description", damage.description}});
   };
   return {{"stored_size", report.stored_size},
           {"chunks", report.chunks},

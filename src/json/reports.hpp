@@ -11,13 +11,11 @@
 namespace arc::json {
 
 using MoreOfSlot = std::function<Json::Fields(const SlotInfo& slot)>;
-/// Puts the caller's names for options into a message of the library.
-using Reword = std::string (*)(std::string_view message);
 
 Json::Fields fields_of(const Receipt& receipt, bool is_plan = false);
 Json::Fields fields_of(const Info& about, const std::vector<std::string>& files,
                        const MoreOfSlot& more_of_slot = {});
 /// `verdict` is the name under which each `Damage::repairable` stands.
-Json::Fields fields_of(const Report& report, std::string_view verdict, Reword reword);
+Json::Fields fields_of(const Report& report, std::string_view verdict);
 
 }  // namespace arc::json

@@ -1,5 +1,6 @@
 #include "keys/unlock.hpp"
 
+#include "base/options.hpp"
 #include "format/age_file.hpp"
 #include "keys/age_program.hpp"
 #include "keys/new_keys.hpp"
@@ -18,7 +19,8 @@ Error over_budget(const std::vector<Slot>& slots, std::uint64_t cost, std::uint6
   return {Code::unsupported,
           "the header asks for " + settings + "; its passphrase slots cost " +
               std::to_string(cost) + ", and the limit is " + std::to_string(budget),
-          "if you trust the archive, allow that with Context::kdf_budget " + std::to_string(cost)};
+          "if you trust the archive, allow that with " + option::kdf_budget + " " +
+              std::to_string(cost)};
 }
 
 }  // namespace
@@ -119,7 +121,7 @@ bool Unlocker::has_passphrase() const {
 Error Unlocker::failure(const std::string& name) const {
   if (opened_slot()) {
     return {Code::damaged, name + ": the key is right, but the header has been tampered with",
-            "give an intact header, saved or from another chunk, with OpenOptions::header"};
+            "give an intact header, saved or from another chunk, with " + option::header};
   }
   if (too_costly_)
     return {Code::unsupported, name + ": " + too_costly_->what(), too_costly_->hint()};
@@ -128,15 +130,15 @@ Error Unlocker::failure(const std::string& name) const {
   }
   if (std::any_of(keys_.begin(), keys_.end(), is_key_file_as_passphrase)) {
     return {Code::no_key, "the passphrase does not open " + name,
-            "it is a symmetric key: give its file with Key::read_symmetric()"};
+            "it is a symmetric key: give its file with " + option::key_file};
   }
   std::string kinds;
   for (const std::string& kind : kinds_) kinds += (kinds.empty() ? "" : " or ") + kind;
   const bool tried_one_passphrase = keys_.size() == 1 && spent_ != 0;
-  std::string hint =
-      tried_one_passphrase
-          ? "check it and try again; arc::info() lists the archive's slots"
-          : "give a key that it was locked with: " + kinds + "; arc::info() lists its slots";
+  std::string hint = tried_one_passphrase
+                         ? "check it and try again; " + option::info + " lists the archive's slots"
+                         : "give a key that it was locked with: " + kinds + "; " + option::info +
+                               " lists its slots";
   if (std::ranges::any_of(keys_, &Key::has_outer_spaces)) {
     hint = "the passphrase given begins or ends with a space, which counts as part of it";
   }

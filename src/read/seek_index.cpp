@@ -1,5 +1,7 @@
 #include "read/seek_index.hpp"
 
+#include "base/options.hpp"
+
 namespace arc::detail {
 namespace {
 
@@ -21,7 +23,7 @@ class TableFinder final : public ScanListener, private BodyListener {
 
   void on_finding(const Finding& finding) override {
     if (finding.damage.repairable) {
-      session_.warn(sentence_for(finding) + "; run arc::repair()");
+      session_.warn(sentence_for(finding) + "; run " + option::repair);
     } else {
       spoilt_ |= finding.damage.kind != Damage::Kind::parity;
     }

@@ -2,6 +2,7 @@
 
 #include "base/access.hpp"
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "crypto/crc64.hpp"
 #include "format/slot_info.hpp"
 #include "rekey/copy_census.hpp"
@@ -23,7 +24,7 @@ void check_header_given_apart(const std::vector<Header>& generations, const Copy
   if (generations.size() == 1) {
     if (!remains_show_rekey(volumes, given)) return;
     throw Error(Code::damaged, volumes.name() + " was rekeyed since the header given was saved",
-                "nothing was changed; " + std::string(header_is_outdated));
+                "nothing was changed; " + header_is_outdated());
   }
   const Header& own = generations[1];
   const auto is_in = [](const Header& header) {
@@ -32,9 +33,9 @@ void check_header_given_apart(const std::vector<Header>& generations, const Copy
   // Once the archive has been rekeyed, a slot that it lacks may be one that was removed.
   if (own.generation == given.generation ||
       (own.generation > 1 && !std::ranges::all_of(given.slots, is_in(own)))) {
-    throw Error(
-        Code::usage, "the header given and the archive's own were rekeyed apart",
-        "nothing was changed; leave out OpenOptions::header, and give a key of the archive's own");
+    throw Error(Code::usage, "the header given and the archive's own were rekeyed apart",
+                "nothing was changed; leave out " + option::header +
+                    ", and give a key of the archive's own");
   }
   for (const Slot& slot : own.slots) {
     if (is_in(given)(slot)) continue;
@@ -59,8 +60,8 @@ void refuse_disputed_slots(std::vector<Header> generations, const KeyChanges& ch
     throw Error(Code::usage,
                 "the header's copies were rekeyed apart, and only some have slot " +
                     std::to_string(*number),
-                "nothing was changed; remove it with KeyChanges::remove, and add its key again if "
-                "it is to stay");
+                "nothing was changed; remove it with " + option::remove_slot +
+                    ", and add its key again if it is to stay");
   }
 }
 
@@ -91,10 +92,11 @@ void finish_torn_rekey(const ArchiveStorage& storage, const CopyCensus& census, 
   const auto header = census.header_of_torn_rekey(storage.volumes());
   if (!header || storage.expected()) return;
   write_copies(updater, census.differing_from(*header), *header);
-  throw Error(Code::no_key,
-              "a rekey of " + storage.volumes().name() +
-                  " that was stopped is now finished, and no key given opens the result",
-              "see that the slots are as you meant, with arc::info() and a key that stays");
+  throw Error(
+      Code::no_key,
+      "a rekey of " + storage.volumes().name() +
+          " that was stopped is now finished, and no key given opens the result",
+      "see that the slots are as you meant, with " + option::info + " and a key that stays");
 }
 
 }  // namespace
@@ -105,7 +107,7 @@ RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& ch
   const detail::ArchiveStorage& storage = detail::Access::storage(archive);
   const std::string& name = storage.volumes().name();
   detail::Updater updater(storage.volumes(),
-                          "change a copy, or add keys in a header apart with arc::rekey_to()");
+                          "change a copy, or add keys in a header apart with " + option::rekey_to);
   detail::CopyCensus census(storage);
 
   detail::Unlocker unlocker(keys, context.kdf_budget);
@@ -125,7 +127,7 @@ RekeyReport rekey(const Archive& archive, const Keys& keys, const KeyChanges& ch
   const detail::Header& newest = generations.front();
   if (newest.parameters != storage.parameters()) {
     throw Error(Code::damaged, name + ": its first header copy has been tampered with",
-                "nothing was changed; give an intact header with OpenOptions::header");
+                "nothing was changed; give an intact header with " + option::header);
   }
   if (storage.header_source() != nullptr) {
     detail::check_header_given_apart(generations, census, storage.volumes(), context);
@@ -155,8 +157,9 @@ RekeyReport rekey_to(Sink& header, const Archive& archive, const Keys& keys,
   if (detail::takes_keys_away(changes)) {
     throw Error(Code::usage,
                 "a header written apart removes no key, since the archive keeps its own",
-                "only add keys here, as with KeyChanges::add; to remove or replace one, rekey a "
-                "copy that can be changed, and destroy the original");
+                "only add keys here, as with " + option::add_key +
+                    "; to remove or replace one, rekey a copy that can be changed, and destroy the "
+                    "original");
   }
   detail::refuse_output_over(detail::Access::storage(archive).volumes(), header);
   const detail::ReadSession session(archive, &keys, context);

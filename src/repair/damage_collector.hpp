@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/options.hpp"
 #include "scan/frame_scan.hpp"
 
 namespace arc::detail {
@@ -26,9 +27,10 @@ class DamageCollector : public ScanListener {
   bool mixed_generations_ = false;
 };
 
-inline constexpr std::string_view beyond_repair =
-    "merge with another copy (RepairOptions::other_copy), or recover the rest with "
-    "arc::salvage()";
+inline std::string beyond_repair() {
+  return "merge with another copy (" + option::other_copy + "), or recover the rest with " +
+         option::salvage;
+}
 
 /// The finding that decides the status: a cut comes before damage.
 const Finding& gravest(const std::vector<Finding>& findings);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/options.hpp"
 #include "format/header.hpp"
 #include "volume/volumes.hpp"
 
@@ -15,8 +16,9 @@ bool shows_other_slots(Bytes remains, const Header& header);
 /// not lead to `header`. It reads the whole archive.
 bool remains_show_rekey(Volumes& volumes, const Header& header);
 /// The hint for when they do.
-inline constexpr std::string_view header_is_outdated =
-    "give OpenOptions::header one that was saved since; failing that, decrypt with this one and "
-    "encrypt again";
+inline std::string header_is_outdated() {
+  return "give " + option::header +
+         " one that was saved since; failing that, decrypt with this one and encrypt again";
+}
 
 }  // namespace arc::detail

@@ -4,6 +4,7 @@
 #include "arc/files.hpp"
 #include "arc/verify.hpp"
 #include "base/access.hpp"
+#include "base/options.hpp"
 #include "base/zeros.hpp"
 #include "repair/damage_collector.hpp"
 #include "repair/header_history.hpp"
@@ -27,13 +28,14 @@ class Repair : public DamageCollector {
     const bool needs_header =
         damage.kind == Damage::Kind::header || damage.kind == Damage::Kind::cut;
     if (needs_header && chunks_without_header_.contains(damage.chunk)) {
-      damage.description += given_header_is_outdated_
-                                ? ", and was rekeyed since the header given was saved"
-                                : ", and the intact header copies differ: finish with arc::rekey()";
+      damage.description +=
+          given_header_is_outdated_
+              ? ", and was rekeyed since the header given was saved"
+              : ", and the intact header copies differ: finish with " + option::rekey;
       return false;
     }
     if (can_store(finding)) return true;
-    damage.description += ", and only RepairOptions::output can mend that";
+    damage.description += ", and only " + option::repair_output + " can mend that";
     return false;
   }
 
@@ -96,7 +98,7 @@ class RepairInPlace final : public Repair {
   explicit RepairInPlace(ReadSession& session)
       : Repair(session),
         id_(session.parameters().id),
-        updater_(session.volumes(), "write a mended copy with RepairOptions::output",
+        updater_(session.volumes(), "write a mended copy with " + option::repair_output,
                  Updater::Time::is_kept) {}
 
   void finish() override {
@@ -194,8 +196,8 @@ void refuse_undoing_rekey(const ArchiveStorage& first, const ArchiveStorage& sec
     throw Error(
         Code::usage,
         names + " were rekeyed apart, and only the first has slot " + std::to_string(*number),
-        "name the other copy first, or remove that slot with arc::rekey(); the result "
-        "takes its header from the first");
+        "name the other copy first, or remove that slot with " + option::rekey +
+            "; the result takes its header from the first");
   }
 }
 
@@ -212,7 +214,7 @@ void check_other_copy(const Archive& archive, const RepairOptions& options) {
   const std::string names = first.volumes().name() + " and " + second.volumes().name();
   if (!options.output || !second.volumes().seekable()) {
     throw Error(Code::usage, "merging two copies needs two files and an output",
-                "use RepairOptions::output");
+                "use " + option::repair_output);
   }
   if (!first.copy().header.same_archive(second.copy().header)) {
     throw Error(Code::usage, names + " are not copies of one archive",
@@ -260,8 +262,8 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
     const std::string count =
         left.size() == 1 ? "1 fault" : std::to_string(left.size()) + " faults";
     report.failure = {first.code(), count + " could not be mended; " + first.what(),
-                      std::string(work->given_header_is_outdated() ? detail::header_is_outdated
-                                                                   : detail::beyond_repair)};
+                      std::string(work->given_header_is_outdated() ? detail::header_is_outdated()
+                                                                   : detail::beyond_repair())};
   }
   return report;
 }

@@ -31,7 +31,7 @@ void judge_damage(detail::DamageCollector& collector, Report& report) {
       all_in_place ? spelled(option::repair) : spelled(option::repair_output);
   std::string hint = all_repairable ? repair + " mends it" : first.hint();
   if (!all_repairable && gravest(findings).damage.kind == Damage::Kind::data) {
-    hint = "repair alone cannot mend all of it; " + std::string(detail::beyond_repair);
+    hint = "repair alone cannot mend all of it; " + detail::beyond_repair();
   }
   report.failure = {first.code(), message, hint};
 }

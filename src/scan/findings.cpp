@@ -1,5 +1,6 @@
 #include "scan/findings.hpp"
 
+#include "base/options.hpp"
 #include "storage/storage.hpp"
 
 namespace arc {
@@ -31,28 +32,29 @@ std::string next_step(const Finding& finding) {
   const Damage& damage = finding.damage;
   if (finding.clues.foreign) {
     return "replace or remove what belongs to the other archive; if the first chunk is the foreign "
-           "one, give another to OpenOptions::header";
+           "one, give another to " +
+           option::header;
   }
   if (finding.in_annex && !damage.repairable) {
-    return "the annex holds only the index and the closing signature; in a set, "
-           "Destination::resume writes it again";
+    return "the annex holds only the index and the closing signature; in a set, " + option::resume +
+           " writes it again";
   }
   if (damage.kind == Damage::Kind::missing_chunk) {
-    return "a whole set is named without its number; for some chunks alone, use "
-           "Archive::chunk_range(), "
-           "Range::offset or arc::salvage()";
+    return "a whole set is named without its number; for some chunks alone, use " +
+           option::chunk_range + ", " + option::offset + " or " + option::salvage;
   }
   if (damage.kind == Damage::Kind::cut && damage.repairable) {
-    return "none of this chunk's data is lost, and arc::repair() restores its end";
+    return "none of this chunk's data is lost, and " + option::repair + " restores its end";
   }
   if (damage.kind == Damage::Kind::cut) {
-    return "its writer or a copy did not finish; arc::salvage() recovers what is there";
+    return "its writer or a copy did not finish; " + option::salvage + " recovers what is there";
   }
   if (damage.kind == Damage::Kind::broken_link) {
-    return "use chunks from one run of the writer; Destination::resume writes the rest";
+    return "use chunks from one run of the writer; " + option::resume + " writes the rest";
   }
-  if (finding.trailing) return "RepairOptions::output writes the archive without them";
-  return "try arc::repair(); if that cannot mend it, arc::salvage() recovers the rest";
+  if (finding.trailing) return option::repair_output + " writes the archive without them";
+  return "try " + option::repair + "; if that cannot mend it, " + option::salvage +
+         " recovers the rest";
 }
 
 }  // namespace

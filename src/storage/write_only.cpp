@@ -1,3 +1,4 @@
+#include "base/options.hpp"
 #include "storage/rclone.hpp"
 #include "storage/storage.hpp"
 
@@ -15,9 +16,8 @@ std::optional<std::string> refusal_of(Look look, const std::string& name) {
     if (error.system_error() == EACCES) return error.what();
     if (error.code() != Code::io || error.system_error() == ENOENT) throw;
     throw Error(error.code(), error.what(),
-                "check the remote with rclone itself; Destination::overwrite uploads with no look, "
-                "and replaces any " +
-                    name);
+                "check the remote with rclone itself; " + option::overwrite +
+                    " uploads with no look, and replaces any " + name);
   }
 }
 
@@ -40,8 +40,8 @@ void require_conditions_on_s3(const std::string& name) {
   throw Error(Code::io,
               "cannot tell whether " + name +
                   " exists: listing is refused, and a conditional upload to S3 needs rclone 1.73",
-              "allow s3:ListBucket, or install a newer rclone, or add Destination::overwrite and "
-              "use a new name each time");
+              "allow s3:ListBucket, or install a newer rclone, or add " + option::overwrite +
+                  " and use a new name each time");
 }
 
 }  // namespace

@@ -3,25 +3,26 @@
 #include <filesystem>
 
 #include "base/access.hpp"
+#include "base/options.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
 
 void require_coherent(const Destination& destination) {
   if (destination.split && destination.name == "-") {
-    throw Error(Code::usage, "chunk files need a name", "give one with Destination::name");
+    throw Error(Code::usage, "chunk files need a name", "give one with " + option::output);
   }
   if (destination.resume && !destination.split) {
-    throw Error(Code::usage, "only chunk files can be resumed", "add Destination::split");
+    throw Error(Code::usage, "only chunk files can be resumed", "add " + option::split);
   }
   if (destination.write_only && !is_remote(destination.name)) {
-    throw Error(Code::usage, "Destination::write_only is for a remote",
-                "name one with Destination::name rclone:REMOTE:PATH");
+    throw Error(Code::usage, option::write_only + " is for a remote",
+                "name one with " + option::output + " rclone:REMOTE:PATH");
   }
   if (destination.write_only && destination.resume) {
     throw Error(
         Code::usage,
-        "Destination::resume must read what is stored, which Destination::write_only forbids",
+        option::resume + " must read what is stored, which " + option::write_only + " forbids",
         "write the archive again under a new name");
   }
   if (destination.expect) parse_fingerprint(*destination.expect);
@@ -75,7 +76,7 @@ Error with_write_only_hint(const Error& error, const std::string& name) {
   if (!is_remote(name) || error.system_error() != EACCES) return error;
   return {error.code(),
           error.what(),
-          "check the credentials; if they may only upload, add Destination::write_only",
+          "check the credentials; if they may only upload, add " + option::write_only,
           {},
           EACCES};
 }

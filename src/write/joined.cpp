@@ -1,5 +1,6 @@
 #include "write/joined.hpp"
 
+#include "base/options.hpp"
 #include "storage/names.hpp"
 #include "volume/lookalikes.hpp"
 #include "write/destination.hpp"
@@ -50,7 +51,7 @@ std::unique_ptr<LockFile> prepare_to_replace_set(Source& input, const Destinatio
   const std::string& name = destination.name;
   if (!destination.overwrite) {
     throw Error(Code::usage, name + " already exists, as a set of chunk files",
-                "add Destination::overwrite to replace it", {}, EEXIST);
+                "add " + option::overwrite + " to replace it", {}, EEXIST);
   }
   auto lock = lock_set(name);
   const SwapState found = read_swap_state(name);

@@ -1,6 +1,7 @@
 #include "write/new_archive.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "crypto/random.hpp"
 #include "format/description.hpp"
 #include "format/public_label.hpp"
@@ -46,7 +47,7 @@ void choose_annex(const WriteOptions& options, Parameters& p) {
     throw Error(Code::usage,
                 "a signature would prove nothing with GMAC, in which any recipient can "
                 "change a frame and keep its tag",
-                "leave out WriteOptions::mac or WriteOptions::signing_key");
+                "leave out " + option::mac + " or " + option::signing_key);
   }
 }
 

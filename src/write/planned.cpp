@@ -2,6 +2,7 @@
 #include "arc/writer.hpp"
 #include "base/access.hpp"
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "crypto/kdf.hpp"
 #include "scan/read_session.hpp"
 #include "storage/names.hpp"
@@ -60,12 +61,12 @@ void require_planned_input(const File& file, const FileKey& key, const PlannedIn
   const PlannedInput found = sample_input(file, key);
   if (found.sample != planned.sample) {
     throw Error(Code::usage, file.name() + " is not the input that this header was planned for",
-                "a header serves one unchanging input; make a new one with arc::plan_chunks()");
+                "a header serves one unchanging input; make a new one with " + option::plan_chunks);
   }
   if (found.time != planned.time) {
     throw Error(Code::usage, file.name() + " has been modified since this header was planned",
-                "make a new header with arc::plan_chunks(); copies of the input must keep its time "
-                "(cp -p)");
+                "make a new header with " + option::plan_chunks +
+                    "; copies of the input must keep its time (cp -p)");
   }
 }
 
@@ -133,7 +134,7 @@ void require_fitting_set(const Destination& destination, std::uint64_t chunk, st
     if (found->generation > own.generation && header_is_authentic(*found, *session.key())) {
       throw Error(
           Code::usage, destination.name + " has been rekeyed since this header was made",
-          "give one of its chunk files to OpenOptions::header, so that no old key comes back");
+          "give one of its chunk files to " + option::header + ", so that no old key comes back");
     }
   }
 }
@@ -145,14 +146,15 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
                           const WriteOptions& options, const Context& context) {
   if (options.index || options.signing_key) {
     throw Error(Code::usage, "an index or a signature needs one writer, who sees all of the data",
-                "write with Destination::split, in place of arc::plan_chunks()");
+                "write with " + option::split + ", in place of " + option::plan_chunks);
   }
   detail::refuse_to_replace_input(input, header);
   const detail::File& file = detail::seekable_file(input);
   if (std::all_of(keys.begin(), keys.end(),
                   [](const Key& key) { return key.kind() == Key::Kind::recipient; })) {
-    throw Error(Code::usage, "each writer must open the header, which a public key cannot do",
-                "add a key file for the writers; arc::rekey() can remove its slot afterwards");
+    throw Error(
+        Code::usage, "each writer must open the header, which a public key cannot do",
+        "add a key file for the writers; " + option::rekey + " can remove its slot afterwards");
   }
   if (file.is_writable_disk()) {
     detail::warn(context, detail::writable_device(file).what() +
@@ -177,7 +179,7 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   if (!planned) {
     throw Error(Code::usage,
                 detail::Access::storage(header).volumes().name() + " was not made for many writers",
-                "make a header with arc::plan_chunks()");
+                "make a header with " + option::plan_chunks);
   }
   if (destination.resume) throw Error(Code::usage, "a single chunk cannot be resumed");
   detail::require_coherent(destination);
@@ -217,8 +219,9 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
     throw detail::input_shrank(file.name());
   }
   if (input.random_access()->has_changed()) {
-    throw Error(Code::input_changed, file.name() + " changed while it was read",
-                "the chunk was not stored; make a snapshot, and a header with arc::plan_chunks()");
+    throw Error(
+        Code::input_changed, file.name() + " changed while it was read",
+        "the chunk was not stored; make a snapshot, and a header with " + option::plan_chunks);
   }
   check_input();
   const Receipt receipt =

@@ -1,6 +1,7 @@
 #include "write/receipt.hpp"
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "keys/fingerprint.hpp"
 
 namespace arc::detail {
@@ -35,9 +36,8 @@ std::optional<Error> change_in(Source& input, const WriteOptions& options, const
   const std::string message =
       file->name() + " changed while it was read, so its copy may be a mix of old and new";
   if (!options.accept_changed_input) {
-    return Error(
-        Code::input_changed, message,
-        "encrypt a snapshot; or, if a mix will do, add WriteOptions::accept_changed_input");
+    return Error(Code::input_changed, message,
+                 "encrypt a snapshot; or, if a mix will do, add " + option::accept_changed_input);
   }
   warn(context, message);
   return std::nullopt;

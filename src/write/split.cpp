@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "storage/names.hpp"
 #include "volume/header_search.hpp"
 #include "write/chunk_files.hpp"
@@ -90,8 +91,8 @@ class SplitWriter {
     for (const ChunkSet* set : {&present_, &successor_}) {
       if (may_change || set->chunks.empty()) continue;
       throw Error(Code::usage, set->chunks.begin()->second.name + " exists",
-                  "use Destination::resume to finish that archive, or Destination::overwrite to "
-                  "replace it");
+                  "use " + option::resume + " to finish that archive, or " + option::overwrite +
+                      " to replace it");
     }
     if (found.has_marker) remove_object(swap_marker_name(name_));
     if (may_change) remove_abandoned_uploads(name_);
@@ -109,12 +110,12 @@ class SplitWriter {
     std::error_code ignored;
     if (!is_remote(name_) && !std::filesystem::is_regular_file(name_, ignored)) {
       throw Error(Code::usage, name_ + " is a device or a pipe, so it cannot be split",
-                  "leave out Destination::split, or choose another name");
+                  "leave out " + option::split + ", or choose another name");
     }
     if (destination_.resume ? !successor_.chunks.empty() : destination_.overwrite) return;
     throw Error(
         Code::usage, name_ + " exists, and would hide the chunk files",
-        "move it away, or replace it with Destination::overwrite and without Destination::resume");
+        "move it away, or replace it with " + option::overwrite + " and without " + option::resume);
   }
 
   Receipt write_in_place() {
@@ -190,7 +191,7 @@ class SplitWriter {
     if (present_.empty()) return;
     warn(context_, name_ +
                        " is left as it was; any finished chunks of the new archive are kept as " +
-                       successor_name(name_) + ".*, for Destination::resume");
+                       successor_name(name_) + ".*, for " + option::resume);
   }
 
   Receipt write(const ResumedSet& set) {

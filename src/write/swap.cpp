@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/options.hpp"
 #include "storage/names.hpp"
 #include "write/chunk_files.hpp"
 
@@ -33,7 +34,8 @@ void clear_up_after_swap(const std::string& name, SwapState found) {
 void warn_of_unfinished_swap(const std::string& name, const Error& error, const Context& context) {
   warn(context, "the new archive is whole, and arc reads it as " + name +
                     ", but not all of the files are in their places: " + error.what() +
-                    "; the next run with Destination::resume or Destination::overwrite clears up");
+                    "; the next run with " + option::resume + " or " + option::overwrite +
+                    " clears up");
 }
 
 /// Makes a set the successor's, unless a file of the very name still hides it.

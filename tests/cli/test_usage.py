@@ -29,6 +29,14 @@ def test_each_help_fits_a_screen_and_starts_with_examples():
     assert arc("help", "rekey").out == arc("rekey", "-h").out
 
 
+def test_a_name_never_passes_for_an_option():
+    for name in ("Range::length", "arc::verify()", "Destination::overwrite"):
+        arc("decrypt", name, status=1).says(f"cannot open {name}")
+        assert f"cannot open {name}" in arc("verify", name, "--json", status=1).text
+        Path(name).touch()
+        arc("encrypt", "-o", name, stdin=b"x", status=2).says(f"{name} already", "add --force")
+
+
 def test_the_examples_use_real_options():
     examples = [
         example

@@ -222,3 +222,11 @@ def test_healed_damage_is_a_warning(key, data):
     with warnings.catch_warnings(), pytest.raises(arcstream.DamageWarning):
         warnings.simplefilter("error")
         arcstream.decrypt(Path("a.arc").read_bytes(), key)
+
+
+@pytest.mark.parametrize("name", ["Destination::overwrite", "ARC_OPTION_SPLIT", "arc_info()"])
+def test_a_name_never_passes_for_an_option(key, name):
+    Path(name).touch()
+    with pytest.raises(FileExistsError) as caught:
+        arcstream.open(name, "xb", keys=key)
+    assert str(caught.value) == f'{name} already exists (add mode="w" to replace it)'

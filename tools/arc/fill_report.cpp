@@ -1,6 +1,5 @@
 #include "fill_report.hpp"
 
-#include "flag_names.hpp"
 #include "messages.hpp"
 #include "text.hpp"
 
@@ -53,12 +52,12 @@ void say_fill_report(const FillReport& report) {
     say_note(concat(device ? "space" : "free space", " not reached: ", size_text(*report.unreached),
                     report.unreached_is_exact ? "" : " by the filesystem's own count"));
   }
-  for (const FillCaveat& caveat : report.caveats) say_note(with_flag_names(caveat.message));
+  for (const FillCaveat& caveat : report.caveats) say_note(caveat.message);
 }
 
 Json caveats_json(const std::vector<FillCaveat>& caveats) {
   return Json::array(caveats, [](const FillCaveat& item) {
-    return Json::object({{"topic", item.topic}, {"message", with_flag_names(item.message)}});
+    return Json::object({{"topic", item.topic}, {"message", item.message}});
   });
 }
 

@@ -6,7 +6,6 @@
 #include "arc/sanitize.hpp"
 #include "fill_report.hpp"
 #include "fill_watch.hpp"
-#include "flag_names.hpp"
 #include "messages.hpp"
 
 namespace arc::cli {
@@ -61,7 +60,7 @@ std::string sanitize_text(const SanitizeReport& report) {
   line("read", concat(report.bytes_read, " bytes, of which ", report.fingerprint_left,
                       " hold the fingerprint"));
   line("result", concat(name_of(report.result), ": ", report.state));
-  for (const FillCaveat& caveat : report.caveats) line("caveat", with_flag_names(caveat.message));
+  for (const FillCaveat& caveat : report.caveats) line("caveat", caveat.message);
   return text;
 }
 

@@ -1,17 +1,15 @@
 #include "json.hpp"
 
-#include "flag_names.hpp"
 #include "messages.hpp"
 
 namespace arc::cli {
 namespace {
 
 Json json_of_error(const Error& error) {
-  return Json::object(
-      {{"code", static_cast<int>(error.code())},
-       {"message", with_flag_names(error.what())},
-       {"hint", error.hint().empty() ? Json() : Json(with_flag_names(error.hint()))},
-       {"position", error.position()}});
+  return Json::object({{"code", static_cast<int>(error.code())},
+                       {"message", error.what()},
+                       {"hint", error.hint().empty() ? Json() : Json(error.hint())},
+                       {"position", error.position()}});
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <mutex>
 
-#include "flag_names.hpp"
 #include "os/standard_streams.hpp"
 #include "text.hpp"
 
@@ -31,7 +30,7 @@ void replace_status(const std::string& text, std::size_t status_width) {
 }
 
 void say(std::string_view kind, std::string_view message) {
-  replace_status(concat("arc: ", kind, harmless(with_flag_names(message)), "\n"), 0);
+  replace_status(concat("arc: ", kind, harmless(message), "\n"), 0);
 }
 
 }  // namespace

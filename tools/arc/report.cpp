@@ -1,6 +1,5 @@
 #include "report.hpp"
 
-#include "flag_names.hpp"
 #include "json/reports.hpp"
 #include "messages.hpp"
 #include "opening.hpp"
@@ -32,13 +31,12 @@ std::string summary_lines(const Report& report, const std::string& lead) {
 std::string damage_line(const Damage& damage, const Verdicts& verdicts) {
   const std::string plaintext =
       damage.plaintext ? "; plaintext " + range_text(*damage.plaintext) : "";
-  return concat(damage.file, ": stored ", range_text(damage.stored), ": ",
-                with_flag_names(damage.description), plaintext, "; ",
-                damage.repairable ? verdicts.yes : verdicts.no);
+  return concat(damage.file, ": stored ", range_text(damage.stored), ": ", damage.description,
+                plaintext, "; ", damage.repairable ? verdicts.yes : verdicts.no);
 }
 
 Json::Fields report_fields(const Report& report, const Verdicts& verdicts) {
-  return json::fields_of(report, verdicts.field, with_flag_names);
+  return json::fields_of(report, verdicts.field);
 }
 
 void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts,

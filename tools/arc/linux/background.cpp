@@ -8,7 +8,6 @@
 #include <array>
 #include <cerrno>
 
-#include "flag_names.hpp"
 #include "messages.hpp"
 #include "os/posix/descriptor.hpp"
 #include "os/standard_streams.hpp"
@@ -63,7 +62,7 @@ void Background::detach(bool leaves_folder) {
 
 void Background::warn(const std::string& message) const {
   if (!detached_) return say_warning(message);
-  syslog(LOG_WARNING, "%s", harmless(with_flag_names(message)).c_str());
+  syslog(LOG_WARNING, "%s", harmless(message).c_str());
 }
 
 }  // namespace arc::cli
