@@ -135,6 +135,7 @@ FrameOpener::Frames FrameOpener::check(const ChunkKeys& keys,
 }
 
 FrameOpener::Frames FrameOpener::open(const ChunkKeys& keys, std::span<const MutableBytes> stored,
+                                      // NOLINTNEXTLINE(performance-*): it takes the caller's hold
                                       std::shared_ptr<Buffer> memory) {
   const Cipher cipher = parameters_.cipher;
   Frames opened = check(keys, stored);
