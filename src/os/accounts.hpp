@@ -10,6 +10,9 @@ namespace arc::os {
 /// Nothing if there is no such name. They throw if the lookup itself fails.
 std::optional<std::uint64_t> user_id_of(const std::string& name);
 std::optional<std::uint64_t> group_id_of(const std::string& name);
+/// Empty if it has none, or the lookup fails.
+std::string user_name_of(std::uint64_t id);
+std::string group_name_of(std::uint64_t id);
 
 bool is_superuser();
 /// The mode bits that a new file may have. A file that another thread creates meanwhile is private.

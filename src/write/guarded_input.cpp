@@ -1,7 +1,10 @@
 #include "write/guarded_input.hpp"
 
+#include <charconv>
+
 #include "arc/info.hpp"
 #include "arc/reader.hpp"
+#include "base/memory_io.hpp"
 #include "base/sizes.hpp"
 #include "volume/header_search.hpp"
 #include "write/destination.hpp"
@@ -20,8 +23,20 @@ bool is_global_tar_header(Bytes block) {
   return block[156] == 'g' && same_bytes(block.subspan(257, 5), bytes_of("ustar"));
 }
 
+bool is_tar_of_folders(Bytes tar) {
+  while (tar.size() >= 2 * tar_block && same_bytes(tar.subspan(257, 5), bytes_of("ustar"))) {
+    if (tar[156] != '5' && tar[156] != 'x' && tar[156] != 'L') return false;
+    const auto* const digits = reinterpret_cast<const char*>(&tar[124]);
+    std::uint64_t size = 0;
+    std::from_chars(digits, digits + 11, size, 8);
+    tar = tar.subspan(at_most((1 + divide_up(size, tar_block)) * tar_block, tar.size()));
+  }
+  return !tar.empty() && has_only_zeros(tar);
+}
+
 /// What cannot be shown to be empty has data, unless it is no archive at all.
-bool would_lose_data(const Destination& destination, const Keys& keys, const Context& context) {
+bool would_lose_data(const Destination& destination, const Keys& keys, const Context& context,
+                     bool folders_are_data) {
   const std::string& name = destination.name;
   if (!(destination.overwrite || destination.resume) || is_stream_output(name)) return false;
   try {
@@ -35,10 +50,14 @@ bool would_lose_data(const Destination& destination, const Keys& keys, const Con
   try {
     const Archive old(name);
     if (info(old).plaintext_size == 0) return false;
-    EmptinessTest test;
+    ByteVector start;
+    VectorSink sink(start);
     Reader(old, keys, {0, EmptinessTest::limit}, {.threads = 1, .kdf_budget = context.kdf_budget})
-        .read_to(test);
-    return !test.is_empty();
+        .read_to(sink);
+    if (start.size() == EmptinessTest::limit) return true;
+    EmptinessTest test;
+    test.write(start);
+    return !test.is_empty() && (folders_are_data || !is_tar_of_folders(start));
   } catch (const Error& error) {
     return error.system_error() != ENOENT;
   }
@@ -65,6 +84,7 @@ GuardedInput::GuardedInput(Source& input, const Destination& destination, const 
                            const Context& context)
     : input_(input),
       file_(input.random_access()),
+      tree_(dynamic_cast<GatheringSource*>(&input)),
       start_(file_ != nullptr ? file_->position() : 0),
       destination_(destination),
       keys_(keys),
@@ -80,7 +100,31 @@ std::size_t GuardedInput::read(MutableBytes out) {
   return count;
 }
 
+GatheringSource::Fetch GuardedInput::take_unread(std::vector<MutableBytes> places) {
+  return tree_ != nullptr ? tree_->take_unread(std::move(places)) : nullptr;
+}
+
+std::uint64_t GuardedInput::estimate_size() {
+  if (file_ != nullptr) return file_->size();
+  return tree_ != nullptr ? tree_->estimate_size() : 0;
+}
+
+std::uint64_t GuardedInput::spoiled_files() const {
+  return tree_ != nullptr ? tree_->spoiled_files() : 0;
+}
+
+bool GuardedInput::has_only_folders() const {
+  return tree_ != nullptr && tree_->has_only_folders();
+}
+
 void GuardedInput::refuse_to_replace_with_nothing() {
+  // That is what a disk that was not mounted leaves.
+  if (tree_ != nullptr) {
+    if (!has_only_folders() || !would_lose_data(destination_, keys_, context_, false)) return;
+    throw Error(Code::usage, "the input has no files, so it does not replace " + destination_.name,
+                "check that its disk is mounted, and what is excluded; if it is meant to be empty, "
+                "remove the old archive first");
+  }
   // A file's bytes need not pass through `read`.
   if (file_ != nullptr) {
     const std::uint64_t size = file_->position() - start_;
@@ -88,7 +132,7 @@ void GuardedInput::refuse_to_replace_with_nothing() {
     ByteVector bytes(static_cast<std::size_t>(size));
     seen_.write(Bytes(bytes).first(file_->read_at(start_, bytes)));
   }
-  if (!seen_.is_empty() || !would_lose_data(destination_, keys_, context_)) return;
+  if (!seen_.is_empty() || !would_lose_data(destination_, keys_, context_, true)) return;
   throw Error(Code::usage,
               std::string("the input is ") +
                   (seen_.size() == 0 ? "empty" : "a tar with no members") +

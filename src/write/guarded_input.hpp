@@ -2,6 +2,7 @@
 
 #include "arc/writer.hpp"
 #include "base/bytes.hpp"
+#include "write/gathering_source.hpp"
 
 namespace arc::detail {
 
@@ -23,7 +24,7 @@ class EmptinessTest final : public Sink {
 
 /// The input of `encrypt`, which must not cost a good archive if its producer has failed. Where it
 /// is empty, and would replace an archive that is not, `read` throws in place of ending.
-class GuardedInput final : public Source {
+class GuardedInput final : public GatheringSource {
  public:
   /// The arguments must outlive it.
   GuardedInput(Source& input, const Destination& destination, const Keys& keys,
@@ -32,6 +33,10 @@ class GuardedInput final : public Source {
   std::size_t read(MutableBytes out) override;
   void cancel() noexcept override { input_.cancel(); }
   RandomAccess* random_access() override { return file_; }
+  Fetch take_unread(std::vector<MutableBytes> places) override;
+  std::uint64_t estimate_size() override;
+  std::uint64_t spoiled_files() const override;
+  bool has_only_folders() const override;
 
   /// The same options, with an index that is heard here if it says that the input is cut short.
   WriteOptions listening_to(WriteOptions options);
@@ -43,6 +48,7 @@ class GuardedInput final : public Source {
 
   Source& input_;
   RandomAccess* file_;
+  GatheringSource* tree_;  ///< the input, if it is one
   std::uint64_t start_;
   const Destination& destination_;
   const Keys& keys_;

@@ -14,6 +14,7 @@ void InputCutter::attach(Source& source, std::uint64_t limit) {
   limit_ = limit;
   source_ended_ = false;
   file_ = source.random_access();
+  gatherer_ = dynamic_cast<GatheringSource*>(&source);
   expected_size_.reset();
   if (file_ == nullptr) return;
   const std::uint64_t start = file_->position();
@@ -24,6 +25,7 @@ void InputCutter::attach(Source& source, std::uint64_t limit) {
 void InputCutter::detach(const Context& /*context*/) {
   source_ = nullptr;
   file_ = nullptr;
+  gatherer_ = nullptr;
   source_ended_ = true;
 }
 
@@ -66,6 +68,7 @@ std::optional<InputCutter::Portion> InputCutter::take(Places places) {
     taken_ += wanted;
     return portion;
   }
+  if (auto portion = take_to_gather(places, wanted)) return portion;
 
   std::size_t size = 0;
   for (const MutableBytes place : places) size += read(place);
@@ -86,7 +89,21 @@ std::optional<InputCutter::Portion> InputCutter::take(Places places) {
   return Portion{size, finished_};
 }
 
+std::optional<InputCutter::Portion> InputCutter::take_to_gather(Places places, std::size_t wanted) {
+  const std::size_t held = held_.size() - head_;
+  if (gatherer_ == nullptr || wanted >= limit_ || held >= places.front().size()) return {};
+  std::vector<MutableBytes> rest(places.begin(), places.end());
+  rest.front() = rest.front().subspan(held);
+  auto gather = gatherer_->take_unread(std::move(rest));
+  if (!gather) return {};
+  read(places.front().first(held));
+  limit_ -= wanted - held;
+  taken_ += wanted;
+  return Portion{wanted, false, {}, std::move(gather)};
+}
+
 void InputCutter::fetch(const Portion& portion, Places places) const {
+  if (portion.gather) portion.gather();
   if (!portion.unread_at) return;
   std::uint64_t offset = *portion.unread_at;
   for (const MutableBytes place : places) {

@@ -4,6 +4,7 @@
 #include "arc/error.hpp"
 #include "base/bytes.hpp"
 #include "io/file.hpp"
+#include "write/gathering_source.hpp"
 
 namespace arc::detail {
 
@@ -18,6 +19,7 @@ class InputCutter {
     bool is_last = false;
     /// Set if it is still to be read, which `fetch` does on any thread.
     std::optional<std::uint64_t> unread_at;
+    GatheringSource::Fetch gather = {};  ///< the same, for a source of many files
   };
   using Places = std::span<const MutableBytes>;
 
@@ -39,6 +41,7 @@ class InputCutter {
   std::optional<std::uint64_t> expected_size() const { return expected_size_; }
 
  private:
+  std::optional<Portion> take_to_gather(Places places, std::size_t wanted);
   std::size_t read(MutableBytes out);
   std::size_t read_source(MutableBytes out);
 
@@ -47,6 +50,7 @@ class InputCutter {
   bool source_ended_ = true;
   RandomAccess* file_ = nullptr;  ///< the source, if it can seek
   std::uint64_t file_size_ = 0;
+  GatheringSource* gatherer_ = nullptr;  ///< the source, if it is one
   ByteVector held_;
   std::size_t head_ = 0;
   std::uint64_t taken_ = 0;

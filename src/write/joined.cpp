@@ -66,10 +66,10 @@ Receipt encrypt_joined(GuardedInput& input, const Destination& destination, cons
                        const WriteOptions& options, const Context& context) {
   const bool replaces_set = would_hide_set(destination);
   const auto lock = replaces_set ? prepare_to_replace_set(input, destination) : nullptr;
-  const RandomAccess* file = input.random_access();
-  const auto output =
-      open_output(input, destination.name, destination,
-                  size_with_parity(file != nullptr ? file->size() : 0, parameters_for(options)));
+  // Only a remote needs to know, and for a tree it takes a walk.
+  const std::uint64_t size = is_remote(destination.name) ? input.estimate_size() : 0;
+  const auto output = open_output(input, destination.name, destination,
+                                  size_with_parity(size, parameters_for(options)));
   JoinedChunks chunks(*output);
   Receipt receipt = write_new_archive(input, chunks, keys, options, context);
   if (const auto objection = input.objection(receipt);

@@ -32,12 +32,21 @@ void finish_receipt(const Receipt& receipt, const Destination& destination,
 
 std::optional<Error> change_in(Source& input, const WriteOptions& options, const Context& context) {
   const RandomAccess* file = input.random_access();
-  if (file == nullptr || !file->has_changed()) return std::nullopt;
-  const std::string message =
-      file->name() + " changed while it was read, so its copy may be a mix of old and new";
+  const auto* const tree = dynamic_cast<const GatheringSource*>(&input);
+  std::string message;
+  std::string hint;
+  if (file != nullptr && file->has_changed()) {
+    message = file->name() + " changed while it was read, so its copy may be a mix of old and new";
+    hint = "encrypt a snapshot; or, if a mix will do, add ";
+  } else if (const std::uint64_t count = tree != nullptr ? tree->spoiled_files() : 0; count != 0) {
+    message =
+        std::to_string(count) + (count == 1 ? " file" : " files") + " changed or could not be read";
+    hint = "encrypt a snapshot, with the right to read all of it; or, if the rest will do, add ";
+  } else {
+    return std::nullopt;
+  }
   if (!options.accept_changed_input) {
-    return Error(Code::input_changed, message,
-                 "encrypt a snapshot; or, if a mix will do, add " + option::accept_changed_input);
+    return Error(Code::input_changed, message, hint + option::accept_changed_input);
   }
   warn(context, message);
   return std::nullopt;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "arc/input_tree.hpp"
 #include "arc/members.hpp"
 #include "command.hpp"
 #include "destination.hpp"
@@ -49,14 +50,31 @@ void check_encrypt_options(const Arguments& arguments) {
     throw Error(Code::usage, "--from-command takes a command after --, and no other input",
                 "end the line with: --from-command -- COMMAND ARG...");
   }
-  if (count > 1 && arguments.after_dashes == count) {
-    throw Error(Code::usage, concat("arc encrypts one input, and was given ", count),
-                "to run what follows -- as a command, add --from-command");
+  if (count > 1 && std::ranges::count(arguments.operands, "-") != 0) {
+    throw Error(Code::usage, "standard input cannot be encrypted together with files",
+                "for a file that is named -, write ./-");
   }
-  if (count > 1) {
-    throw Error(
-        Code::usage, concat("arc encrypts one input, and was given ", count),
-        "name the output with -o, and pack several files with tar: tar c FILE... | arc encrypt");
+}
+
+/// Whether the inputs are stored as a tar, and not as bare bytes.
+bool is_tree(const Arguments& arguments) {
+  const Names& paths = arguments.operands;
+  if (arguments.has("--from-command") || paths.empty() || paths.front() == "-") return false;
+  return paths.size() > 1 || os::examine(paths.front()).kind == os::FileKind::folder;
+}
+
+void check_tree_options(const Arguments& arguments) {
+  const bool has_tree = is_tree(arguments);
+  for (const char* const option : {"--plan", "--chunk"}) {
+    if (!has_tree || !arguments.has(option)) continue;
+    throw Error(Code::usage, concat(option, " takes one file or disk"),
+                "for a folder, use --split, and --resume after a failure");
+  }
+  for (const char* const option : {"--exclude", "--one-file-system"}) {
+    if (has_tree || !arguments.has(option)) continue;
+    const bool has_path = !arguments.has("--from-command") && !arguments.operands.empty();
+    if (has_path) InputFile(arguments.operands.front());  // A typo in it is the likelier fault.
+    throw Error(Code::usage, concat(option, " needs a folder, or several paths"));
   }
 }
 
@@ -67,8 +85,9 @@ struct EncryptJob {
   Names inputs;
 };
 
-void run_writer(const Arguments& arguments, const std::function<void(const Context&)>& write) {
-  Progress progress(arguments, "encrypting");
+void run_writer(const Arguments& arguments, const std::function<void(const Context&)>& write,
+                Progress::FileCount files = {}) {
+  Progress progress(arguments, "encrypting", std::move(files));
   with_receipt(arguments, context_from(arguments, progress), [&](const Context& context) {
     write(context);
     progress.finish();
@@ -91,6 +110,30 @@ void encrypt_everything(const EncryptJob& job, const std::string& input_name) {
   run_writer(arguments, [&](const Context& context) {
     write(*input, destination, keys, job.options, context);
   });
+}
+
+InputTree tree_from(const Arguments& arguments) {
+  try {
+    return InputTree(arguments.operands, {.exclude = arguments.all("--exclude"),
+                                          .one_file_system = arguments.has("--one-file-system")});
+  } catch (const Error& error) {
+    const std::size_t count = arguments.operands.size();
+    if (error.code() != Code::io || count == 1) throw;
+    throw Error(error.code(), error.what(),
+                arguments.after_dashes == count
+                    ? "to run what follows -- as a command, add --from-command"
+                    : "every path is an input; name the output with -o");
+  }
+}
+
+void encrypt_paths(const EncryptJob& job) {
+  InputTree tree = tree_from(job.arguments);
+  const Destination destination = checked_destination(job.arguments, job.inputs);
+  const Keys keys = keys_to_lock_with(job.arguments, job.keys, job.options);
+  run_writer(
+      job.arguments,
+      [&](const Context& context) { encrypt_tree(tree, destination, keys, job.options, context); },
+      [&tree] { return tree.files(); });
 }
 
 void write_plan(const EncryptJob& job, const std::string& input_name, const std::string& name) {
@@ -123,10 +166,12 @@ void encrypt_one_chunk(const EncryptJob& job, const std::string& input_name, std
 
 void run_encrypt(const Arguments& arguments) {
   check_encrypt_options(arguments);
+  check_tree_options(arguments);
   const WriteOptions options = write_options_from(arguments);
   const auto chunk = arguments.number("--chunk");
   const std::string input = arguments.operands.empty() ? "-" : arguments.operands.front();
-  KeySources sources(arguments, arguments.has("--from-command") ? Names{} : Names{input});
+  const Names inputs = is_tree(arguments) ? arguments.operands : Names{input};
+  KeySources sources(arguments, arguments.has("--from-command") ? Names{} : inputs);
   const Keys keys = sources.given();
   if (keys.empty()) require_terminal();
 
@@ -136,6 +181,8 @@ void run_encrypt(const Arguments& arguments) {
     encrypt_one_chunk(job, input, *chunk);
   } else if (const auto plan = arguments.text("--plan")) {
     write_plan(job, input, *plan);
+  } else if (is_tree(arguments)) {
+    encrypt_paths(job);
   } else {
     encrypt_everything(job, input);
   }
@@ -146,13 +193,18 @@ void run_encrypt(const Arguments& arguments) {
 Command encrypt_command() {
   return {
       .name = "encrypt",
-      .summary = "turn a file, a pipe or a command's output into an archive",
-      .synopsis = "[INPUT] [-o OUT] [KEY...] [OPTION...]",
-      .examples = {"tar c /home | arc encrypt --compress zstd --parity 5 --index -o home.arc",
+      .summary = "turn folders, a file or a stream into an archive",
+      .synopsis = "[FOLDER|FILE...] [-o OUT] [KEY...] [OPTION...]",
+      .examples = {"arc encrypt /home /etc --exclude .cache --compress zstd -o home.arc",
                    "arc encrypt --key-file db.key -o db.arc --from-command -- pg_dump db",
                    "arc encrypt disk.img -R admins.txt --split -o rclone:s3:backups/disk"},
       .details =
-          {"Writes an archive with a slot for each key. A producer that dies in a pipe looks "
+          {"Writes an archive with a slot for each key. A folder, or several paths, are stored as "
+           "a "
+           "tar with an index, for 'arc list', 'arc extract' or any tar. A file among them that "
+           "changes, vanishes or cannot be read is named, the rest is stored, and the status is 8. "
+           "One plain file or standard input is stored as bare bytes.",
+           "A producer that dies in a pipe looks "
            "like the end of the input, and leaves a valid short archive. With --from-command "
            "arc runs the producer itself, and seals the archive only if it exits with 0, or "
            "with a status that --accept-status lists. GNU tar exits with 1 if a file changed.",
@@ -169,10 +221,13 @@ Command encrypt_command() {
       .max_operands = Command::any_number,
       .options = with_key_and_recipient_options({
           {"--output", "-o", "FILE", "where to write (default: standard output)"},
+          {"--exclude", "", "PATTERN", "leave out these files, in any folder, as tar does", "",
+           true},
+          only_named({"--one-file-system", "", "", "enter no other filesystem below a folder"}),
           {"--from-command", "", "", "run what follows --; seal only if it succeeds"},
           {"--compress", "", "METHOD", "zstd, zstd:LEVEL (1-22), lz4 or none (default)",
            "zstd lz4 none"},
-          {"--parity", "", "PERCENT", "add this much parity, to heal damage (try 5)"},
+          {"--parity", "", "PERCENT", "parity, to heal damage (default 1.6%; 0 for none)"},
           {"--index", "", "", "index a tar, for fast list, extract and mount"},
           {"--label", "", "TEXT", "say in the header what is inside; it is public"},
           {"--sign", "", "FILE", "sign with this SSH key, through ssh-keygen"},

@@ -23,8 +23,9 @@ double seconds_to_next_log_line(double now) {
 
 }  // namespace
 
-Progress::Progress(const Arguments& arguments, std::string activity)
+Progress::Progress(const Arguments& arguments, std::string activity, FileCount files)
     : activity_(std::move(activity)),
+      files_(std::move(files)),
       on_terminal_(os::is_terminal(os::standard_error)),
       enabled_(!arguments.has("--quiet") && (on_terminal_ || arguments.has("--progress"))),
       sum_up_(enabled_ && arguments.has("--progress")),
@@ -71,7 +72,7 @@ void Progress::finish() {
   if (!sum_up_) return;
   const double now = std::max(elapsed(), 1e-6);
   const auto done = static_cast<double>(done_);
-  say_note(concat("finished ", activity_, ": ", short_size(done), " in ", clock_time(now), ", ",
+  say_note(concat("finished ", activity_, ": ", amount_done(), " in ", clock_time(now), ", ",
                   short_size(done / now), "/s"));
 }
 
@@ -79,9 +80,16 @@ double Progress::elapsed() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
+std::string Progress::amount_done() const {
+  const std::string size = short_size(static_cast<double>(done_));
+  if (!files_) return size;
+  const std::uint64_t files = files_();
+  return concat(files, files == 1 ? " file, " : " files, ", size);
+}
+
 std::string Progress::describe(double now, std::optional<std::uint64_t> total) const {
   const auto done = static_cast<double>(done_);
-  std::string line = concat(activity_, " ", short_size(done));
+  std::string line = concat(activity_, " ", amount_done());
   if (total && *total >= done_) {
     line += concat(" of ", short_size(static_cast<double>(*total)));
     if (recent_rate_ >= 1) {

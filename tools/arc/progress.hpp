@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -14,8 +15,10 @@ namespace arc::cli {
 /// occasional line in a log. Its clock starts when it is made.
 class Progress {
  public:
+  using FileCount = std::function<std::uint64_t()>;
+
   /// `activity` is a word such as "encrypting".
-  Progress(const Arguments& arguments, std::string activity);
+  Progress(const Arguments& arguments, std::string activity, FileCount files = {});
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -29,10 +32,12 @@ class Progress {
 
  private:
   double elapsed() const;
+  std::string amount_done() const;
   void show(double now, const std::string& line);
   std::string describe(double now, std::optional<std::uint64_t> total) const;
 
   std::string activity_;
+  FileCount files_;
   bool on_terminal_;
   bool enabled_;
   bool sum_up_;

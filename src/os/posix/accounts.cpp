@@ -28,6 +28,17 @@ std::optional<std::uint64_t> account_id(const std::string& name, Id Record::*id,
   }
 }
 
+template <class Record, class Id, class LookUp>
+std::string account_name(Id id, char* Record::*name, LookUp look_up) {
+  for (std::vector<char> texts(4096);; texts.resize(texts.size() * 2)) {
+    Record record{};
+    Record* found = nullptr;
+    const int failure = look_up(id, &record, texts.data(), texts.size(), &found);
+    if (found != nullptr) return record.*name;
+    if (failure != ERANGE && failure != EINTR) return {};
+  }
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> user_id_of(const std::string& name) {
@@ -36,6 +47,14 @@ std::optional<std::uint64_t> user_id_of(const std::string& name) {
 
 std::optional<std::uint64_t> group_id_of(const std::string& name) {
   return account_id(name, &group::gr_gid, getgrnam_r);
+}
+
+std::string user_name_of(std::uint64_t id) {
+  return account_name(static_cast<uid_t>(id), &passwd::pw_name, getpwuid_r);
+}
+
+std::string group_name_of(std::uint64_t id) {
+  return account_name(static_cast<gid_t>(id), &group::gr_name, getgrgid_r);
 }
 
 bool is_superuser() {

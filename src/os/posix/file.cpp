@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "os/disk.hpp"
+#include "os/folder.hpp"
 #include "os/posix/calls.hpp"
 #include "os/posix/descriptor.hpp"
 #include "os/standard_streams.hpp"
@@ -113,6 +114,8 @@ File File::create(const std::string& path) {
 File File::create_temporary(std::string& folder) {
   const char* const chosen = std::getenv("TMPDIR");
   folder = chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
+  // A name, however short-lived, changes the folder, which may be one that is being encrypted.
+  if (File nameless = create_nameless(open_folder(folder))) return nameless;
   std::string path = folder + "/arc-XXXXXX";
   File file = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
   if (file) ::unlink(path.c_str());

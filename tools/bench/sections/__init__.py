@@ -12,6 +12,7 @@ NAMES = (
     "ciphers",
     "streams",
     "disk",
+    "folders",
     "compression",
     "latency",
     "members",
