@@ -4,8 +4,8 @@
     python3 decode.py [--check] [--signers FILE] ARCHIVE... KEY_OR_PASSPHRASE_FILE > plaintext
 
 It takes one archive, or the files of a split one in order, and exits with the statuses of section
-9. It is a simple reader: it needs the first header copy, and mends nothing. It stops where the data
-ends, unless an option sends it on to the annex, which it holds in memory.
+9. It heals from parity, in a file whose bytes have not shifted. It stops where the data ends,
+unless an option sends it on to the annex, which it holds in memory.
 
 It needs the modules cryptography, argon2-cffi, zstandard and lz4. A slot of the kind `age` needs
 the program age, and --signers needs ssh-keygen.
@@ -13,9 +13,12 @@ the program age, and --signers needs ssh-keygen.
 
 import argparse
 import base64
+import contextlib
+import functools
 import hashlib
 import hmac
 import io
+import mmap
 import os
 import re
 import struct
@@ -23,7 +26,8 @@ import subprocess
 import sys
 import tempfile
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -151,6 +155,34 @@ def read_first_header(file: BinaryIO) -> bytes:
     checksum = f"checksum: {crc(header[:-27]).hex()}\n".encode()
     require(header.endswith(checksum), DAMAGED, "the header's checksum does not match")
     return header
+
+
+def read_any_header(file: BinaryIO) -> bytes:
+    """If the first copy is damaged, takes the next, provided that it is of the same archive."""
+    try:
+        return read_first_header(file)
+    except Refusal as refusal:
+        if refusal.status == CUT or not Path(file.name).is_file():
+            raise
+        failure = refusal
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as stored:
+        start = stored[:65536]
+        for size in range(4096, 65537, 4096):  # A sound header of another format is no damage.
+            if start[size - 17 : size - 1] == crc(start[: size - 27]).hex().encode():
+                raise failure
+        file.seek(max(stored.find(b"arc encrypted archive, format ", 4096), 0))
+    try:
+        copy = read_first_header(file)
+        archive_id = Header(copy).id
+    except Refusal:
+        raise failure from None
+    legible = re.findall(f"\narchive-id: ({HEX16})\n".encode(), start[:4096])
+    file.seek(len(copy))
+    if file.read(16) != archive_id or legible not in ([], [archive_id.hex().encode()]):
+        raise failure
+    file.seek(len(copy))
+    print("decode.py: warning: the first header copy is damaged", file=sys.stderr)
+    return copy
 
 
 class Header:
@@ -362,7 +394,112 @@ def unlock(header: Header, keys: Keys, budget: int) -> bytes:
     raise Refusal(NO_KEY, "no key given opens the archive")
 
 
-# Sections 4, 5 and 7: frames, links, and the places of parity frames.
+# Section 7: healing from parity.
+
+
+def times(a: int, b: int) -> int:
+    """The product in GF(2^8)."""
+    return (a if b & 1 else 0) ^ times(a << 1 ^ (0x11D if a & 128 else 0), b >> 1) if b else 0
+
+
+@functools.cache
+def multiples(factor: int) -> bytes:
+    return bytes(times(factor, byte) for byte in range(256))
+
+
+def inverse(value: int) -> int:
+    return multiples(value).index(1)
+
+
+def plus(row: bytes, other: bytes, factor: int = 1) -> bytes:
+    """Adds a multiple of another row."""
+    addend = other.translate(multiples(factor))
+    return (int.from_bytes(row, "big") ^ int.from_bytes(addend, "big")).to_bytes(len(row), "big")
+
+
+def eliminate(rows: list[bytes], columns: Iterable[int]) -> tuple[list[bytes], int]:
+    """Gauss-Jordan elimination, with pivots in these columns. Gives the new rows, and the rank."""
+    rows, rank = list(rows), 0
+    for column in columns:
+        found = next((i for i in range(rank, len(rows)) if rows[i][column]), None)
+        if found is not None:
+            rows[rank], rows[found] = rows[found], rows[rank]
+            pivot = rows[rank].translate(multiples(inverse(rows[rank][column])))
+            rows = [plus(row, pivot, row[column]) for row in rows]
+            rows[rank], rank = pivot, rank + 1
+    return rows, rank
+
+
+class Group:
+    """A parity group's frames as they were found, but with the prefixes that are due."""
+
+    def __init__(self, header: Header, stored: bytes, first: int) -> None:
+        stride, k, self.m = header.frame_size + 104, header.k, header.m
+        found = [stored[i : i + stride].ljust(stride, b"\0") for i in range(0, len(stored), stride)]
+        claims: Counter[bytes] = Counter()  # Of the last data frame's prefix.
+        for place, frame in enumerate(found):
+            number, kind = int.from_bytes(frame[52:56], "big") - first, frame[60]
+            is_last = 0 <= number < k and (kind or frame[61] or number == k - 1)
+            if frame[:16] == header.id and is_last and place == number + kind + frame[62]:
+                is_sound = crc(frame[:-8]) == frame[-8:]
+                claims[frame[:60] + bytes([0, frame[61], 0, frame[63]])] += 256 if is_sound else 1
+        require(claims, DAMAGED, "the end of a parity group is lost")
+        last = claims.most_common(1)[0][0]
+        self.count = int.from_bytes(last[52:56], "big") - first + 1
+        full = struct.pack(">I3x", header.frame_size) + last[63:]
+        prefixes = [last[:52] + struct.pack(">I", first + j) + full for j in range(self.count - 1)]
+        prefixes += [last, *(last[:60] + bytes([1, last[61], i, last[63]]) for i in range(self.m))]
+        found += [bytes(stride)] * self.m
+        self.frames = [bytearray(due + frame[64:]) for due, frame in zip(prefixes, found)]
+        self.weights = [
+            [inverse((k + i) ^ j) for j in range(self.count)] + [int(i == j) for j in range(self.m)]
+            for i in range(self.m)
+        ]
+        self.suspects = list(range(len(self.frames)))
+        self.syndromes: list[bytes] = []
+
+    def survey(self) -> None:
+        """Finds the frames that are still damaged, and the syndromes."""
+        frames = list(map(bytes, self.frames))
+        self.suspects = [j for j in self.suspects if crc(frames[j][:-8]) != frames[j][-8:]]
+        self.syndromes = [bytes(len(frames[0]))] * self.m
+        for j, frame in enumerate(frames):
+            self.syndromes = [plus(s, frame, w[j]) for s, w in zip(self.syndromes, self.weights)]
+
+    def matrix(self, frames: list[int], begin: int, end: int) -> list[bytes]:
+        """The weights of these frames, and then these columns of the syndromes."""
+        rows = zip(self.weights, self.syndromes)
+        return [bytes(weights[j] for j in frames) + row[begin:end] for weights, row in rows]
+
+    def correct(self, frames: list[int], begin: int, end: int) -> None:
+        rows, _ = eliminate(self.matrix(frames, begin, end), range(len(frames)))
+        for j, row in zip(frames, rows):
+            self.frames[j][begin:end] = plus(bytes(self.frames[j][begin:end]), row[len(frames) :])
+
+    def heal_columns(self, begin: int, end: int) -> None:
+        rows = self.matrix(self.suspects, begin, end)
+        rows, rank = eliminate(rows, range(len(self.suspects), len(rows[0])))
+        wrong = [j for i, j in enumerate(self.suspects) if not any(row[i] for row in rows[rank:])]
+        if len(wrong) == rank:
+            self.correct(wrong, begin, end)
+        elif end - begin >= max(32, 4 * self.m):
+            self.heal_columns(begin, (begin + end) // 2)
+            self.heal_columns((begin + end) // 2, end)
+
+    def healed(self) -> list[bytes]:
+        """Gives the data frames without their CRCs, up to the first that does not heal."""
+        end = len(self.frames[0]) - 8
+        self.survey()
+        if len(self.suspects) > self.m:
+            self.heal_columns(64, end)
+            self.survey()
+        if len(self.suspects) <= self.m:
+            self.correct(self.suspects, 64, end)
+            self.suspects = []
+        return [bytes(frame[:-8]) for frame in self.frames[: min([self.count, *self.suspects])]]
+
+
+# Sections 4 and 5: frames and links.
 
 
 class Prefix(NamedTuple):
@@ -406,6 +543,7 @@ class Chunk:
         self.nonce = self.marker = b""
         self.frames = self.ending = 0
         self.tags = hashlib.sha256()
+        self.healed: dict[int, bytes] = {}  # The frames of the latest group that was healed.
 
     def check(self, condition: object, reason: str, status: int = DAMAGED) -> None:
         require(condition, status, f"chunk {self.number}, frame {self.frames}: {reason}")
@@ -413,13 +551,31 @@ class Chunk:
     def read_frame(self) -> tuple[Prefix, bytes]:
         """Gives the next frame, without its CRC."""
         frame = read(self.file, 64)
-        prefix = Prefix(*struct.unpack(">16s16s16sIIIBBBB", frame))
-        self.check(prefix.length <= self.header.frame_size, "the length is over frame-size")
-        frame += read(self.file, (self.header.frame_size if self.header.k else prefix.length) + 32)
-        if crc(frame) != read(self.file, 8):
+        length = self.header.frame_size if self.header.k else int.from_bytes(frame[56:60], "big")
+        self.check(length <= self.header.frame_size, "the length is over frame-size")
+        frame += read(self.file, length + 32)
+        stored_crc = read(self.file, 8)
+        if self.frames not in self.healed and crc(frame) != stored_crc and not self.heal():
             self.check(not only_nuls_remain(self.file), "the archive is cut short", CUT)
             self.check(False, "the CRC does not match")
+        frame = self.healed.get(self.frames, frame)
+        prefix = Prefix(*struct.unpack(">16s16s16sIIIBBBB", frame[:64]))
+        self.check(prefix.length <= self.header.frame_size, "the length is over frame-size")
         return prefix, frame
+
+    def heal(self) -> bool:
+        """Whether parity has healed the frame that was just read."""
+        header, stride = self.header, self.header.frame_size + 104
+        if not header.k or not self.file.seekable():
+            return False
+        after, first = self.file.tell(), self.frames - self.frames % header.k
+        self.file.seek(after - (self.frames + 1 - first) * stride)
+        stored = self.file.read((header.k + header.m) * stride)
+        self.file.seek(after)
+        with contextlib.suppress(Refusal):
+            self.healed = dict(enumerate(Group(header, stored, first).healed(), first))
+            print(f"decode.py: warning: chunk {self.number} is damaged", file=sys.stderr)
+        return self.frames in self.healed
 
     def open_frame(self) -> bytes:
         """Gives the next frame's piece of the body."""
@@ -567,7 +723,7 @@ class Archive:
         require(len(paths) <= 1_000_000, UNSUPPORTED, "there are too many files")
         self.files, self.files_left = opened(paths), len(paths) - 1
         self.file = next(self.files)
-        self.header = Header(read_first_header(self.file))
+        self.header = Header(read_any_header(self.file))
         self.file_key = unlock(self.header, keys, budget)
         self.chunks, self.last_nonce, self.last_copy = 0, bytes(16), b""
         self.tags = hashlib.sha256()

@@ -185,6 +185,30 @@ class Fault {
   std::size_t size_;
 };
 
+/// Dead sectors in more frames than whole parity frames could make up for.
+void scatter_sectors(Script& script, const Parameters& p, Decayed& decayed) {
+  auto& [number, file] =
+      *std::next(decayed.medium.files.begin(), script.below(decayed.medium.files.size()));
+  const std::size_t size = 1 + script.below(p.frame_size / 4);
+  const std::uint32_t filling = script.below(3);
+  std::size_t at = p.header_size + script.below(file.size());
+  for (std::uint32_t left = p.group_parity + 1 + script.below(8); left != 0; --left) {
+    if (at + size > file.size()) return;
+    const MutableBytes sector = MutableBytes(file).subspan(at, size);
+    const ByteVector before(sector.begin(), sector.end());
+    if (filling == 0) copy_bytes(plaintext_at(GiB + at, size, true), sector.data());
+    if (filling == 1) std::ranges::fill(sector, 0);
+    // Errors that are all alike are the likeliest to be blamed on the wrong frame.
+    if (filling == 2) std::ranges::transform(sector, sector.begin(), std::bit_not<std::uint8_t>());
+    if (!same_bytes(sector, before)) {
+      ++decayed.faults;
+      decayed.diary += "a dead sector in file " + std::to_string(number) + " at " +
+                       std::to_string(at) + "+" + std::to_string(size) + "\n";
+    }
+    at += script.flag() ? p.stride() : size + script.below(2 * p.stride());
+  }
+}
+
 }  // namespace
 
 Decayed decay(Script& script, const Past& past) {
@@ -192,6 +216,10 @@ Decayed decay(Script& script, const Past& past) {
   if (past.meant().parameters.is_signed() && script.flag()) {
     decayed = reseal(script, past);
     // Most other faults would make the read fail anyway.
+    if (script.flag()) return decayed;
+  }
+  if (past.meant().parameters.has_parity() && script.flag()) {
+    scatter_sectors(script, past.meant().parameters, decayed);
     if (script.flag()) return decayed;
   }
   for (std::uint32_t left = script.below(script.flag() ? 4 : 9); left != 0; --left) {

@@ -29,7 +29,7 @@ struct Recipe {
   WriteOptions options;
   Keys keys;
   ByteVector plaintext;
-  /// The public `Writer` has frames of 256 KiB, which makes it slow to fuzz.
+  /// The public `Writer` has large frames, which make it slow to fuzz.
   bool uses_writer;
 };
 

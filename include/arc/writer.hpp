@@ -13,12 +13,17 @@
 namespace arc {
 
 struct WriteOptions {
+  /// Two parity frames for each 128 of data, which costs 1.6%.
+  static constexpr unsigned default_parity = ~0U;
+
   Cipher cipher = Cipher::aes_256_ctr;
   KdfOptions kdf;
   std::uint64_t chunk_size = std::uint64_t{1} << 30;  ///< 1 MiB to 64 GiB
   Compression compression = Compression::none;
   std::optional<int> compression_level;  ///< zstd only: 1 to 22, by default 3
-  unsigned parity_percent = 0;           ///< 0 to 100
+  /// 0 to 100. With parity, small input gets small frames, so a writer may take 8 MiB of a stream
+  /// before it signs the header and writes anything.
+  unsigned parity_percent = default_parity;
   Mac mac = Mac::hmac_sha256;
   /// Says what is inside, in the header, where anybody can read it. At most 256 bytes of UTF-8.
   std::string label = {};

@@ -44,7 +44,7 @@ bool set_number(arc_options& options, int option, std::uint64_t number) {
     // clang-format off
     case ARC_OPTION_THREADS:    options.context.threads = saturated(number); break;
     case ARC_OPTION_KDF_BUDGET: options.context.kdf_budget = number; break;
-    case ARC_OPTION_PARITY:     writing.parity_percent = saturated(number); break;
+    case ARC_OPTION_PARITY:     writing.parity_percent = std::min(saturated(number), 101U); break;
     case ARC_OPTION_CHUNK_SIZE: writing.chunk_size = number; break;
     case ARC_OPTION_ITERATIONS: writing.kdf.iterations = number; break;
     case ARC_OPTION_KDF_MEMORY: writing.kdf.memory = number; break;

@@ -41,6 +41,22 @@ class ShardMatrix {
     }
   }
 
+  /// Adds the products one input at a time, which is the faster way for few rows.
+  void add(std::size_t size, std::span<const Shard> sums) {
+    constexpr std::size_t strip = 8 * KiB;
+    const auto inputs = static_cast<int>(inputs_.size());
+    std::vector<std::uint8_t*> out(sums.size());
+    for (std::size_t offset = 0; offset < size; offset += strip) {
+      for (std::size_t i = 0; i < out.size(); ++i) out[i] = sums[i].bytes + offset;
+      for (int i = 0; i < inputs; ++i) {
+        ec_encode_data_update(static_cast<int>(std::min(strip, size - offset)), inputs, rows_, i,
+                              tables_.data(), inputs_[static_cast<std::size_t>(i)].bytes + offset,
+                              out.data());
+      }
+    }
+    settle_vector_registers();
+  }
+
  private:
   std::span<const Shard> inputs_;
   std::vector<std::uint8_t*> at_;
@@ -82,6 +98,9 @@ void ReedSolomon::encode(std::span<const Shard> data, std::span<const Shard> par
 }
 
 void ReedSolomon::accumulate(std::span<const Shard> data, std::span<const Shard> parity) const {
+  if (parity.size() <= 2) {
+    return ShardMatrix(coefficients(data, parity), data, parity.size()).add(shard_size_, parity);
+  }
   // Products go to scratch that stays in the first-level cache. The gap staggers its rows there.
   constexpr std::size_t strip = 2 * KiB;
   constexpr std::size_t row_size = strip + 64;

@@ -145,10 +145,12 @@ std::uint32_t SeekIndex::last_frame_for(const ChunkMap& map, std::uint64_t offse
 std::optional<Scope> SeekIndex::exact_scope(Range range) {
   const MapPointer first = map_of(range.offset / parameters_.chunk_size);
   const auto frame = first ? first_frame_for(*first, range.offset) : std::nullopt;
-  if (!frame) return scope_of_last_table(range.offset);
+  if (!frame) return scope_of_end(range.offset);
   Scope scope{{location_of(*first, *frame)}, data_place(first->chunk, *frame, parameters_)};
   const Location begin = scope.region.begin;
-  if (begin.offset >= session_.volumes().parts()[begin.part].size) return std::nullopt;
+  if (begin.offset >= session_.volumes().parts()[begin.part].size) {
+    return scope_of_end(range.offset);
+  }
 
   const std::uint64_t last_byte = end_of(range) - 1;
   if (const MapPointer last = map_of(last_byte / parameters_.chunk_size)) {
@@ -203,15 +205,21 @@ Scope SeekIndex::wide_annex_scope(std::uint64_t chunk, Locator::Care care) const
   return Locator(session_.volumes(), parameters_, care).scope_from({chunk, 0});
 }
 
-// With compression, it shows where the plaintext ends, if that is at or before `offset`.
-std::optional<Scope> SeekIndex::scope_of_last_table(std::uint64_t offset) {
-  const auto last =
-      parameters_.compressed() ? locator_.before_annex(locator_.last_frame()) : std::nullopt;
+// The frames that show where the plaintext ends, if that is at or before `offset`.
+std::optional<Scope> SeekIndex::scope_of_end(std::uint64_t offset) {
+  const Parameters& p = parameters_;
+  // Otherwise a wide scan reads no more than these.
+  if (!p.compressed() && !p.has_parity()) return std::nullopt;
+  const auto last = locator_.before_annex(locator_.last_frame());
   if (!last || !last->prefix.ends_content()) return std::nullopt;
   const MapPointer map = map_of(last->prefix.chunk);
-  if (!map || offset < map->chunk * parameters_.chunk_size + map->plaintext_size)
-    return std::nullopt;
-  return scope_of_table(*map);
+  if (!map) return std::nullopt;
+  const std::uint64_t size = p.compressed() ? map->plaintext_size : body_end(last->prefix, p);
+  if (offset < map->chunk * p.chunk_size + size) return std::nullopt;
+  if (p.compressed()) return scope_of_table(*map);
+  const std::uint32_t frame = last->prefix.frame;
+  return Scope{{location_of(*map, frame), location_after(*map, frame)},
+               data_place(map->chunk, frame, p)};
 }
 
 }  // namespace arc::detail

@@ -44,7 +44,7 @@ class SeekIndex {
   std::uint32_t frame_before(std::uint64_t offset);
   bool read_table(ChunkMap& map);
   Scope scope_of_table(const ChunkMap& map) const;
-  std::optional<Scope> scope_of_last_table(std::uint64_t offset);
+  std::optional<Scope> scope_of_end(std::uint64_t offset);
   std::optional<std::uint32_t> first_frame_for(const ChunkMap& map, std::uint64_t offset) const;
   std::uint32_t last_frame_for(const ChunkMap& map, std::uint64_t offset) const;
   Location location_of(const ChunkMap& map, std::uint32_t frame) const;

@@ -55,13 +55,22 @@ void Checker::open_all(Batch& batch) {
   if (batch.keys) open(same_keys, *batch.keys);
 }
 
-void Checker::check_crc(Record& record) const {
+void Checker::check_crc(Record& record) {
   record.mended = record.clues.unreadable;
   const bool sound = frame_crc_matches(record.bytes) ? accept_frame(record, parameters_)
                                                      : mender_ && mender_->mend(record);
   if (!sound) record.reject();
   // It may be held for long, and must not keep its neighbours' memory from being used again.
-  if (forgets_ && record.is_in_file && !may_forget(record)) record.take_bytes_apart();
+  if (forgets_ && record.is_in_file && !may_forget(record)) lend_memory(record);
+}
+
+// Moves what bytes it has to memory that no other record shares.
+void Checker::lend_memory(Record& frame) {
+  std::shared_ptr<Buffer> memory = frames_.borrow();
+  const MutableBytes bytes = memory->reserve(static_cast<std::size_t>(frame.size));
+  copy_bytes(frame.bytes, bytes.data());
+  frame.bytes = bytes;
+  frame.memory = std::move(memory);
 }
 
 void Checker::open(std::span<Record* const> frames, const ChunkKeys& keys) {
@@ -87,14 +96,26 @@ void Checker::open(std::span<Record* const> frames, const ChunkKeys& keys) {
   }
 }
 
-bool read_again(Record& frame, const Volumes& volumes) {
+bool Checker::read_again(Record& frame, const Volumes& volumes) {
   if (!frame.bytes.empty()) return true;
-  frame.allocate(static_cast<std::size_t>(frame.size));
+  lend_memory(frame);
   std::vector<Range> unreadable;
   const std::size_t count =
       read_around_faults(*volumes.open(frame.at.part), frame.at.offset, frame.bytes, unreadable);
   std::ranges::fill(frame.bytes.subspan(count), 0);
   return frame_crc_matches(frame.bytes);
+}
+
+std::optional<OpenedFrame> Checker::open_again(Record frame, const Volumes& volumes,
+                                               std::optional<ChunkKeys>& keys) {
+  if (!frame.bytes.empty()) lend_memory(frame);
+  if (!read_again(frame, volumes)) return std::nullopt;
+  if (!keys || !keys->serves(frame.prefix)) keys.emplace(*key_, parameters_, frame.prefix);
+  const std::span stored(&frame.bytes, 1);
+  auto opened = depth_ == Depth::plaintext ? opener_.open(*keys, stored, std::move(frame.memory))
+                                           : opener_.check(*keys, stored);
+  if (opened[0] && opened[0]->prefix() != frame.prefix) return std::nullopt;
+  return std::move(opened[0]);
 }
 
 }  // namespace arc::detail

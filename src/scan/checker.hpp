@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/pool.hpp"
 #include "scan/mender.hpp"
 
 namespace arc::detail {
@@ -20,9 +21,15 @@ class Checker {
 
   bool authenticates() const { return depth_ != Depth::checksum; }
   void check(Batch& batch);
+  /// Gives a frame its bytes, if it has forgotten them. False if they no longer pass the CRC.
+  bool read_again(Record& frame, const Volumes& volumes);
+  /// For a data frame that has let go of `opened`. `keys` is kept from call to call.
+  std::optional<OpenedFrame> open_again(Record frame, const Volumes& volumes,
+                                        std::optional<ChunkKeys>& keys);
 
  private:
-  void check_crc(Record& record) const;
+  void check_crc(Record& record);
+  void lend_memory(Record& frame);
   bool may_forget(const Record& record) const;
   void open_all(Batch& batch);
   void open(std::span<Record* const> frames, const ChunkKeys& keys);
@@ -33,9 +40,7 @@ class Checker {
   const Mender* mender_;
   bool forgets_;
   FrameOpener opener_{parameters_};
+  Pool<Buffer> frames_;  ///< each thread's heap would keep a group's worth of what is freed
 };
-
-/// Gives a frame its bytes, if it has forgotten them. False if they no longer pass the CRC.
-bool read_again(Record& frame, const Volumes& volumes);
 
 }  // namespace arc::detail

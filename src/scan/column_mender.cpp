@@ -76,7 +76,7 @@ void ColumnMender::settle() {
   // False prefixes could start any number of groups, so the work is paid out of the bytes seen.
   if (group_ && !waiting_.empty() && spent_ <= 2 * seen_) {
     GroupRemains remains(parameters_, *group_, passed_, waiting_);
-    healed.records = remains.heal(volumes_);
+    healed.records = remains.heal(checker_, volumes_);
     spent_ += remains.cost();
   }
   group_.reset();

@@ -210,12 +210,7 @@ void FrameScan::release(Record& frame) {
 
 // A frame that has to wait lets go of its plaintext, or healing would need twice the memory.
 void FrameScan::open_again(Record& frame) {
-  opened_again_.records = {frame};
-  Record& again = opened_again_.records.front();
-  if (read_again(again, session_.volumes())) checker_.check(opened_again_);
-  if (again.opened && again.opened->prefix() == frame.prefix)
-    frame.opened = std::move(again.opened);
-  opened_again_.records.clear();
+  frame.opened = checker_.open_again(frame, session_.volumes(), keys_to_open_again_);
   if (frame.opened) return;
   throw Error(Code::io,
               session_.volumes().parts()[frame.at.part].name +

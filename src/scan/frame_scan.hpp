@@ -95,7 +95,7 @@ class FrameScan final : public Stages, private AuditListener {
 
   std::vector<Batch> batches_;
   std::vector<Arrival> group_;
-  Batch opened_again_;
+  std::optional<ChunkKeys> keys_to_open_again_;
   Place next_data_;
   std::optional<std::uint32_t> admitted_chunk_;
   std::uint64_t stored_bytes_ = 0;

@@ -123,7 +123,7 @@ void complete_group(std::vector<Arrival>& group, const Parameters& parameters, C
   if (group.size() < data_frames) return;
   if (!recompute && group.size() == data_frames + parameters.group_parity) return;
   for (Arrival& arrival : group) {
-    if (!read_again(arrival.record, volumes)) return;
+    if (!checker.read_again(arrival.record, volumes)) return;
   }
   GroupRepair(group, parameters, last).run(checker);
 }

@@ -1,9 +1,7 @@
 #include "scan/group_remains.hpp"
 
-#include "crypto/crc64.hpp"
 #include "format/checksum.hpp"
 #include "format/layout.hpp"
-#include "scan/checker.hpp"
 
 namespace arc::detail {
 namespace {
@@ -133,7 +131,6 @@ void GroupRemains::fill(Slot& slot, const Prefix& prefix) {
     const std::size_t padding = parameters_.frame_size - prefix.length;
     std::ranges::fill(suspect.bytes.subspan(prefix_size + prefix.length, padding), 0);
   }
-  slot.crc_as_found = crc64(suspect.view().shard());
 }
 
 // Ciphertext has no long run of zeros. A sector that could not be read has, and so has what is
@@ -156,7 +153,7 @@ std::vector<Range> GroupRemains::blanks_in(const Record& suspect, std::size_t da
   return blanks;
 }
 
-std::vector<Record> GroupRemains::heal(const Volumes& volumes) {
+std::vector<Record> GroupRemains::heal(Checker& checker, const Volumes& volumes) {
   const Parameters& p = parameters_;
   const Prefix last = find_last_prefix();
   const unsigned data_frames = last.frame % p.group_data + 1;
@@ -178,7 +175,7 @@ std::vector<Record> GroupRemains::heal(const Volumes& volumes) {
     const bool is_parity = place >= data_frames;
     const unsigned number = is_parity ? place - data_frames : place;
     if (slot.sound != nullptr) {
-      const bool is_sound = read_again(*slot.sound, volumes);
+      const bool is_sound = checker.read_again(*slot.sound, volumes);
       shards.push_back({{number, slot.sound->view().shard().data()}, is_parity, !is_sound});
       continue;
     }
@@ -194,21 +191,14 @@ std::vector<Record> GroupRemains::heal(const Volumes& volumes) {
   const auto passes_crc = [](const Slot& slot) {
     return frame_crc_matches(slot.sound != nullptr ? slot.sound->bytes : slot.suspect.bytes);
   };
-  const std::vector<Range> unhealed = heal_columns(
-      ReedSolomon(p.group_data, p.frame_size + tag_size), shards, [&](const FoundShard& shard) {
-        return passes_crc(slots_[static_cast<std::size_t>(&shard - shards.data())]);
-      });
+  heal_columns(ReedSolomon(p.group_data, p.frame_size + tag_size), shards,
+               [&](const FoundShard& shard) {
+                 return passes_crc(slots_[static_cast<std::size_t>(&shard - shards.data())]);
+               });
 
-  // If the parity agrees with all that was found, it is the CRCs themselves that are damaged.
-  const bool only_crcs_fail =
-      unhealed.empty() && std::ranges::all_of(slots_, [&](const Slot& slot) {
-        return passes_crc(slot) ||
-               (slot.is_all_garbage && crc64(slot.suspect.view().shard()) == slot.crc_as_found);
-      });
   std::vector<Record> healed;
   for (Slot& slot : slots_) {
-    if (!slot.is_all_garbage || !(only_crcs_fail || passes_crc(slot))) continue;
-    if (only_crcs_fail) set_frame_crc(slot.suspect.bytes);
+    if (!slot.is_all_garbage || !passes_crc(slot)) continue;
     if (accept_frame(slot.suspect, p)) healed.push_back(std::move(slot.suspect));
   }
   return healed;

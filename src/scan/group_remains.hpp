@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "parity/columns.hpp"
-#include "scan/record.hpp"
+#include "scan/checker.hpp"
 
 namespace arc::detail {
 
@@ -27,9 +27,9 @@ class GroupRemains {
   GroupRemains(const Parameters& parameters, const GroupSighting& seen, std::vector<Record>& passed,
                std::deque<Record>& waiting);
 
-  /// The frames that garbage has been healed into, in order. Each has passed its stored CRC, or was
-  /// found to agree with all the parity. Gives none if `complete_group` can do the work.
-  std::vector<Record> heal(const Volumes& volumes);
+  /// The frames that garbage has been healed into, in order. Each has passed its stored CRC: that
+  /// the parity agrees proves nothing, as it does for zeros. What is left is for `complete_group`.
+  std::vector<Record> heal(Checker& checker, const Volumes& volumes);
   /// About how many bytes that went through.
   std::uint64_t cost() const { return cost_; }
 
@@ -38,7 +38,6 @@ class GroupRemains {
     Record* sound = nullptr;
     Record suspect;
     bool is_all_garbage = false;
-    std::uint64_t crc_as_found = 0;
   };
 
   Prefix find_last_prefix();

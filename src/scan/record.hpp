@@ -66,14 +66,6 @@ struct Record {
     memory.reset();
   }
 
-  /// Moves the bytes out of memory that others share.
-  void take_bytes_apart() {
-    const Bytes old = bytes;
-    const std::shared_ptr<Buffer> shared = memory;
-    allocate(old.size());
-    copy_bytes(old, bytes.data());
-  }
-
   void reject() {
     kind = Kind::garbage;
     solid_size = clues.unreadable || clues.forged ? size : length_before_nuls(bytes);

@@ -10,11 +10,13 @@ namespace arc::detail {
 
 namespace {
 
-/// Adding a job to its group's parity takes a pass over all of that, so such jobs are larger.
+/// Adding a job to its group's parity takes a pass over all of that. With many parity frames or
+/// small frames, larger jobs gain more than they lose in the cache.
 constexpr std::size_t batches_in_large_job = 4;
 
 std::size_t frames_per_job(const Parameters& p) {
-  const bool is_large = p.has_parity() && frames_per_batch(p) * p.frame_size <= MiB;
+  const std::size_t batch_size = frames_per_batch(p) * p.frame_size;
+  const bool is_large = p.has_parity() && batch_size <= (p.group_parity > 2 ? MiB : MiB / 4);
   return frames_per_batch(p) * (is_large ? batches_in_large_job : 1);
 }
 

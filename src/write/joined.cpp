@@ -4,8 +4,8 @@
 #include "storage/names.hpp"
 #include "volume/lookalikes.hpp"
 #include "write/destination.hpp"
+#include "write/fresh_session.hpp"
 #include "write/new_archive.hpp"
-#include "write/session.hpp"
 #include "write/swap.hpp"
 
 namespace arc::detail {

@@ -1,5 +1,7 @@
 #include "write/new_archive.hpp"
 
+#include <bit>
+
 #include "base/errors.hpp"
 #include "base/options.hpp"
 #include "crypto/random.hpp"
@@ -25,14 +27,26 @@ void choose_compression(const WriteOptions& options, Parameters& p) {
   if (p.compressed()) p.block_size = is_zstd ? 7 * MiB / 2 : MiB;
 }
 
+// A frame is no smaller than a sector, or one sector could touch three.
+void shrink_frames_to_fill_group(std::uint64_t size, Parameters& p) {
+  const std::size_t needed = at_most(divide_up(size, p.group_data), p.frame_size);
+  p.frame_size = std::max(std::bit_ceil(needed), 4 * KiB);
+}
+
 void choose_parity(unsigned percent, Parameters& p) {
+  constexpr unsigned usual_data = 128;
+  if (percent == WriteOptions::default_parity) {
+    // One sector can touch two frames.
+    p.group_data = usual_data;
+    p.group_parity = 2;
+    return shrink_frames_to_fill_group(p.chunk_size, p);
+  }
   if (percent > 100) throw Error(Code::usage, "parity must be from 0 to 100 percent");
   if (percent == 0) return;
   // A burst of 1 MiB touches five frames. The work for each byte grows with the parity frames, and
   // a reader's memory with the group.
   constexpr unsigned least_parity = 5;
   constexpr unsigned most_parity = 32;
-  constexpr unsigned usual_data = 128;
   constexpr unsigned most_data = 240;
   p.group_data = std::clamp(100 * least_parity / percent, usual_data, most_data);
   p.group_data = std::min(p.group_data, 100 * most_parity / percent);
@@ -76,8 +90,17 @@ Parameters parameters_for(const WriteOptions& options) {
   return p;
 }
 
-Header new_header(const Parameters& parameters, const FileKey& file_key, const Keys& keys,
-                  const WriteOptions& options, const Context& context) {
+// No chunk that is full waits for the next.
+std::size_t small_input_limit(const Parameters& parameters) {
+  return parameters.has_parity() ? at_most(parameters.chunk_size, 8 * MiB) : 0;
+}
+
+void fit_frames_to_input(std::uint64_t size, Parameters& parameters) {
+  if (size < small_input_limit(parameters)) shrink_frames_to_fill_group(size, parameters);
+}
+
+HeaderDraft draft_header(const Parameters& parameters, const FileKey& file_key, const Keys& keys,
+                         const WriteOptions& options, const Context& context) {
   Keys distinct;
   std::uint64_t passphrases = 0;
   for (const Key& key : keys) {
@@ -108,11 +131,17 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
                 "use at most 200 X25519 keys, 40 RSA keys or 23 post-quantum ones");
   }
   header.parameters.header_size = std::max(parameters.header_size, static_cast<std::size_t>(size));
+  return {std::move(header), std::move(distinct)};
+}
+
+Header finish_header(HeaderDraft draft, const FileKey& file_key, const WriteOptions& options) {
+  Header header = std::move(draft.header);
+  const Keys& distinct = draft.keys;
   for (std::size_t i = 0; i < distinct.size(); ++i) {
     if (distinct[i].kind() != Key::Kind::identity) continue;
     put_owners_mark(header.slots[i], distinct[i], file_key, header.parameters);
   }
-  if (parameters.is_signed()) {
+  if (header.parameters.is_signed()) {
     header.signature = sign_opening(options.signing_key.value(), header, file_key);
     if (space_needed(header) > header.parameters.header_size) {
       throw Error(Code::unsupported,
@@ -122,6 +151,12 @@ Header new_header(const Parameters& parameters, const FileKey& file_key, const K
   }
   sign_header(header, file_key);
   return header;
+}
+
+Header new_header(const Parameters& parameters, const FileKey& file_key, const Keys& keys,
+                  const WriteOptions& options, const Context& context) {
+  return finish_header(draft_header(parameters, file_key, keys, options, context), file_key,
+                       options);
 }
 
 }  // namespace arc::detail

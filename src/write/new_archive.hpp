@@ -8,7 +8,23 @@ namespace arc::detail {
 /// Checks the options, and draws the archive's id.
 Parameters parameters_for(const WriteOptions& options);
 
-/// A signed header with a slot for each key, large enough to leave room for more.
+/// Parity comes in whole frames, so input below this size gets smaller ones. Without parity it is
+/// 0.
+std::size_t small_input_limit(const Parameters& parameters);
+void fit_frames_to_input(std::uint64_t size, Parameters& parameters);
+
+/// A header whose frame size may still shrink, and the key of each of its slots.
+struct HeaderDraft {
+  Header header;
+  Keys keys;
+};
+
+/// It has a slot for each key, and is large enough to leave room for more.
+HeaderDraft draft_header(const Parameters& parameters, const FileKey& file_key, const Keys& keys,
+                         const WriteOptions& options, const Context& context);
+/// Signs it.
+Header finish_header(HeaderDraft draft, const FileKey& file_key, const WriteOptions& options);
+/// Both at once.
 Header new_header(const Parameters& parameters, const FileKey& file_key, const Keys& keys,
                   const WriteOptions& options, const Context& context);
 

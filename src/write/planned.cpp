@@ -162,6 +162,7 @@ std::uint64_t plan_chunks(InputFile& input, Sink& header, const Keys& keys,
   }
   const detail::FileKey key = detail::new_file_key();
   detail::Parameters parameters = detail::parameters_for(options);
+  detail::fit_frames_to_input(file.size(), parameters);
   parameters.planned = detail::sample_input(file, key);
   const detail::Header planned = new_header(parameters, key, keys, options, context);
   Receipt receipt = detail::begin_receipt(planned.parameters, key, 0, context);

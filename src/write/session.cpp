@@ -56,12 +56,4 @@ void WriteSession::add_annex(std::uint64_t plaintext_size) {
   if (!receipt_.failure) receipt_.failure = earlier;
 }
 
-Receipt write_new_archive(Source& input, ChunkSink& sink, const Keys& keys,
-                          const WriteOptions& options, const Context& context) {
-  WriteSession session(KeyedHeader::draw(parameters_for(options), keys, options, context), sink,
-                       options, context);
-  session.write_from(input);
-  return session.finish();
-}
-
 }  // namespace arc::detail

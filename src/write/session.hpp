@@ -42,8 +42,4 @@ class WriteSession final : public Sink {
   std::optional<Encoder> encoder_;
 };
 
-/// All of `input`, under a new file key.
-Receipt write_new_archive(Source& input, ChunkSink& sink, const Keys& keys,
-                          const WriteOptions& options, const Context& context);
-
 }  // namespace arc::detail

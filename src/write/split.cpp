@@ -8,9 +8,9 @@
 #include "volume/header_search.hpp"
 #include "write/chunk_files.hpp"
 #include "write/destination.hpp"
+#include "write/fresh_session.hpp"
 #include "write/new_archive.hpp"
 #include "write/resume.hpp"
-#include "write/session.hpp"
 #include "write/swap.hpp"
 
 namespace arc::detail {

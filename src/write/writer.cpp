@@ -3,8 +3,7 @@
 #include "arc/error.hpp"
 #include "base/sticky_error.hpp"
 #include "write/destination.hpp"
-#include "write/new_archive.hpp"
-#include "write/session.hpp"
+#include "write/fresh_session.hpp"
 
 namespace arc {
 
@@ -13,8 +12,7 @@ struct Writer::State {
       : context(std::move(how)),
         output(sink),
         chunks(sink),
-        session(detail::KeyedHeader::draw(detail::parameters_for(options), keys, options, context),
-                chunks, options, context) {}
+        session(chunks, keys, options, context) {}
 
   template <class Action>
   void run(Action&& action) {
@@ -25,7 +23,7 @@ struct Writer::State {
   Context context;
   const Sink& output;
   detail::JoinedChunks chunks;
-  detail::WriteSession session;
+  detail::FreshSession session;
   detail::StickyError failure;
   bool finished = false;
 };

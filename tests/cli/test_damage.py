@@ -23,7 +23,7 @@ def ruin_headers(name):
 
 @pytest.fixture
 def original(key, data):
-    arc("encrypt", "data", "-o", "a")
+    arc("encrypt", "--parity", 0, "data", "-o", "a")
     return Path("a").read_bytes()
 
 
@@ -83,10 +83,10 @@ def test_one_chunk_is_verified_and_repaired_alone(key, data):
 def test_parity_heals_on_the_fly_with_a_warning_and_repair_makes_it_last(key, data):
     arc("encrypt", "data", "-o", "a", "--parity", 5)
     intact = Path("a").read_bytes()
-    overwrite("a", 0, bytes(MIB))
+    overwrite("a", 0, bytes(200 * KIB))
     for decrypt in ("arc decrypt a", "cat a | arc decrypt"):
         assert sh(decrypt + " --quiet").says("warning").out == data
-    assert sh("arc decrypt a --offset 300000 --length 9").says("warning").out == data[300000:300009]
+    assert sh("arc decrypt a --offset 100000 --length 9").says("warning").out == data[100000:100009]
     assert "NOT" not in arc("verify", "a", status=4, env=NO_KEY).says("arc repair").text
     arc("repair", "a", env=NO_KEY).prints("; repaired")
     assert Path("a").read_bytes() == intact

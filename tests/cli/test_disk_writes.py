@@ -23,7 +23,7 @@ def disk(request):
 
 def encrypted(size):
     contents = random_bytes(size)
-    Path("a").write_bytes(arc("encrypt", stdin=contents).out)
+    Path("a").write_bytes(arc("encrypt", "--parity", 0, stdin=contents).out)
     return contents
 
 

@@ -316,7 +316,7 @@ def test_from_a_pipe_nothing_changes_before_the_signature_holds(patterns):
     members = [member("old/bill", b"pay 100"), folder("old", mode=0o700), member("new/f", b"f")]
     members += [hard_link("link", "old/bill"), member("link", b"twice"), folder("was a file")]
     members += [member("was a folder"), hard_link("copy", "old/bill"), member("end", bytes(MIB))]
-    arc("encrypt", "--sign", "alice", "-o", "a", stdin=tar_of(*members))
+    arc("encrypt", "--parity", 0, "--sign", "alice", "-o", "a", stdin=tar_of(*members))
     Forgery("a", "key").flip_in_frame(0, 516).save("forged")
     sh("mkdir -p out/old 'out/was a folder'; echo good | tee out/old/bill > 'out/was a file'")
     before = files_in("out"), sorted(os.listdir("out")), mode("out/old")

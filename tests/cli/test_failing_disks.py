@@ -51,12 +51,12 @@ def uncached(path):
 
 def test_a_sector_costs_only_the_frame_that_holds_it():
     contents = bytearray(random_bytes(16 * MIB))
-    arc("encrypt", "-o", "a", stdin=bytes(contents))
+    arc("encrypt", "--parity", 0, "-o", "a", stdin=bytes(contents))
     frames = (12, 50)  # one is read through the cache, and one ahead of it
     with with_bad_sectors(*(HEADER + frame * STRIDE + FRAME // 2 for frame in frames)) as archive:
         result = arc("decrypt", archive, "--salvage", status=4).says("--ignore-zeros")
         assert len(arc("verify", archive, "--json", status=4).json["damage"]) == len(frames)
-        arc("encrypt", archive, "-o", "b", status=1).says("Input/output error")
+        arc("encrypt", "--parity", 0, archive, "-o", "b", status=1).says("Input/output error")
     for frame in frames:
         contents[frame * FRAME : (frame + 1) * FRAME] = bytes(FRAME)
     assert result.out == contents
@@ -65,14 +65,14 @@ def test_a_sector_costs_only_the_frame_that_holds_it():
 def test_repair_cures_sectors_inside_frames_between_them_and_at_the_end(data):
     arc("encrypt", "data", "--parity", 5, "-o", "a")
     last = os.path.getsize("a") - 1
-    with with_bad_sectors(HEADER + FRAME // 2, HEADER + 3 * STRIDE, last) as archive:
+    with with_bad_sectors(HEADER + 16 * KIB, HEADER + 3 * (32 * KIB + 104), last) as archive:
         assert arc("decrypt", archive).out == data
         arc("repair", archive)
         assert uncached(archive).read_bytes() == Path("a").read_bytes()
 
 
 def test_repair_leaves_a_sector_that_also_holds_something_lost(data):
-    arc("encrypt", "data", "-o", "a")
+    arc("encrypt", "--parity", 0, "data", "-o", "a")
     with with_bad_sectors(os.path.getsize("a") - HEADER) as archive:
         damage = arc("repair", archive, "--json", status=4).json["damage"]
         assert {fault["repaired"] for fault in damage} == {False}

@@ -120,7 +120,7 @@ def test_list_names_the_chunk_files_to_thaw_and_extract_needs_no_others():
 
 def test_extract_reads_no_frame_that_it_does_not_need():
     files, tar = numbered_files()
-    arc("encrypt", "--index", "-o", "a", stdin=tar)
+    arc("encrypt", "--parity", 0, "--index", "-o", "a", stdin=tar)
     for frame in set(range(16)) - {3, 4, 11}:
         ruin_frame("a", frame)
     wanted = ["d/08", "d/10", "d/29"]
@@ -131,7 +131,7 @@ def test_extract_reads_no_frame_that_it_does_not_need():
 @pytest.mark.parametrize("fault", ["lost", "damaged"])
 def test_without_its_annex_an_archive_is_read_by_its_headers(fault):
     files, tar = numbered_files(15)
-    arc("encrypt", "--index", *SPLIT, "-o", "a", stdin=tar)
+    arc("encrypt", "--parity", 0, "--index", *SPLIT, "-o", "a", stdin=tar)
     if fault == "lost":
         os.remove("a.000002")
     else:

@@ -313,7 +313,7 @@ def test_nothing_is_replaced_without_force_and_the_archive_never():
 @pytest.mark.parametrize("way", WAYS)
 def test_damage_costs_only_the_members_that_it_touches(way, patterns):
     files, tar = numbered_files()
-    arc("encrypt", "-o", "a", *(["--index"] if way == "index" else []), stdin=tar)
+    arc("encrypt", "--parity", 0, "-o", "a", *(["--index"] if way == "index" else []), stdin=tar)
     ruin_frame("a", 5)
     places = places_in(tar)
     end = len(tar) if way == "pipe" else 6 * FRAME
@@ -347,7 +347,7 @@ def test_a_missing_chunk_or_a_cut_costs_only_its_members(way):
 def test_a_tar_inside_does_not_pass_for_the_outer_one_after_damage():
     inner = tar_of(member("pad", bytes(2 * FRAME)), member("config", b"inner"))
     tar = tar_of(member("config", bytes(FRAME)), member("inner.tar", inner), member("last", b"z"))
-    on_archive = sealed(tar, "hop")
+    on_archive = sealed(tar, "hop", "--parity", 0)
     ruin_frame("a", 1)
     assert on_archive("list", status=4).says("names are too").text.split() == ["config", "last"]
 

@@ -18,7 +18,9 @@ def signed(key):
     need("ssh-keygen")
     for name in ("alice", "mallory"):
         run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", name, "-f", name)
-    return arc("encrypt", "--index", "--sign", "alice", "--json", "-o", "a", stdin=TAR).json
+    return arc(
+        "encrypt", "--index", "--sign", "alice", "--parity", 0, "--json", "-o", "a", stdin=TAR
+    ).json
 
 
 def ways_to_read(name):

@@ -111,7 +111,7 @@ def test_raw_shows_a_tar_as_it_is_and_serves_sqlite():
 
 def test_damage_is_eio_for_those_bytes_alone():
     files, tar = numbered_files(8, 600 * KIB)
-    arc("encrypt", "--index", "-o", "a", stdin=tar)
+    arc("encrypt", "--parity", 0, "--index", "-o", "a", stdin=tar)
     ruin_frame("a", 7)
     with showing("a", "--raw"), open("mnt/a", "rb", buffering=0) as file:
         read = bytearray()

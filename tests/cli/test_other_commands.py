@@ -37,7 +37,7 @@ def is_alive(process):
 
 @pytest.fixture
 def archive(key, data):
-    arc("encrypt", "data", "-o", "a")
+    arc("encrypt", "--parity", 0, "data", "-o", "a")
     return Path("a").read_bytes()
 
 
@@ -205,7 +205,7 @@ def test_a_consumer_is_not_started_in_vain(archive):
 
 
 def test_a_consumer_may_stop_early_and_then_no_more_is_read(key):
-    sh("head -c 9M /dev/zero | arc encrypt -o a")
+    sh("head -c 9M /dev/zero | arc encrypt --parity 0 -o a")
     flip_bit("a", 8 * MIB)
     result = arc("decrypt", "a", "--to-command", "--", "head", "-c", 3)
     assert (result.out, result.err) == (bytes(3), "")

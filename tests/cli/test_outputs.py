@@ -34,7 +34,7 @@ def contents_here():
 
 @pytest.fixture
 def archive(key, data):
-    arc("encrypt", "data", "-o", "a")
+    arc("encrypt", "--parity", 0, "data", "-o", "a")
 
 
 def test_an_existing_file_needs_force(archive, data):

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import CHEAP_KDF, KIB, arc, need, overwrite, run
+from conftest import CHEAP_KDF, arc, need, overwrite, run
 
 DECODER = Path(__file__).with_name("from_header.py")
 
@@ -56,8 +56,9 @@ def test_it_heals_from_parity(key, data):
     arc("encrypt", "data", "-o", "a.arc", "--parity", 3)
     stored = Path("a.arc").read_bytes()
     spare = int(re.search(rb" parity=(\d+)", stored)[1])
-    header, frame = int(re.search(rb"header-size: (\d+)", stored)[1]), 256 * KIB + 104
-    last = len(data) // (256 * KIB) - 1
+    header = int(re.search(rb"header-size: (\d+)", stored)[1])
+    frame_size = int(re.search(rb"frame-size: (\d+)", stored)[1])
+    frame, last = frame_size + 104, len(data) // frame_size - 1
     # The first header, the last data frame, the first parity frame, and all else that it can bear.
     overwrite("a.arc", 100, b"?")
     for number in (last, last + 1, *range(spare - 2)):

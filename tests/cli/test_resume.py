@@ -205,7 +205,7 @@ def test_a_rekey_is_not_undone_by_a_stale_chunk_before_a_gap():
 )
 def test_a_damaged_chunk_is_not_kept(spoil):
     contents = random_bytes(4 * MIB)
-    before = write_all_but(contents, [3])
+    before = write_all_but(contents, [3], "--parity", 0)
     spoil("a.000001")
     arc(*RESUME, "data")
     assert kept_of(before) == [0]

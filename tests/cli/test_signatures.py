@@ -58,7 +58,7 @@ def alice(key, data, monkeypatch):
 @pytest.fixture
 def signed():
     Path("small").write_bytes(b"pay 100")
-    arc("encrypt", "small", *SIGN, "--label", "payroll", "-o", "signed")
+    arc("encrypt", "small", *SIGN, "--parity", 0, "--label", "payroll", "-o", "signed")
 
 
 @pytest.mark.parametrize(
@@ -152,14 +152,14 @@ def test_resume(data, lost, method):
 
 
 def test_resume_does_not_sign_the_tags_of_a_chunk_that_it_drops(data):
-    arc("encrypt", "data", *SIGN, *SPLIT)
+    arc("encrypt", "--parity", 0, "data", *SIGN, *SPLIT)
     overwrite("set.000001", MIB - 1000, b"?" * 100)
-    arc("encrypt", *SIGN, *SPLIT, "--resume", stdin=data).says("written again")
+    arc("encrypt", "--parity", 0, *SIGN, *SPLIT, "--resume", stdin=data).says("written again")
     arc("verify", "set", *CHECK)
 
 
 def test_resume_does_not_sign_what_changed_after_it_was_compared(data):
-    arc("encrypt", "data", *SIGN, *SPLIT)
+    arc("encrypt", "--parity", 0, "data", *SIGN, *SPLIT)
     os.truncate("set.000001", 3 * MIB // 4)
     for later in ("set.000002", "set.000003"):
         os.remove(later)

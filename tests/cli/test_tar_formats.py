@@ -189,7 +189,7 @@ def test_ids_of_every_size_are_listed_as_stored(form):
 def after_a_loss(*members):
     """What is restored when the second frame, which holds the first of these headers, is lost."""
     before = [member("d/config", b"real"), member("d/filler", bytes(FRAME))]
-    on_archive = sealed(tar_of(*before, *members), "hop")
+    on_archive = sealed(tar_of(*before, *members), "hop", "--parity", 0)
     ruin_frame("a", 1)
     result = on_archive("extract", "-C", "out", status=4)
     files = files_in("out")

@@ -117,5 +117,5 @@ def archive(empty_folder, key, data):
     """The file a.arc, which holds `data`."""
     import arcstream
 
-    Path("a.arc").write_bytes(arcstream.encrypt(data, key))
+    Path("a.arc").write_bytes(arcstream.encrypt(data, key, parity=0))
     return Path("a.arc")

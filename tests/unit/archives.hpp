@@ -38,7 +38,7 @@ class Dice {
 
 inline Parameters tiny(Compression compression = Compression::none, std::uint32_t data = 0,
                        std::uint32_t parity = 0) {
-  Parameters p = detail::parameters_for({.compression = compression});
+  Parameters p = detail::parameters_for({.compression = compression, .parity_percent = 0});
   p.header_size = 4096;
   p.frame_size = 256;
   p.chunk_size = 2048;

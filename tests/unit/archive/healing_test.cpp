@@ -31,6 +31,12 @@ struct BadSectors : MemoryFile {
   Range bad;
 };
 
+Data with_frame_of(const Sample& sample, std::size_t number, Data stored) {
+  const StoredFrame& frame = sample.frames[number];
+  std::copy_n(&sample.stored[frame.offset], frame.size, &stored[frame.offset]);
+  return stored;
+}
+
 Parameters with_sector_frames(Parameters shape) {
   shape.frame_size = 4096;
   shape.chunk_size = 40000;
@@ -79,6 +85,68 @@ TEST_CASE("as many frames of a group as it has parity heal, and one more does no
       REQUIRE(decrypt(stored).status == 4);
       REQUIRE(file.repaired(stored, 4) == stored);
     }
+  }
+}
+
+TEST_CASE("every frame of a group heals by columns, if each is damaged in another place") {
+  Parameters shape = tiny(GENERATE(Compression::none, Compression::lz4), 6, 2);
+  shape.frame_size = 1024;
+  shape.chunk_size = 9000;
+  const Sample sample(shape, random_data(GENERATE(700, 20000), 11));
+  const bool with_zeros = GENERATE(false, true);
+  Data stored = sample.stored;
+  for (std::size_t i = 0; i < sample.frames.size(); ++i) {
+    const std::size_t at = sample.frames[i].offset + 70 + i % 8 * 128;
+    with_zeros ? void(std::fill_n(&stored[at], 90, 0)) : overwrite(stored, at, 90, i);
+  }
+  require_heals(sample, stored);
+  const Range range{sample.plaintext.size() / 2, 300};
+  CHECK(decrypt(stored, Via::file, range).output == slice(sample.plaintext, range));
+  CHECK(status_of_report(verified(stored, test_keys())) == 4);
+  CHECK(ScratchArchive().repaired(stored, 0) == sample.stored);
+}
+
+TEST_CASE("columns heal where damage takes prefixes and CRCs") {
+  Parameters shape = tiny(Compression::none, 8, 3);
+  shape.frame_size = 1024;
+  shape.chunk_size = 12000;
+  const Sample sample(shape, random_data(15000, 12));
+  for (std::size_t hit = 0; hit < sample.frames.size(); ++hit) {
+    CAPTURE(hit);
+    Data stored = sample.stored;
+    for (std::size_t i = 0; i < sample.frames.size(); i += 2)
+      overwrite(stored, sample.frames[i].offset + 200 + i % 12 * 64, 100, i);
+    overwrite(stored, sample.frames[hit].offset - 60, 180, hit);
+    require_heals(sample, stored);
+    REQUIRE(ScratchArchive().repaired(stored, 0) == sample.stored);
+  }
+  Data stored = sample.stored;
+  for (std::size_t i = 0; i < 8; ++i) overwrite(stored, sample.frames[i].offset, 64, i);
+  require_heals(sample, stored);
+}
+
+TEST_CASE("a group of zeros agrees with its parity, and is not taken for healed") {
+  const Sample sample(tiny(Compression::none, 4, 2), random_data(2048, 14));
+  Data stored = sample.stored;
+  for (std::size_t i = 0; i < 6; ++i) std::fill_n(&stored[sample.frames[i].offset + 64], 296, 0);
+  CHECK(decrypt(stored).status == 4);
+  CHECK(ScratchArchive().repaired(stored, 4) == stored);
+}
+
+TEST_CASE("errors that point at the wrong frame do not make repair write a wrong byte") {
+  const Sample sample(tiny(Compression::none, 8, 2), random_data(2048, 13));
+  const ScratchArchive file;
+  for (unsigned error = 1; error < 256; ++error) {
+    CAPTURE(error);
+    Data stored = sample.stored;
+    stored[sample.frames[0].offset + 100] ^= 0x33;
+    stored[sample.frames[1].offset + 100] ^= 0x55;
+    stored[sample.frames[2].offset + 100] ^= static_cast<std::uint8_t>(error);
+    overwrite(stored, sample.frames[3].offset + 200, 9);
+    const Outcome outcome = decrypt(stored);
+    REQUIRE(starts_with(sample.plaintext, outcome.output));
+    REQUIRE(file.repaired(stored, outcome.status) ==
+            (outcome.status == 0 ? sample.stored : with_frame_of(sample, 3, stored)));
   }
 }
 

@@ -101,7 +101,7 @@ TEST_CASE("an input file that grows or shrinks while it is read is status 8") {
   InputFile input(file.path());
   MemorySink sink;
   const auto resize = [&](auto, auto) { std::filesystem::resize_file(file.path(), new_size); };
-  Writer writer(sink, test_keys(), {}, {.threads = 1, .on_progress = resize});
+  Writer writer(sink, test_keys(), {.parity_percent = 0}, {.threads = 1, .on_progress = resize});
   const int status = status_of([&] {
     writer.write_from(input);
     writer.finish();

@@ -98,6 +98,7 @@ TEST_CASE("C: any mix of seeks and reads gives the right bytes") {
 
 TEST_CASE("C: damage stops a reader at its place, until a seek gets past it") {
   const auto options = keyed_options();
+  REQUIRE(arc_options_set_number(options.get(), ARC_OPTION_PARITY, 0, nullptr) == ARC_OK);
   const std::string plaintext = patterned(mebibyte);
   Memory memory;
   seal_into(memory, plaintext, options.get());

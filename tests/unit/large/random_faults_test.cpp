@@ -135,7 +135,7 @@ TEST_CASE("over 12,000 random faults: never a wrong byte, and never success with
 }
 
 TEST_CASE("a flood of false markers costs a bounded share of work, and hides no frame") {
-  Parameters shape = detail::parameters_for({});
+  Parameters shape = detail::parameters_for({.parity_percent = 0});
   const Sample sample(shape, random_data(600'000, 1));
   const std::size_t start = sample.frames[1].offset;
   const std::size_t marker_size = GENERATE(16, 64, 72);

@@ -87,7 +87,7 @@ TEST_CASE("5% parity on 1 GiB costs at most 7%, and heals bursts and 20 scattere
 }
 
 TEST_CASE("any burst of 1 MiB heals, at the very start and at the ends of chunks too") {
-  const std::size_t size = GENERATE(std::size_t{1}, 3 * MiB + 5);
+  const std::size_t size = GENERATE(2 * MiB, 3 * MiB + 5);
   Noise noise(size);
   const Data original = archive_of(noise, {.chunk_size = 2 * MiB, .parity_percent = 1});
   const ScratchArchive file;
@@ -105,13 +105,25 @@ TEST_CASE("any burst of 1 MiB heals, at the very start and at the ends of chunks
 
 TEST_CASE("1 MiB from the middle reads at most 2 MiB") {
   Noise noise(64 * MiB);
-  const Data stored =
-      archive_of(noise, {.chunk_size = 20 * MiB, .parity_percent = GENERATE(0U, 5U)});
+  const Data stored = archive_of(
+      noise,
+      {.chunk_size = 20 * MiB, .parity_percent = GENERATE(0U, 5U, WriteOptions::default_parity)});
   for (const std::uint64_t offset : {32 * MiB, 25 * MiB + 12345}) {
     const MemoryFile file(stored);
     CHECK(yields_noise(Archive(file), 64 * MiB, {offset, MiB}));
     CHECK(file.bytes_read <= 2 * MiB);
   }
+}
+
+TEST_CASE("with parity, the size and a small read need only a few frames") {
+  Noise noise(30 * MiB);
+  const Data stored = archive_of(noise, {});
+  const MemoryFile file(stored);
+  const SeekableReader reader(Archive(file), test_keys());
+  CHECK(reader.size() == 30 * MiB);
+  Data part(200'000);
+  CHECK(reader.read_at(20 * MiB - 5, part) == part.size());
+  CHECK(file.bytes_read <= 2 * MiB);
 }
 
 TEST_CASE("1 MiB from a compressed file of 1,000 chunks reads at most 10 MiB") {
@@ -133,14 +145,16 @@ TEST_CASE("1 MiB from a compressed file of 1,000 chunks reads at most 10 MiB") {
 TEST_CASE("incompressible data grows by less than 0.1%") {
   Noise noise(64 * MiB);
   const auto compression = GENERATE(Compression::zstd, Compression::lz4);
-  CHECK(archive_of(noise, {.compression = compression}).size() < 64 * MiB + 64 * MiB / 1000);
+  CHECK(archive_of(noise, {.compression = compression, .parity_percent = 0}).size() <
+        64 * MiB + 64 * MiB / 1000);
 }
 
 TEST_CASE("finding the header copies costs the same for large chunks as for small ones") {
   const auto compression = GENERATE(Compression::none, Compression::lz4);
   for (const std::uint64_t chunk_size : {MiB, 16 * MiB}) {
     Noise noise(4 * chunk_size);
-    const Data stored = archive_of(noise, {.chunk_size = chunk_size, .compression = compression});
+    const Data stored = archive_of(
+        noise, {.chunk_size = chunk_size, .compression = compression, .parity_percent = 0});
     const MemoryFile file(stored);
     const Archive archive(file);
     CHECK(locate_header_copies(detail::Access::storage(archive).volumes(),

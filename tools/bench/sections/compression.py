@@ -2,14 +2,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..figures import Row, Section, Target, faster, larger
-from ..jobs import AGE, SLOW_ROUNDS, Job, Plan, equals
+from ..jobs import AGE, BARE, SLOW_ROUNDS, Job, Plan, equals
 
 CORPORA = {"usr.tar": "tar", "logs.json": "JSON logs"}
 
 
 def add_jobs(plan: Plan) -> None:
     for codec, peer in [("zstd", f"zstd -3 -T{plan.threads}"), ("lz4", "lz4")]:
-        encrypt = f"{plan.arc('encrypt')} --compress {codec}"
+        encrypt = f"{plan.arc('encrypt')} {BARE} --compress {codec}"
         plan.add_size(f"size {codec} random", f"{encrypt} quarter.bin", "quarter.bin")
         for corpus in CORPORA:
             name, stem = f"{codec} {corpus}", f"{corpus}.{codec}"
@@ -18,7 +18,7 @@ def add_jobs(plan: Plan) -> None:
             plan.files[f"{stem}.age"] = f"{theirs} > {stem}.age"
             plan.add_size(f"size {name}", f"cat {stem}.arc", corpus)
             plan.add_size(f"peer size {name}", f"{peer} -c {corpus}", corpus)
-            plan.add_encryption(f"encrypt {name}", f"--compress {codec}", corpus)
+            plan.add_encryption(f"encrypt {name}", f"{BARE} --compress {codec}", corpus)
             peer_job = partial(Job, covers=corpus, most_rounds=SLOW_ROUNDS)
             plan.jobs |= {
                 f"age encrypt {name}": peer_job(theirs),
@@ -52,5 +52,5 @@ SECTION = Section(
     rows,
     add_jobs,
     "Each input is a sixteenth of the size. The tar holds text and programs from /usr, and the "
-    "logs are generated. zstd has as many threads as arc.",
+    "logs are generated. zstd has as many threads as arc, which has `--parity 0`.",
 )
