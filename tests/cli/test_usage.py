@@ -29,7 +29,7 @@ def test_each_help_fits_a_screen_and_starts_with_examples():
     assert arc("help", "rekey").out == arc("rekey", "-h").out
 
 
-def test_a_name_never_passes_for_an_option():
+def test_a_name_never_passes_for_an_option(key):
     for name in ("Range::length", "arc::verify()", "Destination::overwrite"):
         arc("decrypt", name, status=1).says(f"cannot open {name}")
         assert f"cannot open {name}" in arc("verify", name, "--json", status=1).text
