@@ -123,7 +123,7 @@ def test_a_key_file_as_a_passphrase_gets_a_warning(keys):
     sh("grep -v '^#' key | tr -d '\\n' > line")
     sh(ENCRYPT + " --passphrase-file line").says("warning", "--key-file will not")
     opens("--passphrase-file line")
-    sh("arc encrypt --key-file line -o a --force")
+    sh("arc encrypt line --key-file line -o a --force")
     opens("--passphrase-file line", status=3).says("--key-file")
 
 
