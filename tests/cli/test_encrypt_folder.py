@@ -170,6 +170,7 @@ def test_wrong_usage_writes_nothing():
     write_files({"d/f": b"", "in/d/g": b"", "f": b""})
     arc("encrypt", "d", "absent", "-o", "a", status=1).says("absent: No such file", "with -o")
     arc("encrypt", "absent", "--exclude", "x", "-o", "a", status=1).says("absent: No such file")
+    arc("encrypt", "--", "tar", "c", ".", status=1).says("add --from-command")
     arc("encrypt", "d", "-", "-o", "a", status=2).says("standard input")
     arc("encrypt", "f", "--exclude", "x", "-o", "a", status=2).says("needs a folder")
     arc("encrypt", "d", "--plan", "a", status=2).says("takes one file")

@@ -110,7 +110,7 @@ def test_other_formats_and_mangled_archives_are_named(key, tool, script, name):
 
 
 def test_a_directory_gets_a_hint(key):
-    arc("encrypt", ".", "-o", "a", status=1).says("tar")
+    sh("arc encrypt -o a < .", status=1).says("tar")
 
 
 @pytest.mark.parametrize("command", ["encrypt", "decrypt"])

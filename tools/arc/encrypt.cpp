@@ -228,7 +228,7 @@ Command encrypt_command() {
           {"--compress", "", "METHOD", "zstd, zstd:LEVEL (1-22), lz4 or none (default)",
            "zstd lz4 none"},
           {"--parity", "", "PERCENT", "parity, to heal damage (default 1.6%; 0 for none)"},
-          {"--index", "", "", "index a tar, for fast list, extract and mount"},
+          only_named({"--index", "", "", "index a piped tar, for fast list, extract and mount"}),
           {"--label", "", "TEXT", "say in the header what is inside; it is public"},
           {"--sign", "", "FILE", "sign with this SSH key, through ssh-keygen"},
           {"--cipher", "", "CIPHER", "aes-256-ctr (default), chacha20, aes-256-ofb, ...",
