@@ -12,6 +12,13 @@ std::optional<Mender> mender_for(const ReadSession& session, const ScanOptions& 
   return Mender(session.parameters(), session.volumes(), options.other_copy);
 }
 
+// The small frames of small chunks would make jobs that cost more to hand out than to do.
+std::size_t frames_to_take(const Parameters& p, const Volumes& volumes) {
+  const bool are_shrunk = p.has_parity() && p.frame_size >= 4 * KiB;
+  return std::max(frames_per_batch(p, p.has_parity() && !volumes.seekable()),
+                  are_shrunk ? 256 * KiB / p.frame_size : 0);
+}
+
 std::optional<std::uint64_t> chunk_at_start_of(const Scope& scope) {
   const bool is_one_file = scope.region.last_part && scope.only_chunk;
   if (scope.region.begin.offset != 0 || (scope.from != Place{} && !is_one_file))
@@ -34,9 +41,8 @@ FrameScan::FrameScan(ReadSession& session, const Scope& scope, const ScanOptions
       threads_(threads),
       listener_(listener),
       mender_(mender_for(session, options)),
-      scanner_(
-          session.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
-          frames_per_batch(parameters_, parameters_.has_parity() && !session.volumes().seekable())),
+      scanner_(session.volumes(), parameters_, scope.region, mender_ ? &*mender_ : nullptr,
+               frames_to_take(parameters_, session.volumes())),
       checker_(
           parameters_, options.depth, session.key(), mender_ ? &*mender_ : nullptr,
           parameters_.has_parity() && !options.recompute_parity && !listener.needs_stored_bytes()),

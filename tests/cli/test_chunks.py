@@ -231,7 +231,7 @@ def test_a_chunk_file_that_has_lost_only_its_closing_header_is_read_past(split, 
     assert arc("decrypt", "a").says("a.000001", "no data is lost").out == data
     arc("verify", "a", status=5)
     sh("truncate -s -100 a.000002; arc decrypt a", status=5)
-    sh("arc repair a; truncate -s -9000 a.000001; arc decrypt a", status=5)
+    sh("arc repair a; truncate -s -50K a.000001; arc decrypt a", status=5)
 
 
 def test_a_header_of_another_archive_is_named(split):

@@ -42,7 +42,7 @@ def test_the_first_of_two_archives_is_read_when_its_first_header_is_lost(key):
 
 
 def test_an_archive_with_no_header_left_is_not_taken_for_its_neighbour(key):
-    first = make("a", 600 * KIB)
+    first = make("a", 600 * KIB, "--parity", 0)
     make("b", 600 * KIB)
     sh("cat a b > tape; arc info a --save-header saved")
     ruin("tape")

@@ -65,10 +65,12 @@ def test_who_begins_with_an_identity_resumes_with_no_more(data):
     assert arc("decrypt", "a", *OWNER).out == data
 
 
-def test_who_begins_with_a_public_key_is_told_the_fingerprint_at_once_and_resumes_with_it(data):
+def test_who_begins_with_a_public_key_is_told_the_fingerprint_early_and_resumes_with_it(data):
     with started(ARC, *SPLIT, *PUBLIC) as process:
+        process.stdin.write(data[:MIB])
+        process.stdin.flush()
         told = told_fingerprint(process.stderr.readline().decode())
-        process.communicate(data)
+        process.communicate(data[MIB:])
     os.remove("a.000002")
     before = chunks()
     arc(*RESUME, "data", *OWNER, status=2).says("--expect")

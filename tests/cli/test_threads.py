@@ -58,7 +58,9 @@ def test_openmp_settings_pin_no_command(key, pin):
 @pytest.mark.parametrize("pin", PINS, ids=str)
 def test_openmp_settings_cost_no_thread_and_pin_none(key, data, pin):
     def affinities(env):
-        with started(ARC, "encrypt", "-o", "a", env={**os.environ, **env}) as process:
+        with started(
+            ARC, "encrypt", "--parity", "0", "-o", "a", env={**os.environ, **env}
+        ) as process:
             process.stdin.write(data)  # more than a pipe holds, so the work has begun
             tasks = Path(f"/proc/{process.pid}/task")
 

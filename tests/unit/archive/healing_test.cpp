@@ -31,12 +31,6 @@ struct BadSectors : MemoryFile {
   Range bad;
 };
 
-Data with_frame_of(const Sample& sample, std::size_t number, Data stored) {
-  const StoredFrame& frame = sample.frames[number];
-  std::copy_n(&sample.stored[frame.offset], frame.size, &stored[frame.offset]);
-  return stored;
-}
-
 Parameters with_sector_frames(Parameters shape) {
   shape.frame_size = 4096;
   shape.chunk_size = 40000;
@@ -145,8 +139,13 @@ TEST_CASE("errors that point at the wrong frame do not make repair write a wrong
     overwrite(stored, sample.frames[3].offset + 200, 9);
     const Outcome outcome = decrypt(stored);
     REQUIRE(starts_with(sample.plaintext, outcome.output));
-    REQUIRE(file.repaired(stored, outcome.status) ==
-            (outcome.status == 0 ? sample.stored : with_frame_of(sample, 3, stored)));
+    const Data repaired = file.repaired(stored, outcome.status);
+    REQUIRE((outcome.status != 0 || repaired == sample.stored));
+    for (const StoredFrame& frame : sample.frames) {
+      const Range place{frame.offset, frame.size};
+      const Data now = slice(repaired, place);
+      REQUIRE((now == slice(stored, place) || now == slice(sample.stored, place)));
+    }
   }
 }
 
