@@ -4,8 +4,9 @@
     python3 decode.py [--check] [--signers FILE] ARCHIVE... KEY_OR_PASSPHRASE_FILE > plaintext
 
 It takes one archive, or the files of a split one in order, and exits with the statuses of section
-9. It heals from parity, in a file whose bytes have not shifted. It stops where the data ends,
-unless an option sends it on to the annex, which it holds in memory.
+9. It heals from parity, in a file whose bytes have not shifted, and from spare files (spares.md)
+that are named or lie beside the archive. It stops where the data ends, unless an option sends it on
+to the annex, which it holds in memory.
 
 It needs the modules cryptography, argon2-cffi, zstandard and lz4. A slot of the kind `age` needs
 the program age, and --signers needs ssh-keygen.
@@ -15,6 +16,7 @@ import argparse
 import base64
 import contextlib
 import functools
+import glob
 import hashlib
 import hmac
 import io
@@ -27,7 +29,7 @@ import sys
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -707,12 +709,239 @@ def blocks(chunk: Chunk) -> Iterator[bytes]:
         body.read(1)  # Steps over the last parity frames.
 
 
+# spares.md: spare files.
+
+SPARE_START = b"arc spare file, format 1\n"
+SPARE_TEXT = re.compile(
+    rf"arc spare file, format 1\ntext-size: \d{{8}}\n(?P<plan>archive-id: (?P<id>{HEX16})\n"
+    r"header-size: (?P<header>\d+)\nfiles: (?P<files>\d+)\nchunks: \d+\nnonces: \w{16}\n"
+    r"groups: (?P<groups>[1-9]\d*)\nblock-size: (?P<block>[1-9]\d*)\n"
+    r"segment-size: (?P<segment>[1-9]\d*)\n)spare: (?P<number>\d+) of \d+\n"
+    r"(?P<chunks>(?:chunk: \d+ nonce=\w{32} length=\d+ headers=0(?: \d+){1,2}\n)+)\n"
+)
+
+
+def warn(message: str) -> None:
+    print(f"decode.py: warning: {message}", file=sys.stderr)
+
+
+def read_at(path: str | None, offset: int, size: int) -> bytes:
+    """Gives zeros for what is absent or cannot be read."""
+    data = bytes(min(max(-offset, 0), size))
+    with contextlib.suppress(OSError), open(path or "", "rb") as file:
+        file.seek(max(offset, 0))
+        data += file.read(size - len(data))
+    return data.ljust(size, b"\0")
+
+
+def is_checksummed(text: bytes) -> bool:
+    return text.endswith(f"checksum: {crc(text[:-27]).hex()}\n".encode())
+
+
+class Covered(NamedTuple):
+    """A chunk, with offsets in its file."""
+
+    number: int
+    nonce: bytes
+    headers: list[int]
+
+
+class Spare:
+    def __init__(self, path: str) -> None:
+        size = os.path.getsize(path)
+        start, end = read_at(path, 0, min(size, 2**24)), read_at(path, size - 2**24, 2**24)
+        texts = [start, end[end.rfind(SPARE_START) :]]
+        texts = [text[: int(text[36:44])] for text in texts if text[36:44].isdigit()]
+        self.path, self.text = path, next(filter(is_checksummed, texts), b"")
+        found = SPARE_TEXT.match(self.text.decode("latin-1"))
+        if not found:
+            raise Refusal(DAMAGED, f"{path} is damaged, or needs a newer decoder")
+        self.plan, self.id = found["plan"], found["id"]
+        self.header_size, self.files, self.groups, self.block, self.segment = (
+            int(found[name]) for name in ("header", "files", "groups", "block", "segment")
+        )
+        self.row, self.group = divmod(int(found["number"]), self.groups)
+        self.chunks: list[Covered] = []
+        offset = 0
+        for line in found["chunks"].splitlines():
+            number, nonce, length, *headers = re.split(r" \w+=| ", line)[1:]
+            places = [offset + int(header) for header in headers]
+            self.chunks.append(Covered(int(number), bytes.fromhex(nonce), places))
+            offset += int(length) if self.files == 1 else 0
+        self.k = divide_up(offset, self.segment) if self.files == 1 else len(self.chunks)
+        require(self.k + self.row < 255, DAMAGED, f"{path} is past a limit")
+
+    def record(self, stripe: int) -> tuple[bytes, list[bytes]] | None:
+        """P, and the CRCs of the blocks and of P, if the seal holds."""
+        size = self.block + 8 * (self.k + 2)
+        record = read_at(self.path, len(self.text) + stripe * size, size)
+        table = record[self.block : -8]
+        checksum = bytes.fromhex(self.text[-17:-1].decode())
+        if crc(checksum + stripe.to_bytes(8, "big") + table) != record[-8:]:
+            return None
+        return record[: self.block], [table[at : at + 8] for at in range(0, len(table), 8)]
+
+
+class HealedFile(io.RawIOBase):
+    """One file of an archive, as its spares say that it was written."""
+
+    def __init__(self, spares: list[Spare], paths: dict[int, str], number: int, header: bytes):
+        self.spares, self.plan, self.paths, self.number = spares, spares[0], paths, number
+        self.header, self.position, self.name = header, 0, paths.get(number, "")
+        self.has_warned = False
+
+    def headers_in(self, number: int) -> list[int]:
+        own = (
+            chunk for chunk in self.plan.chunks if self.plan.files == 1 or chunk.number == number
+        )
+        return [offset for chunk in own for offset in chunk.headers]
+
+    def size_of(self, number: int) -> int:
+        return self.headers_in(number)[-1] + self.plan.header_size
+
+    def with_headers(self, number: int, offset: int, block: bytes, header: bytes) -> bytes:
+        for start in self.headers_in(number):
+            first, last = max(start - offset, 0), min(start + len(header) - offset, len(block))
+            if first < last:
+                piece = header[first + offset - start : last + offset - start]
+                block = block[:first] + piece + block[last:]
+        return block
+
+    def stored_block(self, segment: int, stripe: int, due: bytes) -> bytes | None:
+        """If it has the CRC that is due, counted from the file's start or else from its end."""
+        plan = self.plan
+        number = 0 if plan.files == 1 else plan.chunks[segment].number
+        offset = stripe * plan.block + (segment * plan.segment if plan.files == 1 else 0)
+        path, size = self.paths.get(number), self.size_of(number)
+        for shift in {0, os.path.getsize(path) - size if path else 0}:
+            block = read_at(path, offset + shift, max(min(plan.block, size - offset), 0))
+            block = block.ljust(plan.block, b"\0")
+            block = self.with_headers(number, offset, block, bytes(plan.header_size))
+            if crc(block) == due:
+                return block
+        return None
+
+    def rebuilt_block(self, wanted: int, stripe: int, due: list[bytes]) -> bytes | None:
+        k = self.plan.k
+        blocks = [self.stored_block(segment, stripe, due[segment]) for segment in range(k)]
+        lost = [segment for segment, block in enumerate(blocks) if block is None]
+        equations = []
+        for spare in self.spares:
+            record = spare.record(stripe)
+            if record and crc(record[0]) == record[1][k]:
+                rest, weights = record[0], [inverse((k + spare.row) ^ j) for j in range(k)]
+                for block, weight in zip(blocks, weights):
+                    rest = plus(rest, block, weight) if block else rest
+                equations.append(bytes(weights[segment] for segment in lost) + rest)
+        rows, rank = eliminate(equations, range(len(lost)))
+        rebuilt = rows[lost.index(wanted)][rank:] if rank == len(lost) else b""
+        return rebuilt if crc(rebuilt) == due[wanted] else None
+
+    @functools.lru_cache(maxsize=2)  # noqa: B019
+    def block_at(self, offset: int) -> bytes:
+        plan = self.plan
+        segment = offset // plan.segment if plan.files == 1 else self.number // plan.groups
+        stripe = offset % plan.segment // plan.block
+        record = next(filter(None, (spare.record(stripe) for spare in self.spares)), None)
+        block = self.stored_block(segment, stripe, record[1][segment]) if record else None
+        stored = read_at(self.paths.get(self.number), offset, plan.block)
+        if record and not block:
+            block = self.rebuilt_block(segment, stripe, record[1])
+        block = self.with_headers(self.number, offset, block or stored, self.header)
+        size = self.size_of(self.number) - offset
+        if block[:size] != stored[:size] and not self.has_warned:
+            self.has_warned = True
+            warn(f"file {self.number} is not as it was written, and is healed from spares")
+        return block[:size]
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self.position = offset + (0, self.position, self.size_of(self.number))[whence]
+        return self.position
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        if self.position >= self.size_of(self.number):
+            return 0
+        skip = self.position % self.plan.block
+        data = self.block_at(self.position - skip)[skip : skip + len(buffer)]
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
+
+
+def is_stale(spare: Spare, paths: dict[int, str], header: Header) -> bool:
+    for chunk in spare.chunks:
+        path, at = paths.get(chunk.number if spare.files > 1 else 0), chunk.headers[0]
+        prefix = read_at(path, at + spare.header_size, 64)
+        size = header.frame_size if header.m else int.from_bytes(prefix[56:60], "big")
+        if prefix[:16] == header.id and prefix[16:32] != chunk.nonce and size <= header.frame_size:
+            frame = read_at(path, at + spare.header_size, size + 104)
+            if crc(frame[:-8]) == frame[-8:]:
+                return True
+    return False
+
+
+def surviving_header(path: str) -> bytes | None:
+    """The first copy in a file whose checksum holds."""
+    if not os.path.getsize(path):
+        return None
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as stored:
+        at = -1
+        while (at := stored.find(b"arc encrypted archive, format ", at + 1)) >= 0:
+            size = re.match(rb".*\nheader-size: (\d{4,5})\n", stored[at : at + 64])
+            if size and is_checksummed(stored[at : at + int(size[1])]):
+                return stored[at : at + int(size[1])]
+    return None
+
+
+def with_spares(names: list[str]) -> list[str | HealedFile]:
+    """An archive's files, healed by the spares that are named or lie beside them."""
+    files = [name for name in names if not re.search(r"-arc-spare\.\d{6}$", name)]
+    stems = {re.sub(r"\.\d{6}$", "", name) for name in files}
+    beside = (glob.glob(glob.escape(stem) + "-arc-spare." + "[0-9]" * 6) for stem in stems)
+    candidates = sorted(set(names).difference(files).union(*beside))
+    raw = next(filter(None, map(surviving_header, files)), None) if candidates else None
+    if not raw:
+        return list(files)
+    header, spares = Header(raw), []
+    numbered = {int(name[-6:]): name for name in files if re.search(r"\.\d{6}$", name)}
+    for path in candidates:
+        try:
+            spare = Spare(path)
+            require(spare.id == header.id.hex(), DAMAGED, f"{path} is foreign")
+            fits = len(files) == (1 if spare.files == 1 else len(numbered))
+            require(fits, DAMAGED, f"{path} is for other files")
+            spares.append(spare)
+        except Refusal as refusal:
+            warn(str(refusal))
+    paths = {0: files[0]} if spares and spares[0].files == 1 else numbered
+    if len({spare.plan for spare in spares}) > 1 or any(is_stale(s, paths, header) for s in spares):
+        warn("some of the spares are stale, so none is used")
+        spares = []
+    if not spares:
+        return list(files)
+    healed: list[str | HealedFile] = []
+    for number in range(spares[0].files):
+        group = [spare for spare in spares if spare.group == number % spare.groups]
+        lost = sum(chunk.number not in paths for chunk in group[0].chunks) if group else 0
+        if group and (number in paths or lost <= len(group)):
+            healed.append(HealedFile(group, paths, number, raw))
+        elif number in paths:
+            healed.append(paths[number])
+    return healed
+
+
 # Sections 1 and 9: the row of chunks.
 
 
-def opened(paths: list[str]) -> Iterator[BinaryIO]:
+def opened(paths: Sequence[str | HealedFile]) -> Iterator[BinaryIO]:
     for path in paths:
-        with open(path, "rb") as file:
+        with open(path, "rb") if isinstance(path, str) else io.BufferedReader(path) as file:
             yield file
 
 
@@ -721,7 +950,9 @@ class Archive:
 
     def __init__(self, paths: list[str], keys: Keys, budget: int = DEFAULT_BUDGET) -> None:
         require(len(paths) <= 1_000_000, UNSUPPORTED, "there are too many files")
-        self.files, self.files_left = opened(paths), len(paths) - 1
+        files = with_spares(paths)
+        require(files, BAD_KEY_FILE, "only spares are named")
+        self.files, self.files_left = opened(files), len(files) - 1
         self.file = next(self.files)
         self.header = Header(read_any_header(self.file))
         self.file_key = unlock(self.header, keys, budget)

@@ -21,6 +21,7 @@ struct Damage {
     broken_link,    ///< neighbouring chunks from different attempts
     missing_chunk,  ///< whole chunks
     cut,            ///< a file ends too soon
+    spare,          ///< a spare file
   };
 
   Kind kind = Kind::data;
@@ -37,6 +38,16 @@ struct Damage {
 /// "header", "data", "extra-bytes" and so on.
 ARC_API std::string_view name_of(Damage::Kind kind);
 
+/// What an archive's spare files can still make up for, on top of the damage that it has.
+struct Spares {
+  std::uint64_t sound = 0;  ///< files with no damage
+  std::uint64_t total = 0;  ///< files that were made
+  /// Of a set: any so many more files may be lost, spares included.
+  std::optional<std::uint64_t> files_to_lose = {};
+  /// Of an archive in one file: any one stretch of so many bytes may be lost.
+  std::optional<std::uint64_t> bytes_to_lose = {};
+};
+
 struct Report {
   std::vector<Damage> damage;
   std::uint64_t stored_size = 0;
@@ -49,19 +60,20 @@ struct Report {
   /// From `verify`, set by any damage. From `repair`, set by what it could not mend.
   std::optional<Error> failure;
   std::optional<Signature> signature = {};
+  std::optional<Spares> spares = {};  ///< if it has any, and all of it was checked
 };
 
 struct VerifyOptions {
   std::optional<std::uint64_t> chunk;  ///< check this chunk alone
 };
 
-/// Reads everything and lists all the damage. Keys are optional.
+/// Reads everything, spare files too, and lists all the damage. Keys are optional.
 ARC_API Report verify(const Archive& archive, const Keys& keys = {},
                       const VerifyOptions& options = {}, const Context& context = {});
 
 struct RepairOptions {
   /// Write a mended single-file archive here, and leave the original alone. Needed after lost or
-  /// inserted bytes, for remote storage, and with `other_copy`.
+  /// inserted bytes and for remote storage, unless there are spares, and with `other_copy`.
   std::optional<std::string> output;
   bool overwrite = false;
   /// A second copy of the same archive, to take what the first has lost.
@@ -72,5 +84,16 @@ struct RepairOptions {
 /// Restores the original bytes, with no key. In place, it is safe to stop at any moment.
 ARC_API Report repair(const Archive& archive, const RepairOptions& options = {},
                       const Context& context = {});
+
+struct ProtectOptions {
+  unsigned percent = 10;                   ///< of the archive's size, or of a set's files: 1 to 100
+  std::optional<std::string> folder = {};  ///< for the spares, if not the archive's own
+  bool overwrite = false;                  ///< there, replace those of another archive
+};
+
+/// Writes spare files, from which readers and `repair` rebuild long stretches and whole files. They
+/// replace any that it had. It needs no key, and refuses an archive that is damaged.
+ARC_API Spares protect(const Archive& archive, const ProtectOptions& options = {},
+                       const Context& context = {});
 
 }  // namespace arc

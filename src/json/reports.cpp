@@ -106,7 +106,15 @@ Json::Fields fields_of(const Report& report, std::string_view verdict) {
           {"authenticated", report.authenticated},
           {"linked", report.linked},
           {"signature", of_signature(report.signature)},
+          {"spares", report.spares ? Json::object(fields_of(*report.spares)) : Json()},
           {"damage", Json::array(report.damage, of_damage)}};
+}
+
+Json::Fields fields_of(const Spares& spares) {
+  return {{"sound", spares.sound},
+          {"total", spares.total},
+          {"files_to_lose", spares.files_to_lose},
+          {"bytes_to_lose", spares.bytes_to_lose}};
 }
 
 }  // namespace arc::json

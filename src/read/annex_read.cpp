@@ -15,9 +15,17 @@ struct NotTheFirstChunk : std::exception {};
 }  // namespace
 
 AnnexRead::AnnexRead(ReadSession& session, SeekIndex& seeks, AnnexParser& parser)
-    : session_(session), seeks_(seeks), parser_(parser) {
-  const auto last = Locator(session.volumes(), session.parameters()).last_frame();
-  if (!last || !last->prefix.annex) throw unusable_annex(session, Code::truncated, "missing");
+    : session_(session), seeks_(&seeks), parser_(parser) {
+  const auto find_last = [&] {
+    return Locator(seeks_->session().volumes(), session.parameters()).last_frame();
+  };
+  auto last = find_last();
+  if (!last || !last->prefix.annex) {
+    const Error missing = unusable_annex(session, Code::truncated, "missing");
+    seeks_ = seeks.with_spares(missing.what());
+    if (seeks_ != nullptr) last = find_last();
+    if (!last || !last->prefix.annex) throw Error(missing);
+  }
   start_at(last->prefix.chunk);
 }
 
@@ -45,7 +53,7 @@ void AnnexRead::start_at(std::uint32_t chunk) {
     if (frame.prefix().chunk == chunk_) link_ = frame.prefix().link;
   };
   gate.deliver_to([this](const Released& piece) { take(piece); });
-  work_.emplace(session_, seeks_, gate, false);
+  work_.emplace(seeks_->session(), *seeks_, gate, false);
 }
 
 // Only the first annex chunk can start by naming its own link: that was drawn after the index was

@@ -21,7 +21,7 @@ class AnnexRead {
   void take(const Released& piece);
 
   ReadSession& session_;
-  SeekIndex& seeks_;
+  SeekIndex* seeks_;
   AnnexParser& parser_;
   std::uint32_t chunk_ = 0;  ///< the first, unless it turns out not to be
   Nonce link_{};

@@ -54,8 +54,12 @@ Signature hold_to_closing_signature(ReadSession& session, SeekIndex& seeks, Sign
   }
   // A tag may be damaged, and still heal.
   frames = no_frames();
-  if (const auto loss = scan_for_tags(session, chunks, frames->tags))
-    throw cannot_be_checked(*loss);
+  auto loss = scan_for_tags(session, chunks, frames->tags);
+  if (ReadSession* const healed = loss ? session.with_spares(loss->what()) : nullptr) {
+    frames = no_frames();
+    loss = scan_for_tags(*healed, chunks, frames->tags);
+  }
+  if (loss) throw cannot_be_checked(*loss);
   return hold();
 }
 

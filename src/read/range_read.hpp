@@ -8,6 +8,7 @@ namespace arc::detail {
 /// Finds the frames that a gate is waiting for. Where it can seek it first reads only those that
 /// should hold the range. If that fails it goes on with a wider scan, which heals what it can and
 /// otherwise knows what is wrong. For a gate that skips holes, that scan goes on past them.
+/// Before it gives anything up, it tries again with the archive's spare files.
 class RangeRead {
  public:
   RangeRead(ReadSession& session, SeekIndex& index, Gate& gate, bool with_progress);
@@ -27,12 +28,15 @@ class RangeRead {
   void start_wide();
   bool try_again(bool has_advanced);
   void extract(const Scope& scope);
-  void refuse_missing_chunks() const;
+  bool turn_to_spares(const std::string& cause);
+  std::optional<Error> missing_chunks() const;
   bool is_whole() const { return range_ == Range{}; }
-  std::uint64_t chunk_due() const { return gate_.rest().offset / session_.parameters().chunk_size; }
+  std::uint64_t chunk_due() const {
+    return gate_.rest().offset / session_->parameters().chunk_size;
+  }
 
-  ReadSession& session_;
-  SeekIndex& index_;
+  ReadSession* session_;
+  SeekIndex* index_;
   Gate& gate_;
   Range range_;
   bool with_progress_;

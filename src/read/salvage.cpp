@@ -7,8 +7,10 @@ namespace arc {
 SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Range range,
                       const Context& context) {
   detail::OpenedArchive opened(archive, keys, context);
-  detail::ReadSession& session = opened.session();
-  refuse_output_over(session.volumes(), sink);
+  refuse_output_over(opened.session().volumes(), sink);
+  detail::SeekIndex* const healed = opened.seeks().with_spares({});
+  detail::SeekIndex& seeks = healed != nullptr ? *healed : opened.seeks();
+  detail::ReadSession& session = seeks.session();
   detail::Delivery delivery(opened, range, detail::Gate::Holes::fill);
   detail::Gate& gate = delivery.gate();
   gate.deliver_to(sink);
@@ -17,7 +19,7 @@ SalvageReport salvage(const Archive& archive, const Keys& keys, Sink& sink, Rang
   detail::Scope scope;
   if (!whole && opened.can_seek()) {
     session.warn_if_first_copy_is_damaged();
-    scope = opened.seeks().wide_scope(range.offset, detail::Locator::Care::wary);
+    scope = seeks.wide_scope(range.offset, detail::Locator::Care::wary);
   }
   detail::Extraction extraction(session, scope, gate, {whole, true}, threads_for(scanned, session));
   report_progress_of(extraction, session, gate, scanned);

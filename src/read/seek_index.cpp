@@ -222,4 +222,11 @@ std::optional<Scope> SeekIndex::scope_of_end(std::uint64_t offset) {
                data_place(map->chunk, frame, p)};
 }
 
+SeekIndex* SeekIndex::with_spares(const std::string& cause) {
+  ReadSession* const healed = session_.with_spares(cause);
+  const std::lock_guard lock(mutex_);
+  if (healed != nullptr && !healed_) healed_ = std::make_unique<SeekIndex>(*healed);
+  return healed_.get();
+}
+
 }  // namespace arc::detail

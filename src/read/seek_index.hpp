@@ -14,6 +14,10 @@ class SeekIndex {
         parameters_(session.parameters()),
         locator_(session.volumes(), parameters_) {}
 
+  ReadSession& session() const { return session_; }
+  /// The index of `ReadSession::with_spares`, or null.
+  SeekIndex* with_spares(const std::string& cause);
+
   /// Just the frames that hold the range, if the archive is sound enough there to find them.
   std::optional<Scope> exact_scope(Range range);
   /// Starts early enough to heal what lies at `offset`, or to authenticate an end before it.
@@ -56,6 +60,7 @@ class SeekIndex {
   RecentCache<std::uint64_t, ChunkMap> maps_{32};
   std::mutex mutex_;
   std::map<std::uint64_t, std::uint32_t> block_starts_;
+  std::unique_ptr<SeekIndex> healed_;
 };
 
 }  // namespace arc::detail

@@ -1,102 +1,27 @@
 #include <map>
-#include <set>
 
 #include "arc/files.hpp"
 #include "arc/verify.hpp"
 #include "base/access.hpp"
 #include "base/options.hpp"
 #include "base/zeros.hpp"
-#include "repair/damage_collector.hpp"
 #include "repair/header_history.hpp"
+#include "repair/repair_scan.hpp"
+#include "repair/spare_check.hpp"
+#include "repair/spare_repair.hpp"
 #include "repair/updater.hpp"
-#include "volume/first_frame.hpp"
+#include "spare/healed_volumes.hpp"
 #include "volume/output_guard.hpp"
 
 namespace arc {
 namespace detail {
 namespace {
 
-/// Gives each piece its right bytes, where they are known, and has a subclass store it.
-class Repair : public DamageCollector {
- public:
-  explicit Repair(ReadSession& session) : DamageCollector(session), session_(session) {}
-
-  /// Whether this finding's right bytes were stored. It may add the reason why not.
-  bool was_mended(Finding& finding) {
-    Damage& damage = finding.damage;
-    if (!damage.repairable) return false;
-    const bool needs_header =
-        damage.kind == Damage::Kind::header || damage.kind == Damage::Kind::cut;
-    if (needs_header && chunks_without_header_.contains(damage.chunk)) {
-      damage.description +=
-          given_header_is_outdated_
-              ? ", and was rekeyed since the header given was saved"
-              : ", and the intact header copies differ: finish with " + option::rekey;
-      return false;
-    }
-    if (can_store(finding)) return true;
-    damage.description += ", and only " + option::repair_output + " can mend that";
-    return false;
-  }
-
-  void on_piece(const Piece& piece) final {
-    Bytes right = piece.record.bytes;
-    if (piece.kind == Damage::Kind::header && piece.state == Piece::State::lost) {
-      right = agreed_header();
-      if (right.empty()) chunks_without_header_.insert(piece.chunk);
-    }
-    store(piece, right);
-  }
-
-  virtual void finish() = 0;
-  bool given_header_is_outdated() const { return given_header_is_outdated_; }
-
- protected:
-  /// `right` is empty if the piece is lost for good.
-  virtual void store(const Piece& piece, Bytes right) = 0;
-  virtual bool can_store(const Finding& finding) const = 0;
-  Volumes& volumes() const { return session_.volumes(); }
-
- private:
-  // Of copies that differ, the older may hold a slot that was removed, and only a key can tell
-  // which is older. So all are compared before one is trusted.
-  Bytes agreed_header() {
-    if (agreed_header_) return *agreed_header_;
-    ByteVector& agreed = agreed_header_.emplace();
-    const Mender mender(session_.parameters(), volumes(), nullptr);
-    RecordCursor cursor(volumes(), session_.parameters(), {}, &mender);
-    while (const auto record = cursor.next()) {
-      if (record->kind != Record::Kind::header) continue;
-      if (agreed.empty()) append(agreed, record->bytes);
-      if (!same_bytes(agreed, record->bytes)) return agreed = {};
-    }
-    if (!agreed.empty()) return agreed;
-    given_header_is_outdated_ = session_.storage().header_source() != nullptr &&
-                                remains_show_rekey(volumes(), session_.copy().header);
-    if (!given_header_is_outdated_) agreed = session_.copy().bytes;
-    return agreed;
-  }
-
-  ReadSession& session_;
-  std::optional<ByteVector> agreed_header_;
-  std::set<std::uint64_t> chunks_without_header_;
-  bool given_header_is_outdated_ = false;
-};
-
-/// A file is the property of the archive that it starts as, whichever one is being repaired.
-bool starts_as_another_archive(const Volumes& volumes, std::size_t part, const ArchiveId& id) {
-  const auto header = header_at_start(volumes, part);
-  if (header && names_archive(header->bytes, id)) return false;
-  if (header && !known_format(text_of(header->bytes))) return true;
-  const auto frame = first_frame_in(volumes, part, {0, near_distance});
-  return frame ? frame->id != id : header.has_value();
-}
-
 /// Writes only over bytes that no reader could use, so stopping halfway loses nothing.
 class RepairInPlace final : public Repair {
  public:
   explicit RepairInPlace(ReadSession& session)
-      : Repair(session),
+      : Repair(session, session),
         id_(session.parameters().id),
         updater_(session.volumes(), "write a mended copy with " + option::repair_output,
                  Updater::Time::is_kept) {}
@@ -136,8 +61,8 @@ class RepairInPlace final : public Repair {
 
 class RepairToCopy final : public Repair {
  public:
-  RepairToCopy(ReadSession& session, const std::string& name, bool overwrite)
-      : Repair(session),
+  RepairToCopy(ReadSession& session, ReadSession& stored, const std::string& name, bool overwrite)
+      : Repair(session, stored),
         output_(name, {.overwrite = overwrite, .may_pad = true}),
         padding_allowed_(session.volumes().size().value_or(0) + max_group_bytes) {}
 
@@ -223,6 +148,45 @@ void check_other_copy(const Archive& archive, const RepairOptions& options) {
   refuse_undoing_rekey(first, second, names);
 }
 
+Outcome mend(ReadSession& session, ReadSession& stored, const RepairOptions& options) {
+  std::unique_ptr<Repair> work;
+  if (options.output) {
+    work = std::make_unique<RepairToCopy>(session, stored, *options.output, options.overwrite);
+  } else {
+    work = std::make_unique<RepairInPlace>(session);
+  }
+  ScanOptions scan{.needs_true_names = true};
+  if (options.other_copy) scan.other_copy = &Access::storage(*options.other_copy).volumes();
+  Outcome outcome = work->mend(scan, options.chunk);
+  if (outcome.left().empty() && !options.output && !options.chunk) {
+    std::vector<Finding> misnamed;
+    judge_names(session.volumes(), outcome.report.chunks, misnamed);
+    outcome.findings.insert(outcome.findings.end(), misnamed.begin(), misnamed.end());
+  }
+  return outcome;
+}
+
+Outcome copy_with_spares(ReadSession& stored, ReadSession& healed, const RepairOptions& options) {
+  DamageCollector before(stored);
+  before.run({.needs_true_names = true}, options.chunk);
+  Outcome outcome = mend(before.findings().empty() ? stored : healed, stored, options);
+  outcome.findings = mended_but_for(std::move(before.findings()), outcome.left());
+  return outcome;
+}
+
+Report report_of(Outcome outcome) {
+  Report& report = outcome.report;
+  for (const Finding& finding : outcome.findings) report.damage.push_back(finding.damage);
+  const std::vector<Finding> left = outcome.left();
+  if (left.empty()) return report;
+  const Error first = error_for(gravest(left), {});
+  const std::string count = left.size() == 1 ? "1 fault" : std::to_string(left.size()) + " faults";
+  std::string hint = outcome.given_header_is_outdated ? header_is_outdated() : beyond_repair();
+  if (gravest(left).damage.kind == Damage::Kind::spare) hint = spares_beyond_repair();
+  report.failure = {first.code(), count + " could not be mended; " + first.what(), hint};
+  return report;
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -234,38 +198,22 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
   detail::check_other_copy(archive, options);
   // No header that is given apart makes a newer archive into damage.
   if (!options.chunk) detail::refuse_unknown_format(session.volumes());
-  std::unique_ptr<detail::Repair> work;
   if (options.output) {
     detail::check_output(archive, *options.output);
     if (options.other_copy) detail::check_output(*options.other_copy, *options.output);
-    work = std::make_unique<detail::RepairToCopy>(session, *options.output, options.overwrite);
+  }
+  detail::Outcome outcome;
+  const auto spares =
+      std::make_shared<const detail::SpareSet>(session.volumes(), session.parameters());
+  if (!spares->order() || options.other_copy) {
+    outcome = detail::mend(session, session, options);
+    if (!spares->order()) detail::warn_of_unusable(session, *spares);
   } else {
-    work = std::make_unique<detail::RepairInPlace>(session);
+    detail::ReadSession healed(session, healed_volumes(session.volumes(), spares, {}));
+    outcome = options.output ? detail::copy_with_spares(session, healed, options)
+                             : detail::repair_from_spares(session, healed, *spares, options.chunk);
   }
-  detail::ScanOptions scan{.needs_true_names = true};
-  if (options.other_copy) scan.other_copy = &detail::Access::storage(*options.other_copy).volumes();
-  Report report = work->run(scan, options.chunk);
-  work->finish();
-
-  std::vector<detail::Finding> left;
-  for (detail::Finding& finding : work->findings()) {
-    finding.damage.repairable = work->was_mended(finding);
-    if (!finding.damage.repairable) left.push_back(finding);
-    report.damage.push_back(finding.damage);
-  }
-  if (left.empty() && !options.output && !options.chunk) {
-    judge_names(session.volumes(), report.chunks, left);
-    if (!left.empty()) report.damage.push_back(left.front().damage);
-  }
-  if (!left.empty()) {
-    const Error first = error_for(gravest(left), {});
-    const std::string count =
-        left.size() == 1 ? "1 fault" : std::to_string(left.size()) + " faults";
-    report.failure = {first.code(), count + " could not be mended; " + first.what(),
-                      std::string(work->given_header_is_outdated() ? detail::header_is_outdated()
-                                                                   : detail::beyond_repair())};
-  }
-  return report;
+  return detail::report_of(std::move(outcome));
 }
 
 }  // namespace arc

@@ -3,10 +3,45 @@
 #include "base/options.hpp"
 #include "read/closing_signature.hpp"
 #include "repair/content_check.hpp"
+#include "repair/spare_check.hpp"
+#include "spare/healed_volumes.hpp"
 
 namespace arc {
 
 namespace {
+
+/// Says which of the damage the spares would mend, and adds their own.
+void judge_spares(detail::ReadSession& session, std::optional<std::uint64_t> chunk,
+                  std::vector<detail::Finding>& findings, Report& report) {
+  const auto is_beyond_parity = [](const detail::Finding& finding) {
+    return !finding.damage.repairable || !finding.in_place;
+  };
+  const bool needs_spares = std::ranges::any_of(findings, is_beyond_parity);
+  if (chunk && !needs_spares) return;
+  const auto spares =
+      std::make_shared<const detail::SpareSet>(session.volumes(), session.parameters());
+  if (needs_spares && spares->order()) {
+    detail::ReadSession healed(session,
+                               healed_volumes(session.volumes(), spares, {session.copy().bytes}));
+    detail::DamageCollector after(healed);
+    after.run({}, chunk);
+    std::vector<detail::Finding>& left = after.findings();
+    std::erase_if(left, [](const detail::Finding& finding) { return finding.damage.repairable; });
+    const auto verdicts = mended_but_for(findings, left);
+    for (std::size_t i = 0; i < findings.size(); ++i) {
+      detail::Finding& finding = findings[i];
+      // What has passed its checksums, the spares hold too.
+      const bool is_decay = finding.damage.stored.length != 0 || finding.is_cut();
+      if (!is_decay || finding.foreign_file || !verdicts[i].damage.repairable) continue;
+      finding.damage.repairable = true;
+      finding.in_place |= finding.damage.kind != Damage::Kind::extra_bytes;
+    }
+  }
+  if (chunk) return;
+  const detail::SpareCheck check = check_spares(session, *spares, findings.empty());
+  findings.insert(findings.end(), check.findings.begin(), check.findings.end());
+  report.spares = check.margin;
+}
 
 void judge_damage(detail::DamageCollector& collector, Report& report) {
   std::vector<detail::Finding>& findings = collector.findings();
@@ -33,6 +68,9 @@ void judge_damage(detail::DamageCollector& collector, Report& report) {
   if (!all_repairable && gravest(findings).damage.kind == Damage::Kind::data) {
     hint = "repair alone cannot mend all of it; " + detail::beyond_repair();
   }
+  if (!all_repairable && gravest(findings).damage.kind == Damage::Kind::spare) {
+    hint = detail::spares_beyond_repair();
+  }
   report.failure = {first.code(), message, hint};
 }
 
@@ -57,6 +95,7 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
     Report report = check.run({detail::Depth::plaintext, true, true}, chunk);
     if (!chunk) check.judge_annex();
     if (!chunk) judge_names(session.volumes(), report.chunks, check.findings());
+    judge_spares(session, chunk, check.findings(), report);
     judge_damage(check, report);
     check.judge_signature(report, signature);
     return report;
@@ -65,6 +104,7 @@ Report verify(const Archive& archive, const Keys& keys, const VerifyOptions& opt
   const detail::Depth depth = keyed ? detail::Depth::tag : detail::Depth::checksum;
   Report report = collector.run({depth, true, keyed}, options.chunk);
   if (!options.chunk) judge_names(session.volumes(), report.chunks, collector.findings());
+  judge_spares(session, options.chunk, collector.findings(), report);
   judge_damage(collector, report);
   return report;
 }

@@ -6,8 +6,8 @@
 namespace arc {
 
 std::string_view name_of(Damage::Kind kind) {
-  static constexpr std::array<std::string_view, 7> names = {
-      "header", "data", "parity", "extra-bytes", "broken-link", "missing-chunk", "cut"};
+  static constexpr std::array<std::string_view, 8> names = {
+      "header", "data", "parity", "extra-bytes", "broken-link", "missing-chunk", "cut", "spare"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

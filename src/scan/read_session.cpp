@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/options.hpp"
+#include "spare/healed_volumes.hpp"
 #include "storage/storage.hpp"
 
 namespace arc::detail {
@@ -20,6 +21,32 @@ ReadSession::ReadSession(Archive archive, const Keys* keys, Context context)
     }
     authorship_.emplace(*signers, copy().header, *key(), volumes().name());
   }
+}
+
+ReadSession::ReadSession(ReadSession& stored, std::unique_ptr<Volumes> files)
+    : root_(stored),
+      stand_in_(std::move(files)),
+      archive_(stored.archive_),
+      context_(stored.context_),
+      first_copy_is_sound_(true) {}
+
+ReadSession* ReadSession::with_spares(const std::string& cause) {
+  if (stand_in_ || !volumes().has_names()) return nullptr;
+  std::call_once(looked_for_spares_, [&] {
+    auto spares = std::make_shared<const SpareSet>(volumes(), parameters());
+    for (const UnusableSpare& spare : spares->unusable()) {
+      warn(spare.object.name + ": " + spare.cause() + "; it is not used");
+    }
+    if (!spares->order()) return;
+    if (!cause.empty()) warn(cause + "; going on with the spare files");
+    const auto on_heal = [this](const std::string& name) {
+      warn(name + ": what is lost of it is being healed from spare files; run " + option::repair);
+    };
+    healed_ = std::make_unique<ReadSession>(
+        *this, healed_volumes(volumes(), std::move(spares), {copy().bytes, on_heal}));
+    has_turned_to_spares_ = true;
+  });
+  return healed_.get();
 }
 
 std::optional<Signature> ReadSession::signature() const {
@@ -76,6 +103,7 @@ bool ReadSession::is_other_generation(Bytes header) const {
 
 void ReadSession::warn(const std::string& message) {
   constexpr std::size_t most_warnings = 50;
+  if (&root_ != this) return root_.warn(message);
   const std::lock_guard lock(callbacks_);
   ++warnings_;
   if (warnings_ <= most_warnings) detail::warn(context_, message);
@@ -85,6 +113,7 @@ void ReadSession::warn(const std::string& message) {
 }
 
 void ReadSession::warn_of_mixed_generations() {
+  if (&root_ != this) return root_.warn_of_mixed_generations();
   // A header that is given apart is meant to differ.
   if (storage().header_source() != nullptr || warned_of_generations_.exchange(true)) return;
   warn(volumes().name() +
@@ -93,13 +122,13 @@ void ReadSession::warn_of_mixed_generations() {
 
 void ReadSession::report_progress(std::uint64_t done, std::optional<std::uint64_t> total) {
   if (!context_.on_progress) return;
-  const std::lock_guard lock(callbacks_);
+  const std::lock_guard lock(root_.callbacks_);
   context_.on_progress(done, total);
 }
 
 std::size_t ReadSession::warnings() const {
-  const std::lock_guard lock(callbacks_);
-  return warnings_;
+  const std::lock_guard lock(root_.callbacks_);
+  return root_.warnings_;
 }
 
 }  // namespace arc::detail

@@ -17,18 +17,26 @@ class ReadSession {
  public:
   /// Settles its identity, and with signers checks who began it, or throws.
   ReadSession(Archive archive, const Keys* keys, Context context);
+  /// The same reading, over other files that stand in for the stored ones. All else is shared with
+  /// `stored`, which must outlive it.
+  ReadSession(ReadSession& stored, std::unique_ptr<Volumes> files);
+
+  /// The session over what the archive's spares make of it. They are opened at the first call,
+  /// which warns of `cause`, if there is one. Null if none fits, or if this is that session.
+  ReadSession* with_spares(const std::string& cause);
+  bool has_turned_to_spares() const { return has_turned_to_spares_; }
 
   ArchiveStorage& storage() const { return Access::storage(archive_); }
-  Volumes& volumes() const { return storage().volumes(); }
+  Volumes& volumes() const { return stand_in_ ? *stand_in_ : storage().volumes(); }
   /// Authentic if there is a key.
-  const HeaderCopy& copy() const { return identity_.copy; }
-  const Parameters& parameters() const { return identity_.copy.header.parameters; }
-  const FileKey* key() const { return identity_.key ? &*identity_.key : nullptr; }
-  std::optional<unsigned> opened_slot() const { return identity_.opened_slot; }
+  const HeaderCopy& copy() const { return root_.identity_.copy; }
+  const Parameters& parameters() const { return copy().header.parameters; }
+  const FileKey* key() const { return root_.identity_.key ? &*root_.identity_.key : nullptr; }
+  std::optional<unsigned> opened_slot() const { return root_.identity_.opened_slot; }
   const Context& context() const { return context_; }
-  AttemptLedger& ledger() { return ledger_; }
+  AttemptLedger& ledger() { return root_.ledger_; }
   /// Needs a key.
-  Unlocked unlocked() { return {parameters(), *key(), ledger_, signed_frames_.get()}; }
+  Unlocked unlocked() { return {parameters(), *key(), ledger(), root_.signed_frames_.get()}; }
   /// From now on, no gate lets any other frame through.
   void hold_to(std::unique_ptr<const SignedFrames> frames) { signed_frames_ = std::move(frames); }
 
@@ -55,6 +63,8 @@ class ReadSession {
  private:
   void warn_if_header_is_foreign();
 
+  ReadSession& root_ = *this;
+  std::unique_ptr<Volumes> stand_in_;
   Archive archive_;
   Context context_;
   Identity identity_;
@@ -66,6 +76,10 @@ class ReadSession {
   mutable std::mutex callbacks_;
   std::size_t warnings_ = 0;
   std::atomic<bool> warned_of_generations_ = false;
+
+  std::once_flag looked_for_spares_;
+  std::unique_ptr<ReadSession> healed_;
+  std::atomic<bool> has_turned_to_spares_ = false;
 };
 
 }  // namespace arc::detail

@@ -4,8 +4,10 @@
 #include "arc/archive.hpp"
 #include "arc/error.hpp"
 #include "format/foreign.hpp"
+#include "storage/names.hpp"
 #include "volume/first_frame.hpp"
 #include "volume/header_search.hpp"
+#include "volume/spare_names.hpp"
 
 namespace arc {
 namespace detail {
@@ -40,12 +42,38 @@ std::vector<std::vector<std::string>> group_by_name(const std::vector<std::strin
   return groups;
 }
 
+using NamedFiles = std::vector<std::vector<std::string>>;
+
+/// The archive that it lies beside, or else the one that it names, or else one of its name.
+std::size_t archive_for_spare(const std::string& spare, const NamedFiles& archives,
+                              const std::map<ArchiveId, std::size_t>& archive_of_id) {
+  const std::string stem = archive_of_spare(spare).value_or(spare);
+  const auto find_by = [&](auto part_of_name) -> std::size_t {
+    const auto has_stem = [&](const std::string& name) {
+      return part_of_name(name) == part_of_name(stem) ||
+             part_of_name(std::string(without_chunk_number(name))) == part_of_name(stem);
+    };
+    const auto holds_stem = [&](const auto& files) { return std::ranges::any_of(files, has_stem); };
+    return std::ranges::find_if(archives, holds_stem) - archives.begin();
+  };
+  if (archives.size() == 1) return 0;
+  if (const std::size_t beside = find_by(std::identity()); beside != archives.size()) return beside;
+  const auto id = id_in_spare(spare);
+  if (id && archive_of_id.contains(*id)) return archive_of_id.at(*id);
+  return find_by([](const std::string& name) { return split_path(name).leaf; });
+}
+
 }  // namespace
 }  // namespace detail
 
 std::vector<std::vector<std::string>> group_into_archives(const std::vector<std::string>& names) {
-  auto by_name = detail::group_by_name(names);
-  if (by_name.size() == 1) return by_name;
+  std::vector<std::string> own;
+  std::vector<std::string> spares;
+  for (const std::string& name : names) {
+    (names.size() > 1 && detail::is_spare(name) ? spares : own).push_back(name);
+  }
+  const auto by_name = detail::group_by_name(own);
+  if (by_name.size() <= 1) return names.empty() ? by_name : detail::NamedFiles{names};
   std::vector<std::vector<std::string>> archives;
   std::map<detail::ArchiveId, std::size_t> archive_of_id;
   for (const std::vector<std::string>& files : by_name) {
@@ -56,6 +84,11 @@ std::vector<std::vector<std::string>> group_into_archives(const std::vector<std:
     if (id) archive = archive_of_id.try_emplace(*id, archive).first->second;
     if (archive == archives.size()) archives.emplace_back();
     archives[archive].insert(archives[archive].end(), files.begin(), files.end());
+  }
+  for (const std::string& spare : spares) {
+    const std::size_t archive = detail::archive_for_spare(spare, archives, archive_of_id);
+    if (archive == archives.size()) archives.emplace_back();
+    archives[archive].push_back(spare);
   }
   return archives;
 }

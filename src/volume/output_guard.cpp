@@ -10,7 +10,8 @@ void refuse_output_over(const Volumes& input, const std::string& output) {
   if (!input.seekable()) return;
   const Part& first = input.parts().front();
   if (first.remote || input.has_local_paths()) {
-    std::vector<std::string> names = {input.name()};
+    std::vector<std::string> names = input.named_spares();
+    names.push_back(input.name());
     for (const Part& part : input.parts()) names.push_back(part.name);
     return refuse_output_over(output, names);
   }

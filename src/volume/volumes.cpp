@@ -7,6 +7,7 @@
 #include "storage/names.hpp"
 #include "storage/storage.hpp"
 #include "volume/lookahead.hpp"
+#include "volume/spare_names.hpp"
 
 namespace arc::detail {
 namespace {
@@ -44,11 +45,21 @@ Part listed_part(const std::string& name) {
 
 Volumes::Volumes(const std::vector<std::string>& names) {
   if (names.empty()) throw Error(Code::usage, "no archive was named");
-  named_ = names.front() != "-";
-  if (names.size() == 1) {
-    open_one(names.front());
+  std::vector<std::string> files;
+  for (const std::string& name : names) {
+    const bool is_a_spare = names.size() == 1 ? archive_of_spare(name).has_value() : is_spare(name);
+    if (is_a_spare && !find_object(name)) throw no_such_archive(name);
+    (is_a_spare ? named_spares_ : files).push_back(name);
+  }
+  if (files.empty()) {
+    throw Error(Code::usage, names.front() + " is a spare file, not an archive",
+                "name the archive too; spares that lie beside it need not be named");
+  }
+  named_ = files.front() != "-";
+  if (files.size() == 1) {
+    open_one(files.front());
   } else {
-    for (const std::string& name : names) parts_.push_back(listed_part(name));
+    for (const std::string& name : files) parts_.push_back(listed_part(name));
     std::stable_sort(parts_.begin(), parts_.end(), [](const Part& first, const Part& second) {
       return first.name < second.name;
     });
@@ -64,6 +75,14 @@ Volumes::Volumes(Source& stream)
 
 Volumes::Volumes(const RandomSource& file)
     : name_("the archive"), parts_{{name_, file.size()}}, only_file_(without_owning(file)) {
+  add_up_sizes();
+}
+
+Volumes::Volumes(const Volumes& stored, std::vector<Part> parts, Opener open)
+    : name_(stored.name_),
+      parts_(std::move(parts)),
+      opener_(std::move(open)),
+      chunk_set_(stored.chunk_set_) {
   add_up_sizes();
 }
 
@@ -123,6 +142,7 @@ std::optional<std::size_t> Volumes::part_named_for(std::uint64_t chunk) const {
 
 std::shared_ptr<const RandomSource> Volumes::open(std::size_t part) const {
   if (stream_) return stream_;
+  if (opener_) return opener_(part);
   if (part == 0) {
     const std::lock_guard lock(mutex_);
     if (auto file = first_part_.lock()) return file;

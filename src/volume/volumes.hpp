@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -42,6 +43,9 @@ class Volumes {
   explicit Volumes(const std::vector<std::string>& names);
   explicit Volumes(Source& stream);
   explicit Volumes(const RandomSource& file);
+  using Opener = std::function<std::shared_ptr<const RandomSource>(std::size_t part)>;
+  /// Other files that stand in for those of `stored`.
+  Volumes(const Volumes& stored, std::vector<Part> parts, Opener open);
   ~Volumes();
 
   /// For messages about the whole.
@@ -52,8 +56,12 @@ class Volumes {
   bool is_chunk_set() const { return chunk_set_; }
   /// Whether a single file was taken although NAME.000000 is there too.
   bool hides_chunk_set() const { return hides_chunk_set_; }
+  /// Whether the parts are stored under their names.
+  bool has_names() const { return named_ && seekable(); }
+  /// The spare files that were among the names.
+  const std::vector<std::string>& named_spares() const { return named_spares_; }
   /// Whether the parts' names are paths that could be opened for writing.
-  bool has_local_paths() const { return named_ && seekable() && !parts_.front().remote; }
+  bool has_local_paths() const { return has_names() && !parts_.front().remote; }
   std::optional<std::uint64_t> size() const { return size_; }
   std::optional<std::size_t> part_named_for(std::uint64_t chunk) const;
 
@@ -80,6 +88,8 @@ class Volumes {
 
   std::string name_;
   std::vector<Part> parts_;
+  std::vector<std::string> named_spares_;
+  Opener opener_;
   std::optional<std::uint64_t> size_;
   bool named_ = false;
   bool chunk_set_ = false;

@@ -5,6 +5,7 @@
 #include "base/options.hpp"
 #include "volume/header_search.hpp"
 #include "volume/lookalikes.hpp"
+#include "volume/spare_names.hpp"
 #include "write/destination.hpp"
 
 namespace arc::detail {
@@ -44,7 +45,10 @@ void ChunkSet::remove_chunks_from(std::uint64_t first) {
 }
 
 ChunkFiles::ChunkFiles(std::string name, ChunkSet existing, Naming naming)
-    : name_(std::move(name)), existing_(std::move(existing)), naming_(naming) {}
+    : name_(std::move(name)),
+      existing_(std::move(existing)),
+      naming_(naming),
+      may_have_spares_(!existing_.chunks.empty()) {}
 
 void ChunkFiles::start_at(std::uint64_t first, const Parameters& parameters, bool hold_back) {
   file_size_ = size_with_parity(parameters.chunk_size, parameters);
@@ -54,6 +58,8 @@ void ChunkFiles::start_at(std::uint64_t first, const Parameters& parameters, boo
 }
 
 void ChunkFiles::release() {
+  // First, so that no interruption leaves spares that could bring an old chunk back.
+  if (!held_.empty() && std::exchange(may_have_spares_, false)) remove_spares(name_);
   for (const auto& upload : std::exchange(held_, {})) {
     blaming_other_writers(name_, [&] { upload->commit(); });
   }

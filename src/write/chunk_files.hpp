@@ -52,6 +52,7 @@ class ChunkFiles final : public ChunkSink {
   std::string name_;
   ChunkSet existing_;
   Naming naming_;
+  bool may_have_spares_;
   std::uint64_t file_size_ = 0;  ///< roughly
   std::uint64_t next_ = 0;
   std::unique_ptr<Upload> upload_;

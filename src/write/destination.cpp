@@ -3,8 +3,10 @@
 #include <filesystem>
 
 #include "base/access.hpp"
+#include "base/errors.hpp"
 #include "base/options.hpp"
 #include "keys/fingerprint.hpp"
+#include "volume/spare_names.hpp"
 
 namespace arc::detail {
 
@@ -96,6 +98,17 @@ std::unique_ptr<Upload> open_output(Source& input, const std::string& name,
                          expected_size);
   } catch (const Error& error) {
     throw with_write_only_hint(error, name);
+  }
+}
+
+void remove_old_spares(const Destination& destination, const Context& context) {
+  const std::string& name = destination.name;
+  if (!destination.overwrite || destination.write_only || !is_replaced_in_one_step(name)) return;
+  try {
+    if (find_object(with_chunk_number(spare_stem(name), 0))) remove_spares(name);
+  } catch (const Error& error) {
+    if (error.system_error() == ENAMETOOLONG) return;
+    warn(context, "any spare files of what " + name + " held before are left: " + error.what());
   }
 }
 

@@ -31,4 +31,7 @@ std::uint64_t size_with_parity(std::uint64_t plaintext_size, const Parameters& p
 std::unique_ptr<Upload> open_output(Source& input, const std::string& name,
                                     const Destination& destination, std::uint64_t expected_size);
 
+/// For a writer that has stored its file, and lists no folder unless there is a spare 0.
+void remove_old_spares(const Destination& destination, const Context& context);
+
 }  // namespace arc::detail

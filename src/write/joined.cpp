@@ -80,6 +80,7 @@ Receipt encrypt_joined(GuardedInput& input, const Destination& destination, cons
     swap_in_file(destination.name, *output, context);
   } else {
     output->commit();
+    remove_old_spares(destination, context);
   }
   return receipt;
 }

@@ -228,6 +228,7 @@ void encrypt_chunk(InputFile& input, const Archive& header, std::uint64_t chunk,
   const Receipt receipt =
       writer.finish(chunk + 1 == chunks ? detail::Ending::archive : detail::Ending::chunk);
   output->commit();
+  if (destination.split) detail::remove_old_spares(destination, context);
   detail::finish_receipt(receipt, destination, context);
 }
 

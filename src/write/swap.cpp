@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "base/options.hpp"
 #include "storage/names.hpp"
+#include "volume/spare_names.hpp"
 #include "write/chunk_files.hpp"
 
 namespace arc::detail {
@@ -23,6 +24,7 @@ void clear_up_after_swap(const std::string& name, SwapState found) {
   if (found.present.whole) {
     ChunkSet(std::move(found.present)).remove_chunks_from(0);
   } else if (const ChunkSet unmoved(std::move(found.successor)); !unmoved.chunks.empty()) {
+    remove_spares(name);
     ChunkSet(std::move(found.present)).remove_chunks_from(unmoved.chunks.rbegin()->first + 1);
     for (const auto& [chunk, file] : unmoved.chunks) {
       move_object(file, chunk_file_name(name, chunk));
@@ -85,6 +87,7 @@ void swap_in_file(const std::string& name, Upload& file, const Context& context)
   write_swap_marker(name);
   file.commit();
   try {
+    remove_spares(name);
     finish_swap(name);
   } catch (const Error& error) {
     warn_of_unfinished_swap(name, error, context);

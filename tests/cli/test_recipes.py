@@ -152,23 +152,6 @@ def test_write_only(recipe, documents, monkeypatch):
     assert b"Dear all" in arc("decrypt", archive, *KEY, "--expect", fingerprint).out
 
 
-@following("Surviving lost chunk files, with par2")
-def test_par2(recipe):
-    need("par2")
-    with open("disk.img", "wb") as file:
-        for chunk in range(3):
-            file.seek(chunk * 64 * MIB)
-            file.write(random_bytes((1 + chunk % 2) * 100 * KIB, seed=chunk))
-    protect, restore = recipe.split("\n\n")
-    sh(SET_UP + protect)
-    whole = {path: path.read_bytes() for path in Path().glob("disk.arc.*")}
-    assert len(whole) == 3
-    sh("rm disk.arc.000000 disk.arc.000001")
-    arc("verify", "disk.arc", status=5)
-    sh(restore, env={"ARC_KEY_FILE": "backup.key"})
-    assert {path: path.read_bytes() for path in Path().glob("disk.arc.*")} == whole
-
-
 @following("Many writers, with GNU parallel")
 def test_gnu_parallel(recipe):
     need("parallel")

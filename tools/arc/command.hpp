@@ -51,6 +51,7 @@ Command decrypt_command();
 Command info_command();
 Command verify_command();
 Command repair_command();
+Command protect_command();
 Command rekey_command();
 Command keygen_command();
 Command fill_command();

@@ -12,7 +12,10 @@ constexpr Verdicts repair_verdicts{"repaired", "repaired", "NOT repaired"};
 
 /// Two names are copies of one archive, unless they are files of different chunks.
 bool are_two_copies(const Names& names) {
-  if (names.size() != 2) return false;
+  const auto is_spare = [](std::string_view name) {
+    return chunk_number_in_name(name) && without_chunk_number(name).ends_with("-arc-spare");
+  };
+  if (names.size() != 2 || std::ranges::any_of(names, is_spare)) return false;
   const auto first = chunk_number_in_name(names[0]);
   const auto second = chunk_number_in_name(names[1]);
   return !first || !second || first == second;

@@ -16,6 +16,7 @@ std::string summary_lines(const Report& report, const std::string& lead) {
   std::string text = concat(lead, verdict, ": ", faults, counted(report.chunks, "chunk"), ", ",
                             counted(report.frames, "frame"), ", ",
                             short_size(static_cast<double>(report.stored_size)), "\n");
+  if (report.spares) text += concat(lead, spares_text(*report.spares), "\n");
   if (!report.authenticated) {
     text += lead + "this is not authentication: only 'arc verify' with a key detects tampering\n";
   }
@@ -27,6 +28,18 @@ std::string summary_lines(const Report& report, const std::string& lead) {
 }
 
 }  // namespace
+
+std::string spares_text(const Spares& spares) {
+  std::string margin = "they make up for no further loss";
+  if (spares.files_to_lose > 0U) {
+    margin = concat("any ", counted(*spares.files_to_lose, "file"), " could still be lost");
+  } else if (spares.bytes_to_lose > 0U) {
+    margin = concat("any one stretch of ", short_size(static_cast<double>(*spares.bytes_to_lose)),
+                    " could still be lost");
+  }
+  return concat(spares.sound == spares.total ? "" : concat(spares.sound, " sound of "),
+                counted(spares.total, "spare file"), ": ", margin);
+}
 
 std::string damage_line(const Damage& damage, const Verdicts& verdicts) {
   const std::string plaintext =

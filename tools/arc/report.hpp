@@ -19,5 +19,7 @@ Json::Fields report_fields(const Report& report, const Verdicts& verdicts);
 /// As text. Each line of the summary starts with `lead`.
 void print_report(const Arguments& arguments, const Report& report, const Verdicts& verdicts,
                   const std::string& lead = {});
+/// "3 spare files: any 3 files could still be lost".
+std::string spares_text(const Spares& spares);
 
 }  // namespace arc::cli

@@ -18,6 +18,7 @@ NAMES = (
     "members",
     "parity",
     "signed",
+    "spares",
     "fill",
     "memory",
     "python",
