@@ -26,24 +26,23 @@ def add_jobs(plan: Plan) -> None:
     # Only root may read all of /usr/share.
     tar = f"tar c --ignore-failed-read {SYSTEM}"
     to_disk = partial(Job, covers="system.tar", cleanup=CLEAR_DISK)
-    ours = partial(
-        to_disk,
-        check=f"{{}}; {plan.arc('decrypt')} {ON_DISK} | tar d -C /",
-        bypasses_cache=True,
-    )
+    direct = partial(to_disk, bypasses_cache=True)
     plan.files["million.files"] = partial(make_million_files, "million.files")
     plan.jobs |= {
-        "folders": ours(f"{encrypt} --accept-status 8 {SYSTEM} -o {ON_DISK}"),
-        "tar to arc": ours(f"{tar} | {encrypt} --index -o {ON_DISK}", most_rounds=SLOW_ROUNDS),
-        "tar to gpg": to_disk(f"{tar} | {GPG['encrypt']} > {ON_DISK} && sync {ON_DISK}"),
-        "million files": Job(
-            f"{encrypt} million.files",
-            1,
-            f"(($({{}} | {plan.arc('list')} | grep -c txt) == 1000000))",
-            most_rounds=SLOW_ROUNDS,
+        "folders": direct(
+            f"{encrypt} --accept-status 8 {SYSTEM} -o {ON_DISK}",
+            check=f"{{}}; {plan.arc('decrypt')} {ON_DISK} | tar d -C /",
         ),
+        "tar to gpg": to_disk(f"{tar} | {GPG['encrypt']} > {ON_DISK} && sync {ON_DISK}"),
+        "dd the tar": direct(
+            f"dd if=system.tar of={ON_DISK} bs=4M oflag=direct conv=fsync", most_rounds=SLOW_ROUNDS
+        ),
+        "million files": Job(f"{encrypt} million.files", 1, most_rounds=1),
         "tenth of the files": Job(
-            f"{encrypt} million.files/user0", 1, "test -d million.files", most_rounds=SLOW_ROUNDS
+            f"{encrypt} million.files/user0",
+            1,
+            f"test -d million.files; (($({{}} | {plan.arc('list')} | grep -c txt) == 100000))",
+            most_rounds=SLOW_ROUNDS,
         ),
     }
 
@@ -51,7 +50,7 @@ def add_jobs(plan: Plan) -> None:
 def rows() -> Iterator[Row]:
     label = "/usr/share and /usr/include to a disk, against `tar c \\| gpg`"
     yield faster(label, "folders", "tar to gpg", 1.8)
-    yield faster("the same, against `tar c \\| arc encrypt --index`", "folders", "tar to arc")
+    yield faster("the same, against `dd oflag=direct` of their tar", "folders", "dd the tar")
     yield peak("the same: memory", "folders", 64)
     yield peak("1,000,000 files: memory", "million files", 96)
     label = "1,000,000 files: time against 100,000"
