@@ -125,7 +125,7 @@ class Breaking(io.BytesIO):
 def test_a_file_objects_exception_comes_through_as_it_is(key, data, problem):
     file = Breaking()
     file.problem = problem
-    out = arcstream.open(file, "wb", keys=key, threads=1)
+    out = arcstream.open(file, "wb", keys=key, threads=1, parity=0)
     with pytest.raises(type(problem)) as caught:
         out.write(2 * data)
     assert caught.value is problem
