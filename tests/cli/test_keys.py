@@ -209,7 +209,7 @@ def test_keys_pass_between_arc_and_age(keys):
 
 
 def test_rekey_changes_a_passphrase_and_says_that_it_revokes_nothing(keys):
-    sh(ENCRYPT + " --passphrase-file pw; cp a old")
+    sh(ENCRYPT + " --parity 0 --passphrase-file pw; cp a old")
     rekey = f"arc rekey a --passphrase-file pw --new-passphrase-file pw2 {CHEAP_KDF}"
     sh(rekey).says("old copies", "still open")
     opens("--passphrase-file pw2")

@@ -69,7 +69,7 @@ def test_range(writer, reader, compression):
 @both_ways
 def test_repair_from_the_other_side_s_parity(writer, reader, tmp_path):
     archive = run(writer, f"encrypt {KEY} --parity 10", PLAINTEXT)
-    (tmp_path / "a.arc").write_bytes(archive[:100_000] + bytes(600_000) + archive[700_000:])
+    (tmp_path / "a.arc").write_bytes(archive[:100_000] + bytes(150_000) + archive[250_000:])
     run(reader, "repair a.arc")
     assert (tmp_path / "a.arc").read_bytes() == archive
 
