@@ -27,8 +27,8 @@ auto unlocked(std::unique_lock<std::mutex>& lock, Callback&& callback) {
 
 }  // namespace
 
-/// Dispatchers that closed before their tasks had ended. At exit those get a last second, before the
-/// libraries that they use are torn down.
+/// Dispatchers that closed before their tasks had ended. At exit those get a last second, before
+/// the libraries that they use are torn down.
 class Stragglers {
  public:
   static void add(const std::shared_ptr<Dispatcher>& dispatcher) {

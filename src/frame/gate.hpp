@@ -10,10 +10,8 @@ namespace arc::detail {
 
 /// The data frames that a closing signature holds for, and what to say of any other.
 struct SignedFrames {
-  explicit SignedFrames(Error error) : refusal(std::move(error)) {}
-
-  TagList tags;
   Error refusal;
+  TagList tags = {};
 };
 
 /// An archive whose identity is settled, and the nonces of the chunks that were read from it.

@@ -88,8 +88,7 @@ ByteVector naming_key(Bytes sshsig, Bytes key) {
 
 ByteVector signature_by_nobody() {
   const Bytes type = bytes_of("ssh-ed25519");
-  ByteVector sshsig;
-  append(sshsig, bytes_of(sshsig_start));
+  ByteVector sshsig(sshsig_start.begin(), sshsig_start.end());
   append(sshsig,
          wire_strings({wire_strings({type, ByteArray<32>{}}), bytes_of("arc-trial"), Bytes(),
                        bytes_of("sha512"), wire_strings({type, ByteArray<64>{}})}));

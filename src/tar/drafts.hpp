@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "os/tree.hpp"
-#include "os/unfinished_work.hpp"
+#include "os/unfinished.hpp"
 #include "tar/failure_log.hpp"
 
 namespace arc::tar {

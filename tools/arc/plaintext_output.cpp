@@ -5,7 +5,7 @@
 
 #include "messages.hpp"
 #include "os/standard_streams.hpp"
-#include "os/unfinished_work.hpp"
+#include "os/unfinished.hpp"
 
 namespace arc::cli {
 namespace {
@@ -96,8 +96,8 @@ void PlaintextOutput::commit() {
 void PlaintextOutput::refuse_unless_text(Bytes bytes) {
   for (const std::uint8_t byte : bytes) {
     if (!is_binary(std::exchange(last_byte_, byte), byte)) continue;
-    throw Error(Code::usage, "the plaintext is binary, and standard output is a terminal",
-                "redirect it to a file or a pipe; 'arc decrypt -o -' prints it all the same");
+    throw Error(Code::usage, "the output is binary, and standard output is a terminal",
+                "redirect it to a file or a pipe; decrypt and raw print it all the same with -o -");
   }
 }
 

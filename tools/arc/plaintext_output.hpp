@@ -9,7 +9,7 @@
 
 namespace arc::cli {
 
-/// Where decrypt and `extract -O` write: what -o names, or else standard output.
+/// Where decrypt, raw and `extract -O` write: what -o names, or else standard output.
 class PlaintextOutput final : public Sink {
  public:
   PlaintextOutput(const Arguments& arguments, const Names& archive);

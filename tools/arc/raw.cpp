@@ -7,6 +7,7 @@
 #include "arc/keystream.hpp"
 #include "command.hpp"
 #include "paths.hpp"
+#include "plaintext_output.hpp"
 #include "progress.hpp"
 #include "text.hpp"
 
@@ -92,7 +93,7 @@ void run_raw(const Arguments& arguments) {
   Keystream keystream = raw_keystream(arguments, input_name);
   refuse_output_over(output_name, {input_name, required_text(arguments, "--raw-key-file")});
   InputFile input(input_name);
-  OutputFile output(output_name, {.overwrite = arguments.has("--force"), .owner_only = true});
+  PlaintextOutput output(arguments, {input_name});
   keystream.seek(offset);
 
   Progress progress(arguments, "applying the keystream");

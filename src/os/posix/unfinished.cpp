@@ -11,7 +11,6 @@
 
 #include "arc/files.hpp"
 #include "os/posix/descriptor.hpp"
-#include "os/unfinished_work.hpp"
 
 namespace arc::os {
 

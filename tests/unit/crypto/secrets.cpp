@@ -275,6 +275,7 @@ Data residue_of(const std::function<void()>& action) {
   const auto before = std::signal(SIGTRAP, [](int) {});
   REQUIRE(swapcontext(&outer, &inner) == 0);
   std::signal(SIGTRAP, before);
+  current = nullptr;
   return stack;
 }
 

@@ -127,7 +127,7 @@ def rows() -> Iterator[Row]:
     yield faster("extract all, against `arc decrypt \\| tar x`", "extract", "decrypt to tar", 1)
     label = "extract /usr/share and /usr/include, against `gpg -d \\| tar x`"
     yield faster(label, "extract system", "gpg to tar", 1.25)
-    yield faster("read through `mount --raw`, against `age -d`", "mount", "age decrypt", 1)
+    yield faster("read through `mount --raw`, against `age -d`", "mount", "age decrypt")
 
 
 SECTION = Section("One file back", rows, add_jobs, NOTE)
