@@ -8,7 +8,7 @@
 
 # Each module may include only those before it.
 readonly modules=(base os io kernels crypto codec format keys sign parity pipeline storage frame volume spare scan
-  read repair write rekey fill tar json capi)
+  read verify repair write rekey fill tar json capi)
 readonly python_linters=(ruff==0.14.0 mypy==1.18.2)
 readonly venv=$ARC_CACHE/linters
 
@@ -74,7 +74,8 @@ check_gate_size() {
   local most lines
   most=$(grep -oP '(?<=under )\d+(?= lines of code)' "$1")
   # shellcheck disable=SC2002,SC2016,SC2046 # the backquotes are Markdown's, and the names are patterns
-  lines=$(cat $(grep -oP '(?<=`)src/\w+/[^`]+' "$1") | grep -cvP '^\s*($|//|#)')
+  lines=$(cat $(grep '^| `src/' "$1" | grep -oP '(?<=`)src/\w+/[^`]+') | grep -cvP '^\s*($|//|#)') ||
+    return
   ((lines < most)) || say "the gate has $lines lines of code, and $1 says under $most"
   ((lines < most))
 }

@@ -103,7 +103,7 @@ enum {
   ARC_OPTION_CIPHER = 200,     /**< text, such as "chacha20" */
   ARC_OPTION_MAC = 201,        /**< text: "hmac-sha256" or "gmac" */
   ARC_OPTION_COMPRESS = 202,   /**< text: "none", "lz4", "zstd" or "zstd:LEVEL" */
-  ARC_OPTION_PARITY = 203,     /**< number: percent */
+  ARC_OPTION_PARITY = 203,     /**< number: percent; unless set, it costs 1.6 */
   ARC_OPTION_CHUNK_SIZE = 204, /**< number: bytes */
   ARC_OPTION_KDF = 205,        /**< text, such as "scrypt" */
   ARC_OPTION_ITERATIONS = 206, /**< number */

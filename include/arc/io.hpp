@@ -63,7 +63,7 @@ class ARC_API RandomAccess : public RandomSource {
   virtual std::string name() const { return "the input"; }
   /// Whether writing to `path` would change these bytes. Such an output is refused.
   virtual bool is_stored_at(const std::string& /*path*/) const { return false; }
-  /// Whether they have changed since the reading began. That gets a warning.
+  /// Whether they have changed since the reading began. That is `Code::input_changed`.
   virtual bool has_changed() const { return false; }
 };
 

@@ -14,7 +14,7 @@ struct SignedFrames {
   TagList tags = {};
 };
 
-/// An archive whose identity is settled, and the nonces of the chunks that were read from it.
+/// An archive whose header is settled, and the nonces of the chunks that were read from it.
 struct Unlocked {
   const Parameters& parameters;
   const FileKey& key;

@@ -1,9 +1,9 @@
 #include "arc/verify.hpp"
 #include "base/options.hpp"
-#include "repair/spare_check.hpp"
-#include "repair/survey.hpp"
 #include "spare/spare_writer.hpp"
 #include "storage/names.hpp"
+#include "verify/spare_check.hpp"
+#include "verify/survey.hpp"
 #include "volume/spare_names.hpp"
 
 namespace arc {

@@ -7,10 +7,10 @@
 #include "base/zeros.hpp"
 #include "repair/header_history.hpp"
 #include "repair/repair_scan.hpp"
-#include "repair/spare_check.hpp"
 #include "repair/spare_repair.hpp"
 #include "repair/updater.hpp"
 #include "spare/healed_volumes.hpp"
+#include "verify/spare_check.hpp"
 #include "volume/output_guard.hpp"
 
 namespace arc {

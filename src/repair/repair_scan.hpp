@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "repair/damage_collector.hpp"
+#include "verify/damage_collector.hpp"
 
 namespace arc::detail {
 

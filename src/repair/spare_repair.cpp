@@ -2,10 +2,10 @@
 
 #include "base/options.hpp"
 #include "base/zeros.hpp"
-#include "repair/spare_check.hpp"
-#include "repair/survey.hpp"
 #include "repair/updater.hpp"
 #include "spare/spare_writer.hpp"
+#include "verify/spare_check.hpp"
+#include "verify/survey.hpp"
 
 namespace arc::detail {
 namespace {

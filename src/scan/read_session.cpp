@@ -10,7 +10,7 @@ namespace arc::detail {
 ReadSession::ReadSession(Archive archive, const Keys* keys, Context context)
     : archive_(std::move(archive)),
       context_(std::move(context)),
-      identity_(settle_identity(storage(), keys, context_.kdf_budget)),
+      settled_(settle_header(storage(), keys, context_.kdf_budget)),
       first_copy_is_sound_(storage().copy().is_first || storage().header_source() != nullptr) {
   if (storage().header_source() != nullptr) warn_if_header_is_foreign();
   if (copy().bytes != storage().copy().bytes) warn_of_mixed_generations();

@@ -15,7 +15,7 @@ namespace arc::detail {
 /// An archive being read, with a key or without one.
 class ReadSession {
  public:
-  /// Settles its identity, and with signers checks who began it, or throws.
+  /// Settles which archive it is, and with signers checks who began it, or throws.
   ReadSession(Archive archive, const Keys* keys, Context context);
   /// The same reading, over other files that stand in for the stored ones. All else is shared with
   /// `stored`, which must outlive it.
@@ -29,10 +29,10 @@ class ReadSession {
   ArchiveStorage& storage() const { return Access::storage(archive_); }
   Volumes& volumes() const { return stand_in_ ? *stand_in_ : storage().volumes(); }
   /// Authentic if there is a key.
-  const HeaderCopy& copy() const { return root_.identity_.copy; }
+  const HeaderCopy& copy() const { return root_.settled_.copy; }
   const Parameters& parameters() const { return copy().header.parameters; }
-  const FileKey* key() const { return root_.identity_.key ? &*root_.identity_.key : nullptr; }
-  std::optional<unsigned> opened_slot() const { return root_.identity_.opened_slot; }
+  const FileKey* key() const { return root_.settled_.key ? &*root_.settled_.key : nullptr; }
+  std::optional<unsigned> opened_slot() const { return root_.settled_.opened_slot; }
   const Context& context() const { return context_; }
   AttemptLedger& ledger() { return root_.ledger_; }
   /// Needs a key.
@@ -67,7 +67,7 @@ class ReadSession {
   std::unique_ptr<Volumes> stand_in_;
   Archive archive_;
   Context context_;
-  Identity identity_;
+  SettledHeader settled_;
   std::optional<Authorship> authorship_;
   AttemptLedger ledger_;
   std::unique_ptr<const SignedFrames> signed_frames_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arc/archive.hpp"
-#include "volume/identity.hpp"
+#include "volume/own_header.hpp"
 #include "volume/volumes.hpp"
 
 namespace arc::detail {

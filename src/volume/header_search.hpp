@@ -6,7 +6,7 @@
 #include "format/prefix.hpp"
 #include "volume/volumes.hpp"
 
-// Finding headers. Whose they are, and which of them counts, is for identity.hpp to say.
+// Finding headers. Whose they are, and which of them counts, is for own_header.hpp to say.
 namespace arc::detail {
 
 /// Parity puts a second header copy within this distance of the start.

@@ -3,7 +3,7 @@
 #include "arc/error.hpp"
 #include "volume/header_search.hpp"
 
-// What to say when an input's identity cannot be settled.
+// What to say when it cannot be settled which archive an input is.
 namespace arc::detail {
 
 /// A sign of some archive.

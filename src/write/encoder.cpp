@@ -52,7 +52,7 @@ std::uint64_t Encoder::write_from(Source& source, std::uint64_t limit) {
   input_.attach(source, limit);
   const bool is_tiny = input_.expected_size().value_or(Range::to_end) - before < 256 * KiB;
   run_pipeline(*this, is_tiny ? 1 : threads_);
-  input_.detach(context_);
+  input_.detach();
   return input_.received() - before;
 }
 

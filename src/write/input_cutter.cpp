@@ -22,7 +22,7 @@ void InputCutter::attach(Source& source, std::uint64_t limit) {
   expected_size_ = received() + (file_size_ - start);
 }
 
-void InputCutter::detach(const Context& /*context*/) {
+void InputCutter::detach() {
   source_ = nullptr;
   file_ = nullptr;
   gatherer_ = nullptr;

@@ -25,7 +25,7 @@ class InputCutter {
 
   /// Takes at most `limit` bytes from `source`, until `detach`.
   void attach(Source& source, std::uint64_t limit);
-  void detach(const Context& context);
+  void detach();
   /// Keeps bytes for later portions, and returns how many are kept now.
   std::size_t hold(Bytes bytes);
   /// No more input will come, so what is held may be the last portion.

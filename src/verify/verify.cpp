@@ -2,9 +2,9 @@
 
 #include "base/options.hpp"
 #include "read/closing_signature.hpp"
-#include "repair/content_check.hpp"
-#include "repair/spare_check.hpp"
 #include "spare/healed_volumes.hpp"
+#include "verify/content_check.hpp"
+#include "verify/spare_check.hpp"
 
 namespace arc {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "repair/damage_collector.hpp"
 #include "spare/plan.hpp"
+#include "verify/damage_collector.hpp"
 
 namespace arc::detail {
 

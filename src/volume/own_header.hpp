@@ -23,14 +23,15 @@ Claim claim_of(const Volumes& volumes, bool search_everywhere);
 /// The copy that decides. Throws if there is doubt.
 HeaderCopy find_header(const Volumes& volumes, bool search_everywhere);
 
-struct Identity {
+struct SettledHeader {
   HeaderCopy copy;  ///< the one that decides, or one that differs only in having the key's slot
   std::optional<FileKey> key;
   std::optional<unsigned> opened_slot;
 };
 
 /// Comes before anything is read from an archive or added to it. `keys` may be null.
-Identity settle_identity(const ArchiveStorage& storage, const Keys* keys, std::uint64_t kdf_budget);
+SettledHeader settle_header(const ArchiveStorage& storage, const Keys* keys,
+                            std::uint64_t kdf_budget);
 /// Its last step: throws unless this is the archive's one file key, and the archive is the
 /// expected.
 void require_own_key(const ArchiveStorage& storage, const FileKey& key);

@@ -1,4 +1,4 @@
-#include "repair/damage_collector.hpp"
+#include "verify/damage_collector.hpp"
 
 #include <utility>
 

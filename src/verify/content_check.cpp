@@ -1,4 +1,4 @@
-#include "repair/content_check.hpp"
+#include "verify/content_check.hpp"
 
 #include <utility>
 

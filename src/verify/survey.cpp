@@ -1,4 +1,4 @@
-#include "repair/survey.hpp"
+#include "verify/survey.hpp"
 
 namespace arc::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "read/annex_check.hpp"
-#include "repair/damage_collector.hpp"
+#include "verify/damage_collector.hpp"
 
 namespace arc::detail {
 

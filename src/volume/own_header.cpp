@@ -1,4 +1,4 @@
-#include "volume/identity.hpp"
+#include "volume/own_header.hpp"
 
 #include <numeric>
 
@@ -139,39 +139,39 @@ HeaderCopy find_header(const Volumes& volumes, bool search_everywhere) {
   return std::move(claim.copy);
 }
 
-Identity settle_identity(const ArchiveStorage& storage, const Keys* keys,
-                         std::uint64_t kdf_budget) {
-  Identity identity{storage.copy(), {}, {}};
+SettledHeader settle_header(const ArchiveStorage& storage, const Keys* keys,
+                            std::uint64_t kdf_budget) {
+  SettledHeader settled{storage.copy(), {}, {}};
   if (keys == nullptr && storage.expected()) {
     throw Error(Code::usage, "a fingerprint can be checked only with a key",
                 "give one, or leave out " + option::expect);
   }
-  if (keys == nullptr) return identity;
+  if (keys == nullptr) return settled;
 
   Unlocker unlocker(*keys, kdf_budget);
-  identity.key = unlocker.unlock(identity.copy.header);
+  settled.key = unlocker.unlock(settled.copy.header);
   const Volumes& source = storage.header_source() ? *storage.header_source() : storage.volumes();
   bool ends_as_another = false;
   // An unfinished rekey has put the new slots into the last copy first.
   if (!unlocker.opened_slot()) {
     search_headers(source, Reach::ends, [&](HeaderCopy other) {
       ends_as_another = other.header.parameters.id != storage.parameters().id;
-      if (!ends_as_another) identity.key = unlocker.unlock(other.header);
-      if (identity.key && other.header.same_archive(identity.copy.header))
-        identity.copy = std::move(other);
-      return identity.key.has_value();
+      if (!ends_as_another) settled.key = unlocker.unlock(other.header);
+      if (settled.key && other.header.same_archive(settled.copy.header))
+        settled.copy = std::move(other);
+      return settled.key.has_value();
     });
   }
-  if (!identity.key) {
+  if (!settled.key) {
     const Error error = unlocker.failure(source.name());
     if (!ends_as_another) throw Error(error);
     throw Error(
         error.code(), error.what(),
         "it starts and ends as different archives; give the right header with " + option::header);
   }
-  require_own_key(storage, *identity.key);
-  identity.opened_slot = unlocker.opened_slot();
-  return identity;
+  require_own_key(storage, *settled.key);
+  settled.opened_slot = unlocker.opened_slot();
+  return settled;
 }
 
 void require_own_key(const ArchiveStorage& storage, const FileKey& key) {

@@ -1,4 +1,4 @@
-#include "repair/spare_check.hpp"
+#include "verify/spare_check.hpp"
 
 #include "pipeline/pipeline.hpp"
 #include "spare/sweep.hpp"
