@@ -66,6 +66,8 @@ inline constexpr Option signers{"OpenOptions::signers", "--signers", "ARC_OPTION
 
 // Checking and mending
 inline constexpr Option other_copy{"RepairOptions::other_copy", "'arc repair A B -o OUT'"};
+inline constexpr Option protect{"arc::protect()", "'arc protect'"};
+inline constexpr Option protect_overwrite{"ProtectOptions::overwrite", "--force"};
 inline constexpr Option repair{"arc::repair()", "'arc repair'"};
 inline constexpr Option repair_output{"RepairOptions::output", "'arc repair -o'"};
 inline constexpr Option verify{"arc::verify()", "'arc verify'", "arc_verify()",

@@ -5,11 +5,6 @@
 #include "scan/read_session.hpp"
 #include "spare/spare_set.hpp"
 
-namespace arc::option {
-inline constexpr Option protect{"arc::protect()", "'arc protect'"};
-inline constexpr Option protect_overwrite{"ProtectOptions::overwrite", "--force"};
-}  // namespace arc::option
-
 namespace arc::detail {
 
 struct SpareCheck {
