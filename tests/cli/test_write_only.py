@@ -145,7 +145,7 @@ def test_what_kill_9_leaves_reads_as_cut(store, options):
     # On some processors, arc seals 2 MiB at a time.
     contents = random_bytes(11 * MIB // 2)
     uploads = 2 if options else 1
-    with started(ARC, *ENCRYPT, "--force", "--threads", "1", *options) as process:
+    with started(ARC, *ENCRYPT, "--force", "--parity", "0", "--threads", "1", *options) as process:
         process.stdin.write(contents)
         process.stdin.flush()
         wait_until(lambda: store.calls().count("rcat") == uploads)
