@@ -29,7 +29,7 @@ int main(int count, char** arguments) {
   std::uint64_t seed = first;
   std::uint64_t broken = 0;
   for (; tally.faults < faults; ++seed) {
-    for (const char* target : {"history", "signed_history", "writers"}) {
+    for (const char* target : {"history", "signed_history", "writers", "spares"}) {
       try {
         arc::fuzz::run_target(target, script_for(seed));
       } catch (const std::exception& error) {

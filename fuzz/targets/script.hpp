@@ -90,6 +90,7 @@ void fuzz_age_slot(Script& script);
 void fuzz_round_trip(Script& script);
 void fuzz_history(Script& script);
 void fuzz_signed_history(Script& script);
+void fuzz_spares(Script& script);
 void fuzz_writers(Script& script);
 
 }  // namespace arc::fuzz
