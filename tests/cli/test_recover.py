@@ -27,7 +27,9 @@ def encrypt(size, options, key=KEY):
     if key.suffix == ".identity":
         need("age-keygen")
         words = ("-r", run("age-keygen", "-y", key).text.strip())
-    arc("encrypt", "plain", "-o", "a", *words, *options.split())
+    # Parity makes the frames small, and the script starts dozens of programs for each.
+    parity = () if "--parity" in options else ("--parity", 0)
+    arc("encrypt", "plain", "-o", "a", *words, *parity, *options.split())
     return plaintext
 
 
