@@ -157,7 +157,7 @@ std::string general_help() {
   for (const Command& command : all_commands()) {
     text += concat(padded(concat("  ", command.name), 12), command.summary, "\n");
   }
-  return text + "\nSee 'arc COMMAND --help', 'man arc' and 'arc --version'.\n";
+  return text + "See 'arc COMMAND --help', 'man arc' and 'arc --version'.\n";
 }
 
 std::string command_help(const Command& command) {
