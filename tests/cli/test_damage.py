@@ -37,6 +37,7 @@ def test_verify_says_whether_it_authenticated(original):
         "authenticated": True,
         "linked": True,
         "damage": [],
+        "spares": None,
         "signature": None,
         "error": None,
     }
