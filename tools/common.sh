@@ -131,7 +131,7 @@ need_test_programs() {
   need_packages catch2 git file man-db python3-{pytest,cffi,cryptography,argon2,zstandard,lz4} age gnupg \
     openssl zstd lz4 parallel postgresql e2fsprogs xfsprogs btrfs-progs zsh fish \
     exfat-fuse exfatprogs ntfs-3g busybox icu-devtools groff-base valgrind openssh-client \
-    libarchive-tools par2 strace fuse3 python3-fusepy rclone acl attr
+    libarchive-tools strace fuse3 python3-fusepy rclone acl attr
   # Older releases have it in util-linux, and lack this package.
   have fincore || need_packages util-linux-extra
   local prefix

@@ -85,6 +85,13 @@ class Damage(TypedDict):
     description: str
 
 
+class Spares(TypedDict):
+    sound: int
+    total: int
+    files_to_lose: int | None
+    bytes_to_lose: int | None
+
+
 class Report(TypedDict):
     stored_size: int
     chunks: int
@@ -92,4 +99,5 @@ class Report(TypedDict):
     authenticated: bool
     linked: bool
     signature: Signature | None
+    spares: Spares | None
     damage: list[Damage]
