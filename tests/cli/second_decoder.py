@@ -10,7 +10,7 @@ import decode  # noqa: E402
 
 
 def unlocked(vector):
-    return decode.Archive([vector.archive], decode.parse_keys(vector.key.read_bytes()))
+    return decode.Archive([str(vector.archive)], decode.parse_keys(vector.key.read_bytes()))
 
 
 def decoded(vector, **options):

@@ -36,6 +36,7 @@ def test_verify_says_whether_it_authenticated(original):
         "frames": 10,
         "authenticated": True,
         "linked": True,
+        "spares": None,
         "damage": [],
         "spares": None,
         "signature": None,
