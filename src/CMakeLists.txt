@@ -30,6 +30,9 @@ if(ARC_TAR)
   set_source_files_properties(tar/ustar.cpp PROPERTIES COMPILE_DEFINITIONS ARC_TAR)
 endif()
 
+# The benchmark's probe links another in its place.
+set_source_files_properties(pipeline/pipeline.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 add_library(arc $<TARGET_OBJECTS:arc_objects>)
 add_library(arc::arc ALIAS arc)
 target_include_directories(arc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
