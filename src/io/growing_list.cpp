@@ -8,7 +8,7 @@ namespace arc::detail {
 void GrowingList::add(Bytes bytes) {
   constexpr std::size_t most_in_memory = 4 * MiB;
   if (latest_.size() + bytes.size() > most_in_memory) {
-    if (!file_) file_.emplace();
+    if (!file_) file_ = std::make_unique<os::ScratchFile>();
     file_->write(latest_);
     spilled_ += latest_.size();
     latest_.clear();

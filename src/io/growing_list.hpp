@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "base/bytes.hpp"
 #include "os/scratch_file.hpp"
@@ -17,7 +17,7 @@ class GrowingList {
   void read_at(std::uint64_t offset, MutableBytes out) const;
 
  private:
-  std::optional<os::ScratchFile> file_;
+  std::unique_ptr<os::ScratchFile> file_;
   std::uint64_t spilled_ = 0;
   ByteVector latest_;
 };

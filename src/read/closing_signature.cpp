@@ -32,7 +32,7 @@ void read_annex(ReadSession& session, SeekIndex& seeks, AnnexParser& parser) {
 
 Signature hold_to_closing_signature(ReadSession& session, SeekIndex& seeks, SignedIndex& index) {
   const auto no_frames = [&] {
-    return std::unique_ptr<SignedFrames>(new SignedFrames{session.authorship()->altered()});
+    return std::make_unique<SignedFrames>(SignedFrames{session.authorship()->altered()});
   };
   std::unique_ptr<SignedFrames> frames = no_frames();
   AnnexParser annex(

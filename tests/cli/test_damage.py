@@ -36,7 +36,6 @@ def test_verify_says_whether_it_authenticated(original):
         "frames": 10,
         "authenticated": True,
         "linked": True,
-        "spares": None,
         "damage": [],
         "spares": None,
         "signature": None,
