@@ -207,7 +207,13 @@ Report repair(const Archive& archive, const RepairOptions& options, const Contex
       std::make_shared<const detail::SpareSet>(session.volumes(), session.parameters());
   if (!spares->order() || options.other_copy) {
     outcome = detail::mend(session, session, options);
-    if (!spares->order()) detail::warn_of_unusable(session, *spares);
+    if (!options.output && !options.chunk) {
+      // With no spare left to say how they were cut, those that are damaged stay so.
+      const auto damaged = check_spares(session, *spares, false).findings;
+      outcome.findings.insert(outcome.findings.end(), damaged.begin(), damaged.end());
+    } else if (!spares->order()) {
+      detail::warn_of_unusable(session, *spares);
+    }
   } else {
     detail::ReadSession healed(session, healed_volumes(session.volumes(), spares, {}));
     outcome = options.output ? detail::copy_with_spares(session, healed, options)

@@ -163,6 +163,16 @@ def test_spares_are_not_opened_for_a_sound_archive():
     arc("verify", "a", status=4).prints("a-arc-spare.000001", "damaged")
 
 
+def test_repair_is_no_success_while_no_spare_is_left_to_go_by():
+    protected(data=DATA[:MIB])
+    for name in spares():
+        rewrite(name, lambda spare: bytes(len(spare)))
+    for command in ("repair", "verify"):
+        arc(command, "a", status=4).says("arc protect")
+    arc("protect", "a", "--parity", 20)
+    arc("verify", "a")
+
+
 def test_damaged_and_lost_spares_are_named_and_rebuilt():
     whole = protected(*SPLIT, percent=50)
     os.remove(spares()[4])
