@@ -6,7 +6,7 @@ list(FILTER linux_sources INCLUDE REGEX "/linux/[^/]*$")
 foreach(source IN LISTS linux_sources)
   # ARC_POSIX_ONLY keeps what POSIX has nothing for: attributes, /sys, and erasing a drive.
   if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR (ARC_POSIX_ONLY AND NOT source MATCHES
-     "/(tree_xattrs|device_facts|sanitize|noise_search|eraser|drive[a-z_]*)[.]cpp$"))
+     "/(tree_xattrs|walk_attributes|device_facts|sanitize|noise_search|eraser|drive[a-z_]*)[.]cpp$"))
     list(REMOVE_ITEM sources ${source})
   else()
     cmake_path(GET source FILENAME name)
