@@ -1,7 +1,5 @@
 #include "signatures.hpp"
 
-#include <utility>
-
 #include "arc/files.hpp"
 #include "messages.hpp"
 
@@ -54,8 +52,7 @@ void hear_signature(const Signature& signature) {
 }
 
 void say_verdict() {
-  if (const auto signature = std::exchange(pending_verdict(), {}))
-    say_note(signature_text(*signature));
+  if (const auto& signature = pending_verdict()) say_note(signature_text(*signature));
 }
 
 }  // namespace arc::cli
